@@ -34,6 +34,7 @@ describe.each(SYSTEMS)("$type", (system) => {
       place: `/${name}`,
       extension: name.split(".")[1] ?? "",
       text: async () => head,
+      bytes: async () => Buffer.from(head),
       beside: async () => undefined,
     };
     expect(system.files?.recognises(file, head) ?? false).toBe(false);

@@ -10,9 +10,11 @@ import { ksqldb } from "./ksqldb/index.ts";
 import { lineageFile } from "./lineage-file/index.ts";
 import { marquez } from "./marquez/index.ts";
 import { openlineage } from "./openlineage/index.ts";
+import { PLATFORMS } from "./platforms.ts";
 import { schemaRegistry } from "./schema-registry/index.ts";
 import type { Finding, ScanContext, System } from "./source.ts";
 import { sql } from "./sql/index.ts";
+import { TOOLS } from "./tools.ts";
 
 export { folderTree } from "./files/folder.ts";
 export { gitTree } from "./files/git.ts";
@@ -22,6 +24,8 @@ export type { FileTree, ScanOptions };
 // biome-ignore format: one line a system
 export const SYSTEMS: readonly System[] = [
   lineageFile,
+  ...PLATFORMS,
+  ...TOOLS,
   dbt,
   openlineage,
   marquez,

@@ -40,6 +40,8 @@ export interface SourceFile {
   readonly extension: string;
   /** The text, whatever its encoding, with `\n` line ends. Rejects with the cause when it cannot be read. */
   text(): Promise<string>;
+  /** The bytes, for an archive or a workbook. Rejects as `text` does. */
+  bytes(): Promise<Buffer>;
   /** Another file by its path from this one's folder, whether or not the scan covers it. */
   beside(path: string): Promise<SourceFile | undefined>;
 }
@@ -55,8 +57,20 @@ export interface FileReader {
   ownership?(): (file: SourceFile, head: string) => Promise<boolean>;
   /** Another system whose files it is given when a scan is limited to this one: Flink's scripts are SQL files. */
   readonly borrows?: string;
+  /** It is given the files that it recognises besides the system that has them, whatever a scan is limited to. */
+  readonly alongside?: boolean;
   /** Reads all recognised files of one scan, so that they may refer to each other. */
   read(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding>;
+}
+
+/** One thing that a source needs of its system, as `sources test` found it. */
+export interface Probe {
+  /** What was tried: "sign in", "read ACCESS_HISTORY". */
+  readonly need: string;
+  /** Why it failed, naming the permission to grant. Absent when it worked. */
+  readonly problem?: string;
+  /** A scan works without it, and sees less. */
+  readonly optional?: boolean;
 }
 
 /** How a running system is read. What `scan` throws becomes a gap that names the source. */
@@ -64,6 +78,8 @@ export interface ServerReader<Options = unknown> {
   /** The source's own keys in `headwater.yaml`. */
   readonly options: z.ZodType<Options>;
   scan(options: Options, context: ScanContext): AsyncIterable<Finding>;
+  /** Tries each permission that `scan` needs, cheaply. Without it, `sources test` scans and stores nothing. */
+  test?(options: Options, context: ScanContext): AsyncIterable<Probe>;
 }
 
 /** A system that Headwater reads. It declares itself and yields findings; it does not know that a store exists. */

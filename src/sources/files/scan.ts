@@ -30,11 +30,14 @@ export async function* scanTree(
   context: ScanContext,
   options: ScanOptions,
 ): AsyncIterable<Finding> {
-  const piles = systems.flatMap(({ type, files: reader }): Pile[] =>
+  const all = systems.flatMap(({ type, files: reader }): Pile[] =>
     reader ? [{ type, reader, owns: reader.ownership?.(), files: [] }] : [],
   );
+  const piles = all.filter(({ reader }) => !reader.alongside);
+  const besides = all.filter(({ reader }) => reader.alongside);
   const wanted = piles.filter((pile) => options.only === undefined || pile.type === options.only);
-  if (wanted.length === 0) throw new Error(`"${options.only}" is not a kind of file. Use one of: ${typesOf(piles)}.`);
+  if (wanted.length === 0 && !besides.some(({ type }) => type === options.only))
+    throw new Error(`"${options.only}" is not a kind of file. Use one of: ${typesOf(all)}.`);
 
   const { files, obstacles } = await tree.list();
   const excluded = matcher(options.exclude ?? [], tree.root);
@@ -49,6 +52,7 @@ export async function* scanTree(
       const pile = await pileOf(file, head, piles);
       const named = file.place === tree.root;
       const damage = pile ? undefined : damageOf(file, head);
+      for (const other of besides) if (other.reader.recognises(file, head)) other.files.push(file);
       if (pile && wanted.includes(pile)) pile.files.push(file);
       else if (pile && wanted[0]?.reader.borrows === pile.type) wanted[0].files.push(file);
       else if (named && options.only !== undefined && !pile) wanted[0]?.files.push(file);
@@ -60,7 +64,7 @@ export async function* scanTree(
     }
   }
 
-  yield* readPiles(wanted, context, options);
+  yield* readPiles([...wanted, ...besides], context, options);
   if (passedOver.length > 0) yield { kind: "note", message: describePassedOver(passedOver) };
 }
 

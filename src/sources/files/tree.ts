@@ -91,16 +91,20 @@ export function shownPath(place: string, shownFrom: string): string {
 }
 
 export function fileAt(place: string, storage: Storage): TreeFile {
+  async function bytes(): Promise<Buffer> {
+    if ((await storage.size(place)) > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MB`);
+    return storage.read(place);
+  }
   return {
     place,
+    bytes,
     path: shownPath(place, storage.shownFrom),
     extension: path.posix.extname(place).slice(1).toLowerCase(),
     async head(): Promise<string> {
       return decodeText((await storage.read(place, HEAD_BYTES)).subarray(0, HEAD_BYTES), true) ?? "";
     },
     async text(): Promise<string> {
-      if ((await storage.size(place)) > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MB`);
-      const text = decodeText(await storage.read(place));
+      const text = decodeText(await bytes());
       if (text === undefined) throw new Error("it is binary, not text");
       return text;
     },
