@@ -1,6 +1,6 @@
 import type { Asset, Edge, Graph } from "../ledger/graph.ts";
 import { type AssetName, CRITICALITIES } from "../model/assets.ts";
-import { byText } from "../model/grouping.ts";
+import { groupBy } from "../model/grouping.ts";
 import type { Target } from "./find.ts";
 import { type FoundGap, gapsTouching, jobsWithGaps, unknownColumnsGap } from "./gaps.ts";
 import { type Move, mover, type Place, type Step, walk } from "./walk.ts";
@@ -8,13 +8,14 @@ import { type Move, mover, type Place, type Step, walk } from "./walk.ts";
 /** How far a path can be relied on: as far as its weakest hop. */
 export const STANDINGS = ["confirmed", "unconfirmed", "dormant", "ended"] as const;
 export type Standing = (typeof STANDINGS)[number];
+const ENDED = STANDINGS.indexOf("ended");
 
 /** An asset that a walk reached, by the way that matters most. */
 export interface Reached<Mode extends string> {
   readonly asset: Asset;
   readonly mode: Mode;
   readonly standing: Standing;
-  readonly step: Step<string>;
+  readonly step: Step<number>;
   /** Each column that was reached, with the gravest way in which it was. */
   readonly columns: ReadonlyMap<string, Mode>;
 }
@@ -46,36 +47,44 @@ export function standingOf(graph: Graph, { edge, column }: Pick<Move, "edge" | "
 export function follow<Mode extends string>(graph: Graph, start: Target, how: Following<Mode>): Followed<Mode> {
   const { modes, first, endedSince } = how;
   const movesFrom = mover(graph, start, { direction: "downstream", rows: true, endedSince });
-  const labelOf = (mode: Mode, standing: number): string => `${standing}${modes.indexOf(mode)}`;
-  const modeOf = (label: string): Mode => modes[Number(label.slice(1))] ?? first;
+  // A label is a standing and a mode in one number, the least the gravest.
+  const standingIn = (label: number): number => Math.floor(label / modes.length);
+  const modeIn = (label: number): Mode => modes[label % modes.length] ?? first;
   const blind = new Set<Edge>();
-  const steps = walk<string>({
+  const steps = walk<number>({
     start,
-    label: labelOf(first, 0),
-    moves: (place, label) => [...movesFrom(place), ...(how.further?.(place, modeOf(label)) ?? [])],
+    label: modes.indexOf(first),
+    moves: (place, label) => {
+      const further = how.further?.(place, modeIn(label));
+      return further?.length ? [...movesFrom(place), ...further] : movesFrom(place);
+    },
     advance: ({ label, place }, move) => {
-      const mode = how.next(modeOf(label), place, move);
+      const mode = how.next(modeIn(label), place, move);
       if (mode === undefined) return undefined;
-      const standing = Math.max(Number(label.charAt(0)), STANDINGS.indexOf(standingOf(graph, move)));
-      if (move.unknown && STANDINGS[standing] !== "ended") blind.add(move.edge);
-      return labelOf(mode, standing);
+      const own = standingOf(graph, move);
+      const standing = Math.max(standingIn(label), own === "confirmed" ? 0 : STANDINGS.indexOf(own));
+      if (move.unknown && standing !== ENDED) blind.add(move.edge);
+      return standing * modes.length + modes.indexOf(mode);
     },
   });
-  const best = new Map<Asset, { step: Step<string>; columns: Map<string, Mode> }>();
-  const isEnded = ({ label }: Step<string>): boolean => STANDINGS[Number(label.charAt(0))] === "ended";
-  for (const step of steps.toSorted((a, b) => byText(a.label, b.label))) {
-    const { asset, column } = step.place;
-    if (asset === start.asset) continue;
-    const known = best.get(asset) ?? { step, columns: new Map<string, Mode>() };
-    best.set(asset, known);
-    if (column && !known.columns.has(column) && isEnded(step) === isEnded(known.step))
-      known.columns.set(column, modeOf(step.label));
+  const best = new Map<Asset, Omit<Reached<Mode>, "columns"> & { columns: Map<string, Mode> }>();
+  const none = new Map<string, Mode>();
+  for (const [label, alike] of [...groupBy(steps, (step) => step.label)].sort(([a], [b]) => a - b)) {
+    const [standing = "ended", mode] = [STANDINGS[standingIn(label)], modeIn(label)];
+    for (const step of alike) {
+      const { asset, column } = step.place;
+      if (asset === start.asset) continue;
+      let known = best.get(asset);
+      if (!known) {
+        known = { asset, step, standing, mode, columns: none };
+        best.set(asset, known);
+      }
+      if (!column || known.columns.has(column) || (standing === "ended") !== (known.standing === "ended")) continue;
+      if (known.columns === none) known.columns = new Map();
+      known.columns.set(column, mode);
+    }
   }
-  const reached = [...best].map(([asset, { step, columns }]) => {
-    const standing = STANDINGS[Number(step.label.charAt(0))] ?? "ended";
-    return { asset, step, columns, standing, mode: modeOf(step.label) };
-  });
-  return { reached, blind: [...blind] };
+  return { reached: [...best.values()], blind: [...blind] };
 }
 
 export function gapsAlong(graph: Graph, starts: readonly Asset[], found: readonly Followed<string>[]): FoundGap[] {

@@ -25,6 +25,7 @@ function found(graph: Graph, { claim, entry }: Held<Gap>): FoundGap {
 /** Short names that could mean this asset, or that it goes by itself, and that the rule would not guess at. */
 function ambiguities(graph: Graph, asset: Asset): FoundGap[] {
   const { resolver } = graph.topology;
+  if (asset.names.every((name) => resolver.undecidedBeside(name).size === 0)) return [];
   const leaves = asset.names.length === 1 ? asset.names : distinctBy(asset.names, ({ identity }) => identity.leaf);
   return leaves.flatMap((name) =>
     [...resolver.undecidedBeside(name)].flatMap(([short, candidates]): FoundGap[] => {
@@ -39,6 +40,7 @@ function ambiguities(graph: Graph, asset: Asset): FoundGap[] {
 }
 
 function exclusions(graph: Graph, assets: readonly Asset[], directions: readonly Direction[]): FoundGap[] {
+  if (graph.index.rules.include.length + graph.index.rules.exclude.length === 0) return [];
   const left = new Set(
     assets.flatMap((asset) => directions.flatMap((direction) => graph.excludedNeighbours(asset, direction))),
   );
@@ -73,7 +75,10 @@ function absences(assets: readonly Asset[]): FoundGap[] {
 function inOrder(gaps: readonly FoundGap[]): FoundGap[] {
   const keyOf = ({ source, file, line, about, kind, message }: FoundGap): string =>
     [kind === "source" ? 0 : 1, source, file, String(line).padStart(8), about?.id, kind, message].join("\t");
-  return distinctBy(gaps, keyOf).sort((a, b) => byText(keyOf(a), keyOf(b)));
+  const keyed = gaps.map((gap) => ({ gap, key: keyOf(gap) }));
+  return distinctBy(keyed, ({ key }) => key)
+    .sort((a, b) => byText(a.key, b.key))
+    .map(({ gap }) => gap);
 }
 
 /** An edge that a column could not be followed over. */
@@ -91,9 +96,10 @@ export function unknownColumnsGap(graph: Graph, edge: Edge): FoundGap {
 }
 
 export function jobsWithGaps(graph: Graph, edges: readonly Edge[]): Asset[] {
-  return edges.flatMap(({ links }) =>
-    links.flatMap(({ via }) => (via?.gaps.length ? graph.topology.assetOf(via) : [])),
-  );
+  const jobs: Asset[] = [];
+  for (const { links } of edges)
+    for (const { via } of links) if (via?.gaps.length) jobs.push(graph.topology.assetOf(via));
+  return jobs;
 }
 
 /** What an answer that reached these assets could not see. */

@@ -103,6 +103,12 @@ export function impact(
 ): Followed<Arrival> {
   const { endedSince, blocked, amend } = options;
   const waiting = new Set<Move>();
+  const arriving = (arrival: Arrival, from: Place, move: Move): Arrival | undefined => {
+    if (blocked && waiting.has(move)) return "blocked";
+    if (from.column === "") return undefined;
+    if (typeof from.column === "string") return overColumn(graph, arrival, from.column, move);
+    return blocked && effectOf(arrival) === "breaks" ? "blocked" : overAsset(arrival, from);
+  };
   return follow<Arrival>(graph, target, {
     modes: ORDER,
     first: options.first ?? FIRST[change],
@@ -119,12 +125,7 @@ export function impact(
       return naming.map((edge) => ({ edge, to: { asset: edge.to, column: "" } }));
     },
     next(arrival, from, move) {
-      const plain = (): Arrival | undefined => {
-        if (waiting.has(move)) return "blocked";
-        if (typeof from.column === "string") return overColumn(graph, arrival, from.column, move);
-        return blocked && effectOf(arrival) === "breaks" ? "blocked" : overAsset(arrival, from);
-      };
-      const next = from.column === "" && !waiting.has(move) ? undefined : plain();
+      const next = arriving(arrival, from, move);
       return next && amend ? amend(next, from, move, arrival) : next;
     },
   });
@@ -135,17 +136,11 @@ export function ranked<T extends Pick<Reached<Arrival>, "asset" | "standing" | "
   graph: Graph,
   reached: readonly T[],
 ): T[] {
-  const keyOf = ({ asset, standing, mode }: T): number[] => [
-    STANDINGS.indexOf(standing),
-    criticalityRank(graph, asset),
-    EFFECTS.indexOf(effectOf(mode)),
-    -usageOf(graph, asset),
-  ];
-  const order = (a: readonly number[], b: readonly number[]): number =>
-    a.map((value, position) => value - (b[position] ?? 0)).find((difference) => difference !== 0) ?? 0;
+  const weightOf = ({ asset, standing, mode }: T): number =>
+    STANDINGS.indexOf(standing) * 100 + criticalityRank(graph, asset) * 10 + EFFECTS.indexOf(effectOf(mode));
   return reached
-    .map((item) => ({ item, key: keyOf(item) }))
-    .sort((a, b) => order(a.key, b.key) || byText(a.item.asset.id, b.item.asset.id))
+    .map((item) => ({ item, weight: weightOf(item), use: usageOf(graph, item.asset) }))
+    .sort((a, b) => a.weight - b.weight || b.use - a.use || byText(a.item.asset.id, b.item.asset.id))
     .map(({ item }) => item);
 }
 

@@ -1,5 +1,6 @@
 import type { Asset, Direction, Graph } from "../ledger/graph.ts";
-import { type ColumnEdge, kindOf } from "../model/columns.ts";
+import { columnEdgeKey } from "../model/column-paths.ts";
+import { kindOf } from "../model/columns.ts";
 import { groupBy } from "../model/grouping.ts";
 import type { Target } from "./find.ts";
 import { type FoundGap, gapsTouching, jobsWithGaps, unknownColumnsGap } from "./gaps.ts";
@@ -66,7 +67,7 @@ export function lineage(
   const movesFrom = mover(graph, target, { direction, rows: true });
   const links: LineageLink[] = [];
   const beyond = new Map<Place, number>();
-  const rowEdges = new Set<ColumnEdge>();
+  const rowEdges = new Set<string>();
   const steps = walk({
     start: target,
     label: 0,
@@ -74,7 +75,8 @@ export function lineage(
     moves: (place) => (place.column === null ? [] : movesFrom(place)),
     advance: (step, move) => {
       if (direct && move.column && kindOf(move.column.how) === "indirect") return undefined;
-      if (move.column?.to === null && !rows) rowEdges.add(move.column);
+      if (move.column?.to === null && !rows)
+        rowEdges.add(`${move.edge.from.id}\t${move.edge.to.id}\t${columnEdgeKey(move.column)}`);
       else if (step.depth >= depth) beyond.set(step.place, (beyond.get(step.place) ?? 0) + 1);
       else {
         links.push({ near: step.place, far: move.to, moves: [move] });
@@ -84,7 +86,9 @@ export function lineage(
     },
   });
   const shown = (place: Place): boolean => !keep || place.asset === target.asset || keep(place.asset);
-  const nodes = steps.map(({ place, depth: hops }) => ({ ...place, depth: hops, beyond: beyond.get(place) ?? 0 }));
+  const nodes = steps.map(({ place, depth: hops }): LineageNode => {
+    return { asset: place.asset, column: place.column, depth: hops, beyond: beyond.get(place) ?? 0 };
+  });
   const kept = nodes.filter(shown);
   const leaving = groupBy(keep ? links : [], ({ near }) => placeKey(near));
   const unknown = links.flatMap(({ moves: [move] }) => (move?.unknown ? unknownColumnsGap(graph, move.edge) : []));

@@ -1,3 +1,4 @@
+import type { Near } from "../ledger/column-index.ts";
 import type { Asset, Direction, Edge, Graph } from "../ledger/graph.ts";
 import { farEnd } from "../ledger/look-through.ts";
 import { fedBy, feeding } from "../model/column-paths.ts";
@@ -38,29 +39,40 @@ export function placeKey({ asset, column }: Place): string {
   return column === undefined ? asset.id : `${asset.id}\t${column?.toLowerCase() ?? ""}`;
 }
 
-/** Gives the moves from a place. It unpacks each edge's columns once, however many of them are followed. */
+/** Gives the moves from a place. */
 export function mover(graph: Graph, start: Target, options: MoveOptions): (place: Place) => Move[] {
   const { direction, rows, endedSince } = options;
-  const unpacked = new Map<Asset, { edge: Edge; columns: readonly ColumnEdge[] | undefined }[]>();
-  const withColumns = (asset: Asset): { edge: Edge; columns: readonly ColumnEdge[] | undefined }[] => {
-    const known =
-      unpacked.get(asset) ??
-      graph.edges(asset, direction, endedSince).map((edge) => ({ edge, columns: graph.columnEdgesOf(edge) }));
-    unpacked.set(asset, known);
-    return known;
+  // Edges through hidden assets are dear to work out, and so are their columns.
+  const passing = new Map<Asset, readonly Edge[]>();
+  const passed = new Map<Edge, readonly ColumnEdge[] | undefined>();
+  const edgesOf = (asset: Asset): readonly Edge[] => {
+    const known = passing.size > 0 ? passing.get(asset) : undefined;
+    const edges = known ?? graph.edges(asset, direction, endedSince);
+    if (!known && edges.some(({ hops }) => hops)) passing.set(asset, edges);
+    return edges;
+  };
+  const columnsOf = (edge: Edge, near: Near): readonly ColumnEdge[] | undefined => {
+    if (!edge.hops) return graph.columnEdgesOf(edge, near);
+    if (!passed.has(edge)) passed.set(edge, graph.columnEdgesOf(edge));
+    return passed.get(edge);
   };
   return ({ asset, column }) => {
     if (column === undefined || column === null) {
+      const edges = graph.edges(asset, direction, endedSince);
       // A job adds no depth between assets, but a question about the job itself starts at what it reads or writes.
-      const performed = asset === start.asset ? graph.edgesVia(asset) : [];
-      const edges = [...graph.edges(asset, direction, endedSince), ...performed];
-      return edges.map((edge) => ({ edge, to: { asset: farEnd(edge, direction), column } }));
+      const all = asset === start.asset ? [...edges, ...graph.edgesVia(asset)] : edges;
+      return all.map((edge) => ({ edge, to: { asset: farEnd(edge, direction), column } }));
     }
     const moves: Move[] = [];
-    for (const { edge, columns } of withColumns(asset)) {
+    const near = graph.index.columns.near(column, direction);
+    for (const edge of edgesOf(asset)) {
       const far = farEnd(edge, direction);
-      if (!columns) moves.push({ edge, to: { asset: far }, unknown: true });
-      for (const one of columns ?? []) {
+      const columns = columnsOf(edge, near);
+      if (!columns) {
+        moves.push({ edge, to: { asset: far, column: undefined }, unknown: true });
+        continue;
+      }
+      for (const one of columns) {
         if (one.to === null && !rows) continue;
         const next =
           direction === "downstream" ? fedBy(column, one) : one.to === null ? one.from : feeding(column, one);
@@ -88,15 +100,37 @@ export interface Walk<Label> {
   advance(step: Step<Label>, move: Move): Label | undefined;
 }
 
+class Visits {
+  readonly #assets = new Set<Asset>();
+  /** By column, in lower case. Far fewer names than assets are met. */
+  readonly #columns = new Map<string | null, Set<Asset>>();
+
+  /** Whether the place is new. */
+  add({ asset, column }: Place): boolean {
+    const assets = column === undefined ? this.#assets : this.#having(column?.toLowerCase() || null);
+    return assets.size < assets.add(asset).size;
+  }
+
+  #having(column: string | null): Set<Asset> {
+    const known = this.#columns.get(column);
+    if (known) return known;
+    const assets = new Set<Asset>();
+    this.#columns.set(column, assets);
+    return assets;
+  }
+}
+
 /** Every place within reach, nearest first. A place is reached once for each label, so cycles end. */
 export function walk<Label extends string | number>({ start, label, moves, advance }: Walk<Label>): Step<Label>[] {
-  const steps: Step<Label>[] = [{ place: start, depth: 0, label }];
-  const visited = new Map<Asset, Set<string>>();
-  const isNew = ({ asset, column }: Place, mark: Label): boolean => {
-    const marks = visited.get(asset) ?? new Set<string>();
-    const size = marks.size;
-    visited.set(asset, marks.add(column === undefined ? `${mark}` : `${mark}\t${column?.toLowerCase() ?? ""}`));
-    return marks.size > size;
+  const steps: Step<Label>[] = [{ place: start, depth: 0, label, move: undefined, before: undefined }];
+  const visits = new Map<Label, Visits>();
+  const isNew = (place: Place, mark: Label): boolean => {
+    let own = visits.get(mark);
+    if (!own) {
+      own = new Visits();
+      visits.set(mark, own);
+    }
+    return own.add(place);
   };
   isNew(start, label);
   for (const step of steps) {

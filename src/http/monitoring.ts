@@ -3,6 +3,7 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom
 import type { Station } from "../operations/context.ts";
 import type { Inbox } from "../operations/events/inbox.ts";
 import { authorize } from "../operations/operation.ts";
+import { isWarm } from "../operations/server/warm-up.ts";
 import { contextOf } from "./access.ts";
 
 export function addMonitoring(app: FastifyInstance, { ledger }: Station, inbox: Inbox): void {
@@ -50,7 +51,7 @@ export function addMonitoring(app: FastifyInstance, { ledger }: Station, inbox: 
 
   app.get("/healthz", { config: { public: true } }, async () => {
     await ledger.ping();
-    return { status: "ok" };
+    return { status: "ok", warm: isWarm(ledger) };
   });
   app.get("/metrics", async (request, reply) => {
     authorize({ name: "metrics", role: "reader" }, contextOf(request));

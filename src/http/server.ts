@@ -86,7 +86,7 @@ async function listen(station: Station, options: ServeOptions, mcp: McpHandler):
   await addWebApp(app);
   addMcp(app, mcp);
 
-  await Promise.all([station.ledger.graph(), station.intake()]);
+  await station.intake();
   const stopChores = await startChores(station, inbox, app.log);
   const address = await app.listen({ host, port }).catch(async (error: unknown) => {
     await stopChores();

@@ -10,6 +10,11 @@ function sizeOfPart(part: Part): number {
   return 600 * (1 + part.claims.length) + part.columns.length + (part.texts?.length ?? 0);
 }
 
+function sizeOfNoted({ answers, resolution }: Noted): number {
+  const asked = answers.reduce((sum, [, schema]) => sum + 200 + schema.length, 0);
+  return [...resolution.parts.values()].reduce((sum, part) => sum + sizeOfPart(part), asked);
+}
+
 /** What intake need not read or work out twice. All of it is keyed by content, so only a purge outdates it. */
 export class Memory {
   readonly parts = new LRUCache<string, Part>({ maxSize: 32 * MEGABYTE, sizeCalculation: sizeOfPart });
@@ -19,10 +24,7 @@ export class Memory {
   });
   readonly #resolutions = new LRUCache<string, readonly Noted[]>({
     maxSize: 128 * MEGABYTE,
-    sizeCalculation: (all) =>
-      all
-        .flatMap(({ resolution }) => [...resolution.parts.values()])
-        .reduce((sum, part) => sum + sizeOfPart(part), 100),
+    sizeCalculation: (all) => all.reduce((sum, noted) => sum + sizeOfNoted(noted), 100),
   });
 
   readonly #outcomes = new LRUCache<string, Outcome>({

@@ -7,6 +7,7 @@ import { tailOf } from "../model/sameness.ts";
 import { FOREVER } from "../model/time.ts";
 import { VANISHED } from "./content.ts";
 import type { Draft } from "./draft.ts";
+import { guessNames } from "./guess.ts";
 import { type Answer, Lookups } from "./known.ts";
 import { inLevels, type Wiring } from "./levels.ts";
 import type { Memory } from "./memory.ts";
@@ -15,7 +16,9 @@ import { NOTHING, resolveNoting } from "./resolution.ts";
 import { type ResolveAt, replay } from "./timeline.ts";
 
 /** From this many scopes on, one read of all schemas is cheaper than a read for each. */
-const MANY = 200;
+const MANY = 2000;
+/** The workers resolve this many at a time, so that their results are used before memory lets go of them. */
+const AHEAD = 2000;
 
 function lower(times: Map<string, number>, key: string, time: number): void {
   times.set(key, Math.min(times.get(key) ?? FOREVER, time));
@@ -66,7 +69,7 @@ export class Settlement {
     return [...this.#lookups].flatMap(([leaf, askers]) => [...askers].map((scope) => ({ leaf, scope })));
   }
 
-  /** Guesses what each waiting scope will look up, from its last resolution or its stated edges, and loads that. */
+  /** Guesses what each waiting scope will look up, from its last resolution or its edges and text, and loads that. */
   async #prepare(): Promise<void> {
     for (const [scope, from] of this.#waiting) {
       const hash = this.#draft.sightings(scope, from).at(-1)?.hash ?? VANISHED;
@@ -80,14 +83,15 @@ export class Settlement {
         );
       if (known) continue;
       const { claims, logic, environment } = this.#draft.content(hash);
+      const guessed = logic.map(guessNames);
       const gives = [
         ...claims.flatMap((claim) => (claim.kind === "schema" ? claim.asset : [])),
-        ...logic.flatMap((one) => ("into" in one && one.into) || []),
+        ...guessed.flatMap(({ defines }) => defines),
       ];
-      const needs =
-        logic.length > 0
-          ? claims.flatMap((claim) => (claim.kind === "edge" ? { environment, ...claim.from } : []))
-          : [];
+      const needs = [
+        ...claims.flatMap((claim) => (claim.kind === "edge" ? claim.from : [])),
+        ...guessed.flatMap(({ names }) => names),
+      ].map((name) => ({ environment, ...name }));
       if (logic.length + gives.length > 0) this.#wire(scope, logic.length > 0 ? needs : undefined, gives);
     }
     const asked = [...this.#waiting.keys()].flatMap((scope) =>
@@ -107,9 +111,11 @@ export class Settlement {
       return from === undefined ? [] : [[scope, from] as const];
     });
     await this.#draft.load(due);
-    if (this.#pool.isWorthIt(this.#asked.size)) await this.#resolveAhead(due);
+    const ahead = (start: number): Promise<void> | undefined =>
+      this.#pool.isWorthIt(this.#asked.size) ? this.#resolveAhead(due.slice(start, start + AHEAD)) : undefined;
     const changed = new Map<string, number>();
-    for (const [scope, from] of due) {
+    for (const [position, [scope, from]] of due.entries()) {
+      if (position % AHEAD === 0) await ahead(position);
       this.#waiting.delete(scope);
       const entries = await this.#replay(scope, from);
       for (const [leaf, time] of this.#draft.setEntries(scope, entries)) lower(changed, leaf, time);

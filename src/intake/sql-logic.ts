@@ -60,8 +60,9 @@ export function namingOf(logic: SqlLogic): {
   };
 }
 
-function withoutTable({ table: _table, expression, ...edge }: SqlColumnEdge): ColumnEdge {
-  return expression === undefined ? edge : { ...edge, expression: redactSecretsInSql(expression) };
+function withoutTable(edge: SqlColumnEdge, redact: (text: string) => string): ColumnEdge {
+  const { from, to, how, masking, unconfirmed, except, line, expression } = edge;
+  return { from, to, how, masking, unconfirmed, except, line, expression: expression && redact(expression) };
 }
 
 /** A statement with many inputs is quoted once for each. Past this length only the first edge carries it. */
@@ -72,10 +73,21 @@ function edgesOf(flow: Flow, logic: SqlLogic, assetOf: (table: TableName) => Ass
   const to = flow.target ? assetOf(flow.target) : (routine ?? logic.reader ?? logic.via);
   if (!to) return [];
   const via = flow.target && (routine ?? logic.via);
-  const keyOf = (table: TableName): string => identify(assetOf(table), "").key;
+  const keys = new Map<TableName, string>();
+  const keyOf = (table: TableName): string => {
+    const key = keys.get(table) ?? identify(assetOf(table), "").key;
+    keys.set(table, key);
+    return key;
+  };
   const columns = groupBy(flow.columns, ({ table }) => keyOf(table));
   const mentions = flow.named && groupBy(flow.named, ({ table }) => keyOf(table));
   const text = redactSecretsInSql(logic.text.slice(flow.start, flow.end));
+  // The edges into one column follow each other, and share its expression.
+  let last = { given: "", redacted: "" };
+  const redact = (given: string): string => {
+    if (given !== last.given) last = { given, redacted: redactSecretsInSql(given) };
+    return last.redacted;
+  };
   const line = (logic.evidence.line ?? 1) + flow.line - 1;
   return [...groupBy(flow.inputs, keyOf)].flatMap(([key, [input]], position): EdgeClaim[] => {
     if (!input) return [];
@@ -89,7 +101,9 @@ function edgesOf(flow: Flow, logic: SqlLogic, assetOf: (table: TableName) => Ass
         to,
         ...(via && { via }),
         basis: logic.basis,
-        ...(flow.recovered ? { doubt: RECOVERED } : { columns: (columns.get(key) ?? []).map(withoutTable) }),
+        ...(flow.recovered
+          ? { doubt: RECOVERED }
+          : { columns: (columns.get(key) ?? []).map((edge) => withoutTable(edge, redact)) }),
         ...(named && named.join() !== used.join() && { named }),
         ...(flow.through.length > 0 && { through: flow.through }),
         evidence: { ...logic.evidence, line, textLine: flow.line, ...(quoted && { text }) },

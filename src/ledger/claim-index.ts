@@ -3,8 +3,9 @@ import type { Claim, EdgeClaim, SameClaim } from "../model/claims.ts";
 import { BY_HAND, claimsOfDecision, type Decision, namesIn } from "../model/decisions.ts";
 import { type Gap, hidesReaders } from "../model/gaps.ts";
 import { addTo } from "../model/grouping.ts";
-import { type Identity, identify, leafOf, type NameRules } from "../model/names.ts";
+import { type Identity, identify, idOf, leafOf, type NameRules } from "../model/names.ts";
 import { FOREVER } from "../model/time.ts";
+import { ColumnIndex, UNCODED } from "./column-index.ts";
 import { type Entry, entryKey, type Scope } from "./entries.ts";
 import { pack } from "./parts.ts";
 
@@ -20,6 +21,8 @@ export interface Link extends Held<EdgeClaim> {
   readonly from: NameNode;
   readonly to: NameNode;
   readonly via: NameNode | undefined;
+  /** Where the index's `columns` has its column edges, once a walk has needed them. */
+  coded: number;
 }
 
 export interface Alias extends Held<SameClaim> {
@@ -31,6 +34,9 @@ export type Fact = Held<Exclude<Claim, EdgeClaim | SameClaim>>;
 /** One name, with everything that was ever claimed of it. */
 export interface NameNode {
   identity: Identity;
+  id: string;
+  /** The index's version when something about it last came or went. */
+  changed: number;
   facts: Fact[];
   aliases: Alias[];
   gaps: Held<Gap>[];
@@ -40,8 +46,15 @@ export interface NameNode {
   vias: Link[];
 }
 
+interface Spelling {
+  readonly environment: string;
+  readonly job: true | undefined;
+  readonly node: NameNode;
+  readonly next: Spelling | undefined;
+}
+
 export function emptyNode(identity: Identity): NameNode {
-  return { identity, facts: [], aliases: [], gaps: [], ins: [], outs: [], vias: [] };
+  return { identity, id: idOf(identity), changed: 0, facts: [], aliases: [], gaps: [], ins: [], outs: [], vias: [] };
 }
 
 /** Entries over all time, filed by the names in them. A `Graph` is its view at one time. */
@@ -55,10 +68,12 @@ export class ClaimIndex {
   /** Gaps that could hide an edge from any asset. */
   looseGaps: Held<Gap>[] = [];
   readonly decisions = new Map<string, Decision>();
+  readonly columns = new ColumnIndex();
   /** Goes up whenever entries come or go. */
   version = 0;
   readonly #entries = new Map<string, Entry[]>();
-  readonly #spellings = new Map<string, NameNode>();
+  /** By namespace, then by name. Few names are spelt in several environments, or for both a job and a dataset. */
+  readonly #spellings = new Map<string, Map<string, Spelling>>();
 
   constructor(rules: NameRules) {
     this.rules = rules;
@@ -81,7 +96,7 @@ export class ClaimIndex {
     entry.part.claims.forEach((claim, position) => {
       if (claim.kind === "edge") {
         const via = claim.via && node(claim.via);
-        const link: Link = { entry, claim, position, from: node(claim.from), to: node(claim.to), via };
+        const link: Link = { entry, claim, position, from: node(claim.from), to: node(claim.to), via, coded: UNCODED };
         link.from.outs.push(link);
         link.to.ins.push(link);
         via?.vias.push(link);
@@ -162,13 +177,26 @@ export class ClaimIndex {
       node.outs = node.outs.filter(stays);
       node.vias = node.vias.filter(stays);
     }
-    this.looseGaps = this.looseGaps.filter(stays);
+    if ([...gone].some(({ part }) => part.gaps.length > 0)) this.looseGaps = this.looseGaps.filter(stays);
   }
 
-  #node(name: AssetName, environment: string): NameNode {
-    const spelling = `${name.job ? "j" : "d"}${name.environment ?? environment}\t${name.namespace}\t${name.name}`;
-    const known = this.#spellings.get(spelling);
-    if (known) return known;
+  #node(name: AssetName, given: string): NameNode {
+    const { environment = given, job } = name;
+    let names = this.#spellings.get(name.namespace);
+    if (!names) {
+      names = new Map();
+      this.#spellings.set(name.namespace, names);
+    }
+    const next = names.get(name.name);
+    let known = next;
+    while (known && (known.environment !== environment || known.job !== job)) known = known.next;
+    const node = known?.node ?? this.#fileName(name, environment);
+    if (!known) names.set(name.name, { environment, job, node, next });
+    node.changed = this.version;
+    return node;
+  }
+
+  #fileName(name: AssetName, environment: string): NameNode {
     const identity = identify(name, environment, this.rules);
     let node = this.nodes.get(identity.key);
     if (!node) {
@@ -178,8 +206,8 @@ export class ClaimIndex {
     } else if (identity.name < node.identity.name) {
       // Where a platform keeps case and ignores it, the spelling that is shown must not depend on arrival.
       node.identity = identity;
+      node.id = idOf(identity);
     }
-    this.#spellings.set(spelling, node);
     return node;
   }
 }

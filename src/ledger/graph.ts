@@ -2,19 +2,19 @@ import type { AssetName, Traits } from "../model/assets.ts";
 import type { AssetClaim } from "../model/claims.ts";
 import { columnEdgeKey, sameColumn } from "../model/column-paths.ts";
 import type { ColumnEdge } from "../model/columns.ts";
-import { type Confidence, confidenceOf, EDGE_STATES, type EdgeState } from "../model/confidence.ts";
+import { type Confidence, confidenceOf, confidenceOfOne, EDGE_STATES, type EdgeState } from "../model/confidence.ts";
 import type { Decision } from "../model/decisions.ts";
 import type { Gap } from "../model/gaps.ts";
 import { byText, distinctBy, groupBy, sortedSet } from "../model/grouping.ts";
 import { matchesAny } from "../model/names.ts";
 import { isUnder } from "../model/reports.ts";
 import type { ClaimIndex, Held, Link } from "./claim-index.ts";
+import type { Near } from "./column-index.ts";
 import { DORMANT_AFTER, type Entry, holdsAt, lastSeen, type Scope } from "./entries.ts";
 import { isDoneByJob } from "./groups.ts";
 import { columnsThrough, type Edge, farEnd, isHidden, lookThrough } from "./look-through.ts";
-import { columnEdgesIn } from "./parts.ts";
 import { mergeSchemas, type Schema, schemaClaims } from "./schemas.ts";
-import type { Asset, Direction, Hop, Topology } from "./topology.ts";
+import { type Asset, type Direction, type Hop, Topology } from "./topology.ts";
 import { assetClaims, mergeTraits } from "./traits.ts";
 
 export type { Edge } from "./look-through.ts";
@@ -59,6 +59,12 @@ export class Graph {
     return this.topology.at;
   }
 
+  /** The graph as its index now stands, where other questions have moved that on. */
+  current(): Graph {
+    const { index, at, version } = this.topology;
+    return version === index.version ? this : new Graph(new Topology(index, at), this.surroundings);
+  }
+
   assets(): Asset[] {
     return this.topology.all().filter((asset) => !isHidden(this.topology, asset));
   }
@@ -69,10 +75,14 @@ export class Graph {
 
   /** The asset's edges in one direction; with `endedSince`, also those that have ended since then. */
   edges(asset: Asset, direction: Direction, endedSince?: number): readonly Edge[] {
-    const hops = this.topology.hops(asset, direction, endedSince);
+    const side = this.topology.side(asset, direction, endedSince);
+    // Hidden assets on the way have ended edges of their own.
+    if (side.edges && (endedSince === undefined || side.edges === side.hops)) return side.edges;
     const repeats = (hop: Hop): boolean => isDoneByJob(this.topology, hop);
-    const own = hops.some(repeats) ? hops.filter((hop) => !repeats(hop)) : hops;
-    return lookThrough(this.topology, own, direction, endedSince);
+    const own = side.hops.some(repeats) ? side.hops.filter((hop) => !repeats(hop)) : side.hops;
+    const edges = lookThrough(this.topology, own, direction, endedSince);
+    if (endedSince === undefined || edges === side.hops) side.edges = edges;
+    return edges;
   }
 
   /** The edges that a job performs. */
@@ -86,8 +96,6 @@ export class Graph {
 
   /** The asset's neighbours that name patterns leave out. */
   excludedNeighbours(asset: Asset, direction: Direction): Asset[] {
-    const { include, exclude } = this.index.rules;
-    if (include.length + exclude.length === 0) return [];
     const neighbours = this.topology.hops(asset, direction).map((hop) => farEnd(hop, direction));
     return neighbours.filter(({ excluded }) => excluded);
   }
@@ -101,18 +109,18 @@ export class Graph {
 
   /** An edge is as alive as its liveliest claim, and as the weakest of the hops that it passes. */
   stateOf(edge: Edge): EdgeState {
-    const rank = (hop: Hop): number =>
-      hop.links.reduce((best, link) => Math.min(best, EDGE_STATES.indexOf(this.stateOfLink(link))), 3);
-    return EDGE_STATES[edge.hops ? this.#weakestOnBestWay(edge, edge.hops, rank) : rank(edge)] ?? "ended";
+    return (
+      EDGE_STATES[
+        edge.hops ? this.#weakestOnBestWay(edge, edge.hops, (hop) => this.#rankOf(hop)) : this.#rankOf(edge)
+      ] ?? "ended"
+    );
   }
 
   stateOfLink({ entry, claim, from }: Link): EdgeState {
     if (!holdsAt(entry, this.at)) return "ended";
     if (entry.carried || this.isStale(entry)) return "stale";
     if (claim.basis !== "observed") return "live";
-    const isLater = (other: Entry): boolean =>
-      other.part.source === entry.part.source && holdsAt(other, this.at) && this.lastSeen(other) > this.lastSeen(entry);
-    if (claim.polled && from.facts.some((fact) => isLater(fact.entry))) return "dormant";
+    if (claim.polled && from.facts.some((fact) => this.#isLater(fact.entry, entry))) return "dormant";
     const patience = this.index.scopes.get(entry.scope)?.dormantAfter ?? DORMANT_AFTER;
     return this.time - this.lastSeen(entry) > patience ? "dormant" : "live";
   }
@@ -134,14 +142,15 @@ export class Graph {
   }
 
   confidenceOf(edge: Edge): Confidence {
-    const of = (hop: Hop): Confidence => confidenceOf(this.linksOf(hop).map(({ claim }) => claim));
-    if (!edge.hops) return of(edge);
+    if (!edge.hops) return this.#confidenceOfHop(edge);
+    const of = (hop: Hop): Confidence => this.#confidenceOfHop(hop);
     const doubt = this.#weakestOnBestWay(edge, edge.hops, (hop) => -of(hop).confidence);
     return edge.hops.map(of).find(({ confidence }) => confidence === -doubt) ?? of(edge);
   }
 
   /** The jobs that perform the edge: the one last observed first, then the declared ones. */
   jobsOf(edge: Edge): Asset[] {
+    if (!edge.links.some(({ via }) => via)) return [];
     const recency = (link: Link): number => (link.claim.basis === "observed" ? this.lastSeen(link.entry) : 0);
     const named = this.linksOf(edge).flatMap((link) =>
       link.via ? { job: this.topology.assetOf(link.via), recency: recency(link) } : [],
@@ -150,11 +159,12 @@ export class Graph {
     return [...new Set(named.map(({ job }) => job))];
   }
 
-  /** Undefined where no source knows the edge's columns. */
-  columnEdgesOf(edge: Edge): readonly ColumnEdge[] | undefined {
+  /** Undefined where no source knows the edge's columns. With `near`, it may leave out those that cannot touch it. */
+  columnEdgesOf(edge: Edge, near?: Near): readonly ColumnEdge[] | undefined {
     const all = edge.hops
       ? columnsThrough(edge, edge.hops, (hop) => this.columnEdgesOf(hop))
-      : this.#claimedColumns(edge);
+      : this.#claimedColumns(edge, near);
+    if (this.decisionsOn(edge.to).length === 0) return all;
     const rejected = this.decisionsOn(edge.to).flatMap(({ correction }) =>
       correction.kind === "reject-edge" && this.assetNamed(correction.from) === edge.from ? correction : [],
     );
@@ -177,6 +187,16 @@ export class Graph {
 
   /** Owners are given by their team's name, and an asset that has none gets the teams whose patterns match it. */
   traitsOf(asset: Asset): Traits {
+    let traits = this.topology.traits.get(asset);
+    if (!traits) {
+      traits = this.mergedTraitsOf(asset);
+      this.topology.traits.set(asset, traits);
+    }
+    return traits;
+  }
+
+  /** The same, and not remembered: for one pass over all assets. */
+  mergedTraitsOf(asset: Asset): Traits {
     const traits = mergeTraits(this.claimsOn(asset));
     const { teams } = this.surroundings;
     if (teams.length === 0) return traits;
@@ -194,6 +214,7 @@ export class Graph {
   }
 
   gapsAbout(asset: Asset): Held<Gap>[] {
+    if (!asset.names.some(({ gaps }) => gaps.length > 0)) return [];
     return asset.names.flatMap(({ gaps }) => gaps.filter(({ entry }) => holdsAt(entry, this.at)));
   }
 
@@ -202,11 +223,36 @@ export class Graph {
     return this.index.looseGaps.filter(({ entry }) => holdsAt(entry, this.at));
   }
 
-  #claimedColumns(hop: Hop): ColumnEdge[] | undefined {
-    const known = this.linksOf(hop).filter(({ claim }) => claim.columns);
-    if (known.length === 0) return undefined;
-    const all = known.flatMap(({ entry, position }) => columnEdgesIn(entry.part, position));
-    if (known.length === 1) return all;
+  #confidenceOfHop(hop: Hop): Confidence {
+    const links = this.linksOf(hop);
+    return links.length === 1 && links[0]
+      ? confidenceOfOne(links[0].claim)
+      : confidenceOf(links.map(({ claim }) => claim));
+  }
+
+  #rankOf({ links }: Hop): number {
+    let best = EDGE_STATES.length - 1;
+    for (const link of links) {
+      const state = this.stateOfLink(link);
+      if (state === "live") return 0;
+      best = Math.min(best, EDGE_STATES.indexOf(state));
+    }
+    return best;
+  }
+
+  #isLater(other: Entry, entry: Entry): boolean {
+    return (
+      other.part.source === entry.part.source && holdsAt(other, this.at) && this.lastSeen(other) > this.lastSeen(entry)
+    );
+  }
+
+  #claimedColumns(hop: Hop, near: Near | undefined): readonly ColumnEdge[] | undefined {
+    const links = this.linksOf(hop);
+    const known = links.length === 1 ? links : links.filter(({ claim }) => claim.columns);
+    const [first] = known;
+    if (!first?.claim.columns) return undefined;
+    if (known.length === 1) return this.index.columns.edgesOf(first, near);
+    const all = known.flatMap((link) => this.index.columns.edgesOf(link, near));
     const doubt = (column: ColumnEdge): number =>
       Number(column.unconfirmed ?? false) * 2 + Number(column.masking ?? false);
     return distinctBy(

@@ -15,6 +15,7 @@ export function groupsOf({ names }: Asset): string[] {
  * Where the job's own edge from or to that topic is known, the broker's adds no second reader or writer.
  */
 export function isDoneByJob(topology: Topology, { from, to }: Hop): boolean {
+  if (from.kind !== "job" && to.kind !== "job") return false;
   const performs = (job: Asset, end: (link: Link) => boolean): boolean =>
     job.kind === "job" &&
     groupsOf(job).length > 0 &&

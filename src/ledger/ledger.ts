@@ -1,13 +1,11 @@
-import { groupBy } from "../model/grouping.ts";
 import { type NameRules, NO_RULES } from "../model/names.ts";
-import { shared } from "../model/shared.ts";
-import { FOREVER } from "../model/time.ts";
+import { PRESENT } from "../model/time.ts";
 import { ClaimIndex } from "./claim-index.ts";
 import type { Changes, WriteSession } from "./commit.ts";
 import { Graph, type Team } from "./graph.ts";
-import type { Part } from "./parts.ts";
-import { readCounters, readEntries, readScopesSince, type Session } from "./reader.ts";
+import { readCounters, type Session } from "./reader.ts";
 import { DECISIONS, readRecords } from "./records.ts";
+import { Resident } from "./resident.ts";
 import { loadSlice, type Reach } from "./slice.ts";
 import type { StoreDialect } from "./store/dialect.ts";
 import { openStore } from "./store/open.ts";
@@ -28,16 +26,7 @@ export interface View {
   readonly reach?: Reach;
 }
 
-/** The whole index, and how far it has caught up with the store. */
-interface Resident {
-  readonly index: ClaimIndex;
-  readonly epoch: number;
-  revision: number;
-  horizon: number;
-}
-
-const PRESENT = FOREVER - 1;
-const VIEWS_KEPT = 4;
+const VIEWS_KEPT = 3;
 
 /** Records claims and decisions, and serves the graph. The store is the only truth: memory catches up before each answer. */
 export class Ledger {
@@ -45,15 +34,15 @@ export class Ledger {
   readonly rules: NameRules;
   readonly clock: () => number;
   readonly #teams: readonly Team[];
-  #resident: Resident | undefined;
+  readonly #resident: Resident;
   #topologies: Topology[] = [];
-  readonly #catchUp = shared(() => this.read((session) => this.#refresh(session)));
 
   private constructor(store: StoreDialect, options: LedgerOptions) {
     this.store = store;
     this.rules = options.rules ?? NO_RULES;
     this.clock = options.clock ?? Date.now;
     this.#teams = options.teams ?? [];
+    this.#resident = new Resident(store, this.rules);
   }
 
   static async open(location: string, options: LedgerOptions = {}): Promise<Ledger> {
@@ -64,9 +53,14 @@ export class Ledger {
     return this.store.read((db) => work({ db, store: this.store }));
   }
 
+  /** The same for work that is one query, which saves a transaction's round trips. */
+  peek<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.store.peek((db) => work({ db, store: this.store }));
+  }
+
   /** Rejects while the store cannot be read. */
   async ping(): Promise<void> {
-    await this.read(readCounters);
+    await this.peek(readCounters);
   }
 
   /** All of `work` is durable when this resolves, or none of it is. */
@@ -83,8 +77,8 @@ export class Ledger {
 
   /** Without a reach, the whole graph is loaded, and stays in memory for later questions. */
   async graph({ at = PRESENT, reach }: View = {}): Promise<Graph> {
-    if (this.#resident || !reach) {
-      const { index, horizon } = await this.#catchUp();
+    if (this.#resident.isLoaded || !reach) {
+      const { index, horizon } = await this.#resident.caughtUp();
       return this.#graphOf(this.#topologyOf(index, at), horizon);
     }
     return this.read(async (session) => {
@@ -109,6 +103,7 @@ export class Ledger {
   }
 
   close(): Promise<void> {
+    this.#resident.stop();
     return this.store.close();
   }
 
@@ -119,30 +114,9 @@ export class Ledger {
   #topologyOf(index: ClaimIndex, at: number): Topology {
     const current = this.#topologies.filter((one) => one.index === index && one.version === index.version);
     const topology = current.find((one) => one.at === at) ?? new Topology(index, at);
-    this.#topologies = [topology, ...current.filter((one) => one !== topology)].slice(0, VIEWS_KEPT);
+    const others = current.filter((one) => one !== topology);
+    // The present is asked for most, and has most to remember.
+    this.#topologies = [topology, ...others].filter((one, age) => age < VIEWS_KEPT || one.at === PRESENT);
     return topology;
-  }
-
-  async #refresh(session: Session): Promise<Resident> {
-    const { revision, epoch, horizon } = await readCounters(session);
-    const fresh = this.#resident?.epoch !== epoch || this.#resident.revision > revision;
-    const resident =
-      !fresh && this.#resident ? this.#resident : { index: new ClaimIndex(this.rules), epoch, revision: -1, horizon };
-    if (resident.revision === revision) return resident;
-    const { index } = resident;
-    const { scopes, changed } = await readScopesSince(session, resident.revision);
-    const parts = new Map<string, Part>(
-      changed.flatMap((id) => index.entriesOf(id).map(({ part }) => [part.hash, part])),
-    );
-    const entries = groupBy(await readEntries(session, fresh ? "all" : changed, parts), ({ scope }) => scope);
-    const decisions = await readRecords(session, DECISIONS, { afterRevision: resident.revision });
-
-    for (const scope of scopes) index.scopes.set(scope.id, scope);
-    index.replace(fresh ? entries : new Map(changed.map((id) => [id, entries.get(id) ?? []])));
-    for (const decision of decisions) index.decide(decision);
-    resident.revision = revision;
-    resident.horizon = horizon;
-    this.#resident = resident;
-    return resident;
   }
 }

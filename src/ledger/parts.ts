@@ -1,4 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { LRUCache } from "lru-cache";
 import type { Claim } from "../model/claims.ts";
 import { type Column, type ColumnEdge, DIRECT_WAYS, INDIRECT_WAYS } from "../model/columns.ts";
 import { type Gap, hidesReaders } from "../model/gaps.ts";
@@ -22,17 +23,37 @@ export interface Statement {
  */
 export interface Part extends Statement {
   readonly hash: string;
-  /** A line of JSON for each claim. */
-  readonly columns: string;
+  /** A line of JSON for each claim, compressed where it is long. */
+  readonly columns: string | Uint8Array;
   readonly texts: Uint8Array | null;
 }
 
 const WAYS = [...DIRECT_WAYS, ...INDIRECT_WAYS];
 const [WAY_BITS, MASKING, UNCONFIRMED] = [15, 16, 32];
-const SAME_NAME = 0;
+export const SAME_NAME = 0;
+/** Shorter lines stay text: unzipping costs more than they would save. */
+const WORTH_COMPRESSING = 600;
+
+/** The lines of the parts in use. They are not kept by hash, which a purge leaves as it is. */
+const unzipped = new LRUCache<Uint8Array, string>({ maxSize: 16 << 20, sizeCalculation: (text) => text.length + 200 });
+
+function zip(text: string): Buffer {
+  // zlib hands back a view of a larger buffer, which would stay in memory with the part.
+  return Buffer.from(deflateRawSync(text, { level: 3, memLevel: 6 }));
+}
+
+export function linesOf({ columns }: Pick<Part, "columns">): string {
+  if (typeof columns === "string") return columns;
+  let text = unzipped.get(columns);
+  if (text === undefined) {
+    text = inflateRawSync(columns).toString();
+    unzipped.set(columns, text);
+  }
+  return text;
+}
 
 type PackedColumn = [name: string, type?: string | null, rest?: Omit<Column, "name" | "type">];
-type PackedEdge = [from: string, to: string | null | 0, code: number, line?: number, except?: readonly string[]];
+export type PackedEdge = [from: string, to: string | null | 0, code: number, line?: number, except?: readonly string[]];
 type Texts = ([evidence: string | null, expressions: (string | null)[]] | null)[];
 
 function packColumn({ name, type, ...rest }: Column): PackedColumn {
@@ -78,26 +99,37 @@ export function pack(statement: Statement): Part {
   const head = { ...statement, claims: packed.map((claim) => claim.head) };
   const columns = packed.map(({ line }) => line).join("\n");
   const texts = packed.some((claim) => claim.texts) ? JSON.stringify(packed.map((claim) => claim.texts)) : "";
-  // zlib hands back a view of a larger buffer, which would stay in memory with the part.
-  const compressed = texts === "" ? null : Buffer.from(deflateRawSync(texts, { level: 3 }));
-  return { ...head, hash: hashOf(`${headOf(head)}\n${columns}\n${texts}`), columns, texts: compressed };
+  return {
+    ...head,
+    hash: hashOf(`${headOf(head)}\n${columns}\n${texts}`),
+    columns: columns.length < WORTH_COMPRESSING ? columns : zip(columns),
+    texts: texts === "" ? null : zip(texts),
+  };
 }
 
 export function partRow(part: Part): Tables["parts"] {
-  return { hash: part.hash, head: headOf(part), columns: part.columns, texts: part.texts };
+  const { hash, columns, texts } = part;
+  const isText = typeof columns === "string";
+  return { hash, head: headOf(part), columns: isText ? columns : "", texts, zipped: isText ? null : columns };
 }
 
-export function partOfRow({ hash, head, columns, texts }: Tables["parts"]): Part {
+export function partOfRow({ hash, head, columns, texts, zipped }: Tables["parts"]): Part {
   const { source, environment, claims, gaps, failed }: Statement = JSON.parse(head);
-  return { source, environment, claims, gaps, failed, hash, columns, texts };
+  return { source, environment, claims, gaps, failed, hash, columns: zipped ?? columns, texts };
 }
 
 /** The packed columns or column edges of the part's claim at `position`: equal text means equal content. */
-export function packedLine({ columns }: Part, position: number): string {
+export function packedLine(part: Part, position: number): string {
+  const lines = linesOf(part);
   let start = 0;
-  for (let skipped = 0; skipped < position; skipped++) start = columns.indexOf("\n", start) + 1;
-  const end = columns.indexOf("\n", start);
-  return columns.slice(start, end === -1 ? undefined : end);
+  for (let skipped = 0; skipped < position; skipped++) start = lines.indexOf("\n", start) + 1;
+  const end = lines.indexOf("\n", start);
+  return lines.slice(start, end === -1 ? undefined : end);
+}
+
+/** Whether the claim at `position` lists any columns. */
+export function hasColumns(part: Part, position: number): boolean {
+  return (part.claims.length === 1 && part.columns.length > 0) || packedLine(part, position) !== "";
 }
 
 export function columnsIn(part: Part, position: number): Column[] {
@@ -109,21 +141,26 @@ export function unpackColumns(line: string): Column[] {
   return packed.map(([name, type, rest]) => (type == null ? { name, ...rest } : { name, type, ...rest }));
 }
 
+export function packedEdgesIn(part: Part, position: number): PackedEdge[] {
+  return JSON.parse(packedLine(part, position) || "[]");
+}
+
+export function unpackEdge(...[from, to, code, line, except]: PackedEdge): ColumnEdge {
+  const edge: { -readonly [K in keyof ColumnEdge]: ColumnEdge[K] } = {
+    from,
+    to: to === SAME_NAME ? from : to,
+    how: WAYS[code & WAY_BITS] ?? "transformation",
+  };
+  if (line) edge.line = line;
+  if (code & MASKING) edge.masking = true;
+  if (code & UNCONFIRMED) edge.unconfirmed = true;
+  if (except) edge.except = except;
+  return edge;
+}
+
 /** The column edges of an edge claim, without their expressions. */
 export function columnEdgesIn(part: Part, position: number): ColumnEdge[] {
-  const packed: PackedEdge[] = JSON.parse(packedLine(part, position) || "[]");
-  return packed.map(([from, to, code, line, except]) => {
-    const edge: { -readonly [K in keyof ColumnEdge]: ColumnEdge[K] } = {
-      from,
-      to: to === SAME_NAME ? from : to,
-      how: WAYS[code & WAY_BITS] ?? "transformation",
-    };
-    if (line) edge.line = line;
-    if (code & MASKING) edge.masking = true;
-    if (code & UNCONFIRMED) edge.unconfirmed = true;
-    if (except) edge.except = except;
-    return edge;
-  });
+  return packedEdgesIn(part, position).map((packed) => unpackEdge(...packed));
 }
 
 /** The statement whole, with its columns, expressions and evidence text. */

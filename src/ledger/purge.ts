@@ -39,9 +39,14 @@ export async function purge(session: WriteSession, replace: Replace): Promise<Re
     );
     return before === after ? text : (after ?? text);
   };
-  const zipped = <B extends Uint8Array>(bytes: B): B | Buffer => {
+  const lines = (text: string): string =>
+    text
+      .split("\n")
+      .map((line) => json(line))
+      .join("\n");
+  const inZipped = <B extends Uint8Array>(bytes: B): B | Buffer => {
     const text = inflateRawSync(bytes).toString();
-    const after = json(text);
+    const after = lines(text);
     return after === text ? bytes : deflateRawSync(after);
   };
   const counts: Record<string, number> = {};
@@ -63,7 +68,7 @@ export async function purge(session: WriteSession, replace: Replace): Promise<Re
     return changed;
   };
 
-  await rewrite("contents", ({ body }) => ({ body: zipped(body) }));
+  await rewrite("contents", ({ body }) => ({ body: inZipped(body) }));
   await rewrite("events", ({ body, origin }) => ({ body: json(body, true), origin: json(origin) }));
   await rewrite("runs", ({ job, reading }) => ({ job: replace(job), reading: json(reading) }));
   await rewrite("readings", (row) => {
@@ -76,13 +81,11 @@ export async function purge(session: WriteSession, replace: Replace): Promise<Re
   }));
   await rewrite("scopes", ({ place, source }) => ({ place: replace(place), source: replace(source) }));
   await rewrite("lookups", ({ leaf }) => ({ leaf: replace(leaf) }));
-  const parts = await rewrite("parts", ({ head, columns, texts }) => ({
+  const parts = await rewrite("parts", ({ head, columns, texts, zipped }) => ({
     head: json(head),
-    columns: columns
-      .split("\n")
-      .map((line) => json(line))
-      .join("\n"),
-    texts: texts && zipped(texts),
+    columns: lines(columns),
+    texts: texts && inZipped(texts),
+    zipped: zipped && inZipped(zipped),
   }));
   await db
     .deleteFrom("mentions")

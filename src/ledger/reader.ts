@@ -43,6 +43,12 @@ export async function readScopes({ db, store }: Session, ids: readonly string[])
   return (await db.selectFrom("scopes").selectAll().where(store.among("id", ids)).execute()).map(scopeOfRow);
 }
 
+/** The next scopes in the order of their ids. */
+export async function readScopesAfter({ db }: Session, id: string, limit: number): Promise<Scope[]> {
+  const rows = await db.selectFrom("scopes").selectAll().where("id", ">", id).orderBy("id").limit(limit).execute();
+  return rows.map(scopeOfRow);
+}
+
 /** The scopes that were sighted after a revision, and the ids of those whose entries changed too. */
 export async function readScopesSince(
   { db }: Session,
@@ -104,16 +110,11 @@ async function withParts({ db, store }: Session, rows: Tables["entries"][], cach
   });
 }
 
-/** The entries of these scopes, or of all, over all time. */
-export async function readEntries(
-  session: Session,
-  scopes: readonly string[] | "all",
-  cache: PartCache,
-): Promise<Entry[]> {
+/** The entries of these scopes, over all time. */
+export async function readEntries(session: Session, scopes: readonly string[], cache: PartCache): Promise<Entry[]> {
   if (scopes.length === 0) return [];
-  const all = session.db.selectFrom("entries").selectAll();
-  const query = scopes === "all" ? all : all.where(session.store.among("scope", scopes));
-  return withParts(session, await query.execute(), cache);
+  const rows = await session.db.selectFrom("entries").selectAll().where(session.store.among("scope", scopes)).execute();
+  return withParts(session, rows, cache);
 }
 
 /** The entries, over all time, that name one of these leaves; with `shapes`, only schemas and aliases. */

@@ -19,6 +19,13 @@ export interface Names {
   readonly asked?: NameNode;
 }
 
+/** No name is short for another where all have a host and equally many parts: the `orders` of a thousand tenants. */
+function areAllFull(group: readonly NameNode[]): boolean {
+  const dots = ({ identity }: NameNode): number => identity.folded.split(".").length;
+  const first = group[0] && dots(group[0]);
+  return group.every((node) => !node.identity.namespace.bare && dots(node) === first);
+}
+
 /** Works out which names are one asset at one time: by claims of sameness, and by the rule for short names. */
 export class Resolver {
   readonly #names: Names;
@@ -32,9 +39,9 @@ export class Resolver {
 
   /** Whether anything names it at this time. */
   isPresent(node: NameNode): boolean {
-    const holds = ({ entry }: Held<unknown>): boolean => holdsAt(entry, this.#at);
+    const any = (held: readonly Held<unknown>[]): boolean => held.some(({ entry }) => holdsAt(entry, this.#at));
     const { facts, ins, outs, vias, aliases, gaps } = node;
-    return node === this.#names.asked || [facts, ins, outs, vias, aliases, gaps].some((held) => held.some(holds));
+    return node === this.#names.asked || any(facts) || any(ins) || any(outs) || any(vias) || any(aliases) || any(gaps);
   }
 
   /** All names of the node's asset, the one to show first. */
@@ -74,13 +81,15 @@ export class Resolver {
   #joinsOf({ identity }: NameNode): Joins {
     const group = this.#names.withLeaf(identity.leaf);
     if (group.length < 2 || identity.job) return NO_JOINS;
-    const joins = this.#joins.get(identity.leaf) ?? this.#join(group.filter((node) => !node.identity.job));
+    const known = this.#joins.get(identity.leaf);
+    if (known) return known;
+    const joins = this.#join(group.filter((node) => !node.identity.job));
     this.#joins.set(identity.leaf, joins);
     return joins;
   }
 
   #join(group: readonly NameNode[]): Joins {
-    if (group.length < 2) return NO_JOINS;
+    if (group.length < 2 || areAllFull(group)) return NO_JOINS;
     const joined = new Map<NameNode, NameNode[]>();
     const undecided = new Map<NameNode, NameNode[]>();
     const present = group.filter((node) => this.isPresent(node));

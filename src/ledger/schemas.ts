@@ -4,7 +4,7 @@ import type { Column } from "../model/columns.ts";
 import { byText, sortedSet } from "../model/grouping.ts";
 import type { Fact, Held, NameNode } from "./claim-index.ts";
 import { holdsAt } from "./entries.ts";
-import { columnsIn, packedLine } from "./parts.ts";
+import { columnsIn, hasColumns, packedLine } from "./parts.ts";
 
 export interface Schema {
   readonly columns: readonly Column[];
@@ -29,10 +29,7 @@ function byAuthority(a: Held<SchemaClaim>, b: Held<SchemaClaim>): number {
 export function schemaClaims(names: readonly NameNode[], at: number): Held<SchemaClaim>[] {
   return names
     .flatMap(({ facts }) => facts.filter(isSchema))
-    .filter(
-      ({ entry, position, claim }) =>
-        holdsAt(entry, at) && (claim.migration || packedLine(entry.part, position) !== ""),
-    )
+    .filter(({ entry, position, claim }) => holdsAt(entry, at) && (claim.migration || hasColumns(entry.part, position)))
     .sort(byAuthority);
 }
 

@@ -1,10 +1,11 @@
-import { type AssetKind, type AssetName, PRODUCTION } from "../model/assets.ts";
+import { type AssetKind, type AssetName, PRODUCTION, type Traits } from "../model/assets.ts";
 import { type Decision, inForce } from "../model/decisions.ts";
 import { addTo, byText } from "../model/grouping.ts";
-import { type Identity, identify, idOf } from "../model/names.ts";
+import { type Identity, identify } from "../model/names.ts";
 import { factsOf } from "../model/namespaces.ts";
 import type { ClaimIndex, Link, NameNode } from "./claim-index.ts";
 import { holdsAt } from "./entries.ts";
+import type { Edge } from "./look-through.ts";
 import { Resolver } from "./resolver.ts";
 
 export type Direction = "upstream" | "downstream";
@@ -32,6 +33,21 @@ export interface Hop {
   readonly links: readonly Link[];
 }
 
+/** An asset's hops in one direction. */
+export interface Side {
+  readonly hops: readonly Hop[];
+  /** What `Graph` makes of them. */
+  edges: readonly Edge[] | undefined;
+  /** When each link that no longer holds has ended. */
+  readonly ends: readonly number[];
+  /** The same with the last `ended` of those links, as it was last asked for. */
+  wider: Side | undefined;
+  readonly ended: number;
+}
+
+const NO_DECISIONS: readonly Decision[] = [];
+const NO_ENDS: readonly number[] = [];
+
 const KINDS_BY_PLATFORM: Readonly<Record<string, AssetKind>> = {
   kafka: "topic",
   "kafka-group": "consumer-group",
@@ -57,7 +73,9 @@ export class Topology {
   readonly version: number;
   readonly resolver: Resolver;
   readonly #assets = new Map<NameNode, Asset>();
-  readonly #hops = { upstream: new Map<Asset, Hop[]>(), downstream: new Map<Asset, Hop[]>() };
+  readonly #sides = { upstream: new Map<Asset, Side>(), downstream: new Map<Asset, Side>() };
+  /** Each asset's traits, as `Graph` has merged them. */
+  readonly traits = new Map<Asset, Traits>();
   #decisions: Map<Asset, Decision[]> | undefined;
   #all: Asset[] | undefined;
 
@@ -95,7 +113,7 @@ export class Topology {
       }
     }
     const asset: Asset = {
-      id: idOf(identity),
+      id: shown.id,
       namespace: identity.namespace.text,
       name: identity.name,
       environment: identity.environment,
@@ -125,6 +143,7 @@ export class Topology {
 
   /** The decisions in force on the asset, oldest first. */
   decisionsOn(asset: Asset): readonly Decision[] {
+    if (this.index.decisions.size === 0) return NO_DECISIONS;
     if (!this.#decisions) {
       this.#decisions = new Map();
       const held = [...this.index.decisions.values()].filter((decision) => inForce(decision, this.at));
@@ -133,33 +152,51 @@ export class Topology {
         if (subject) addTo(this.#decisions, subject, decision);
       }
     }
-    return this.#decisions.get(asset) ?? [];
+    return this.#decisions.get(asset) ?? NO_DECISIONS;
   }
 
   /** The asset's hops that hold now; with `endedSince`, also those that have ended since then. */
   hops(asset: Asset, direction: Direction, endedSince?: number): readonly Hop[] {
-    const known = endedSince === undefined && this.#hops[direction].get(asset);
-    if (known) return known;
-    const links = asset.names.flatMap((node) => (direction === "upstream" ? node.ins : node.outs));
-    const hops = this.group(links, endedSince);
-    if (endedSince === undefined) this.#hops[direction].set(asset, hops);
-    return hops;
+    return this.side(asset, direction, endedSince).hops;
+  }
+
+  side(asset: Asset, direction: Direction, endedSince: number = this.at): Side {
+    const sides = this.#sides[direction];
+    let side = sides.get(asset);
+    if (!side) {
+      const links = linksAt(asset, direction);
+      const over = links.filter(({ entry }) => entry.until <= this.at);
+      const ends = over.length === 0 ? NO_ENDS : over.map(({ entry }) => entry.until);
+      side = { hops: this.group(links), edges: undefined, ends, wider: undefined, ended: 0 };
+      sides.set(asset, side);
+    }
+    let ended = 0;
+    for (const end of side.ends) if (end > endedSince) ended++;
+    if (ended === 0) return side;
+    if (side.wider?.ended !== ended) {
+      const hops = this.group(linksAt(asset, direction), endedSince);
+      side.wider = { hops, edges: undefined, ends: NO_ENDS, wider: undefined, ended };
+    }
+    return side.wider;
   }
 
   /** The links as hops, in the order of their ends' ids, less those that a person has rejected. */
   group(links: readonly Link[], endedSince: number = this.at): Hop[] {
-    const held = links
-      .filter(({ entry }) => entry.since <= this.at && entry.until > endedSince)
-      .map((link) => ({ from: this.assetOf(link.from), to: this.assetOf(link.to), links: [link] }))
-      .sort((a, b) => (a.from === b.from ? 0 : byText(a.from.id, b.from.id)) || byText(a.to.id, b.to.id));
-    const hops: typeof held = [];
-    for (const hop of held) {
-      const last = hops.at(-1);
-      if (last?.from === hop.from && last.to === hop.to) last.links.push(...hop.links);
-      else hops.push(hop);
+    const held: { from: Asset; to: Asset; links: Link[] }[] = [];
+    for (const link of links) {
+      if (link.entry.since <= this.at && link.entry.until > endedSince)
+        held.push({ from: this.assetOf(link.from), to: this.assetOf(link.to), links: [link] });
     }
+    if (held.length > 1) held.sort(byEnds);
+    let last: (typeof held)[number] | undefined;
+    const hops = held.filter((hop) => {
+      if (last?.from === hop.from && last.to === hop.to) return !last.links.push(...hop.links);
+      last = hop;
+      return true;
+    });
     for (const hop of hops) if (hop.links.length > 1) hop.links.sort(byOrigin);
-    return this.index.decisions.size === 0 ? hops : hops.filter((hop) => !this.#isRejected(hop));
+    // A copy has no room to spare, and very many of these are kept.
+    return this.index.decisions.size === 0 ? hops.slice() : hops.filter((hop) => !this.#isRejected(hop));
   }
 
   #isRejected({ from, to }: Hop): boolean {
@@ -174,6 +211,15 @@ export class Topology {
   #identify(name: AssetName): Identity {
     return identify(name, PRODUCTION, this.index.rules);
   }
+}
+
+function linksAt({ names }: Asset, direction: Direction): readonly Link[] {
+  const of = (node: NameNode): Link[] => (direction === "upstream" ? node.ins : node.outs);
+  return names.length === 1 && names[0] ? of(names[0]) : names.flatMap(of);
+}
+
+function byEnds(a: Hop, b: Hop): number {
+  return a.from === b.from ? byText(a.to.id, b.to.id) : byText(a.from.id, b.from.id);
 }
 
 function byOrigin(a: Link, b: Link): number {

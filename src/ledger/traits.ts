@@ -11,20 +11,33 @@ function isAssetClaim(fact: Fact): fact is Held<AssetClaim> {
 
 /** What is claimed of an asset at one time: decisions first, then the newest. */
 export function assetClaims(names: readonly NameNode[], at: number): Held<AssetClaim>[] {
-  const byHand = ({ entry }: Held<AssetClaim>): number => Number(entry.part.source === BY_HAND);
-  return names
-    .flatMap(({ facts }) => facts.filter(isAssetClaim))
-    .filter(({ entry }) => holdsAt(entry, at))
-    .sort(
-      (a, b) => byHand(b) - byHand(a) || b.entry.since - a.entry.since || byText(b.entry.part.hash, a.entry.part.hash),
-    );
+  const claims: Held<AssetClaim>[] = [];
+  for (const { facts } of names)
+    for (const fact of facts) if (isAssetClaim(fact) && holdsAt(fact.entry, at)) claims.push(fact);
+  return claims.length > 1 ? claims.sort(byWeight) : claims;
+}
+
+function byWeight({ entry: a }: Held<AssetClaim>, { entry: b }: Held<AssetClaim>): number {
+  const byHand = Number(b.part.source === BY_HAND) - Number(a.part.source === BY_HAND);
+  return byHand || b.since - a.since || byText(b.part.hash, a.part.hash);
 }
 
 const NO_TRAITS: Traits = {};
+const BARE_TRAITS = merged([]);
+
+/** It says only that the asset exists, and what it is. */
+function isBare(claim: AssetClaim): boolean {
+  for (const key in claim) if (key !== "kind" && key !== "asset" && key !== "assetKind") return false;
+  return true;
+}
 
 /** One asset's traits. Lists add up over sources, each source speaking with its newest claim; a decision overrides. */
 export function mergeTraits(claims: readonly Held<AssetClaim>[]): Traits {
   if (claims.length === 0) return NO_TRAITS;
+  return claims.every(({ claim }) => isBare(claim)) ? BARE_TRAITS : merged(claims);
+}
+
+function merged(claims: readonly Held<AssetClaim>[]): Traits {
   const first = <K extends keyof Traits>(key: K): AssetClaim[K] | undefined =>
     claims.find(({ claim }) => claim[key] !== undefined)?.claim[key];
   const list = (key: "owners" | "tags"): string[] => {

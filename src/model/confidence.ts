@@ -34,3 +34,10 @@ export function confidenceOf(claims: readonly Pick<EdgeClaim, "basis" | "doubt">
   if (doubt === undefined) return INFERRED;
   return verdict("unconfirmed", claims.every(({ basis }) => basis === "inferred") ? 0.3 : 0.5, doubt);
 }
+
+const SURE = { manual: APPROVED, observed: OBSERVED, declared: DECLARED, inferred: INFERRED };
+
+/** The same for the one claim that most edges have. */
+export function confidenceOfOne(claim: Pick<EdgeClaim, "basis" | "doubt">): Confidence {
+  return claim.doubt === undefined ? SURE[claim.basis] : confidenceOf([claim]);
+}

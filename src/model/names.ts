@@ -103,5 +103,6 @@ export function identify(spelt: AssetName, environment: string, rules: NameRules
 
 /** The id that answers give an asset. It can be typed wherever a name can. */
 export function idOf({ job, namespace, name, environment }: Identity): string {
-  return `${job ? "job:" : ""}${namespace.text}/${name}${environment === PRODUCTION ? "" : `@${environment}`}`;
+  // Joined, it is one flat string, which sorts faster than the tree that a template makes.
+  return [job ? "job:" : "", namespace.text, "/", name, environment === PRODUCTION ? "" : `@${environment}`].join("");
 }

@@ -74,3 +74,6 @@ export function lastWithin(spans: readonly Span[], at: number): number | undefin
   const span = spans.findLast(([first]) => first <= at);
   return span && Math.min(span[1], at);
 }
+
+/** The time at which the present is read. It lies past every claim, whatever the clocks said. */
+export const PRESENT = FOREVER - 1;

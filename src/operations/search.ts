@@ -1,8 +1,9 @@
 import { z } from "zod";
+import type { Target } from "../answers/find.ts";
 import { gapsTouching } from "../answers/gaps.ts";
-import { search as searchGraph } from "../answers/search.ts";
+import { search as searchGraph } from "../answers/search/search.ts";
 import { lookAtAll } from "./context.ts";
-import { filterInputs, filterOf, LONGEST_INPUT, pageInputs, pageOf, pageOutputs, viewInputs } from "./inputs.ts";
+import { filterInputs, filterOf, LONGEST_INPUT, nextOffset, pageInputs, pageOutputs, viewInputs } from "./inputs.ts";
 import { defineOperation } from "./operation.ts";
 import { gapsShape, maybeText, targetShape, texts } from "./shapes.ts";
 
@@ -25,20 +26,24 @@ export const search = defineOperation({
   }),
   async run(asked, context) {
     const lens = await lookAtAll(context, asked);
-    const filter = filterOf(lens.graph, asked) ?? ((): boolean => true);
-    const hits = searchGraph(
+    const { sight } = lens;
+    const filter = filterOf(lens.graph, asked);
+    const keep = ({ asset, column }: Target): boolean =>
+      sight.sees(asset, column) &&
+      (asked.environment ?? asset.environment) === asset.environment &&
+      (filter?.(asset) ?? true);
+    const keepsAll = sight.whole && !filter && asked.environment === undefined;
+    const { hits, total } = searchGraph(
       lens.graph,
       asked.text,
-      ({ asset, column }) =>
-        lens.sight.sees(asset, column) &&
-        (asked.environment ?? asset.environment) === asset.environment &&
-        filter(asset),
+      asked.offset + asked.limit,
+      keepsAll ? undefined : keep,
     );
-    const { items, ...page } = pageOf(hits, asked);
+    const items = hits.slice(asked.offset);
     const results = items.map((hit) => {
       const { description, owners = [] } = lens.traits(hit.asset);
       return { ...lens.target(hit), description: hit.column ? undefined : description, owners };
     });
-    return { results, ...page, gaps: lens.gaps(gapsTouching(lens.graph, [], [])) };
+    return { results, total, next: nextOffset(total, asked), gaps: lens.gaps(gapsTouching(lens.graph, [], [])) };
   },
 });

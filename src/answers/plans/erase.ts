@@ -83,7 +83,7 @@ export function holdersOf(graph: Graph, target: Target): Followed<Form>[] {
     const columns = new Map<string, Form>(place.column ? [[place.column, mode]] : []);
     const standing = twins.includes(place) ? "unconfirmed" : "confirmed";
     return {
-      reached: [{ asset: place.asset, mode, standing, columns, step: { place, depth: 0, label: "" } }],
+      reached: [{ asset: place.asset, mode, standing, columns, step: { place, depth: 0, label: 0 } }],
       blind: [],
     };
   });

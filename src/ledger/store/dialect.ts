@@ -14,6 +14,8 @@ export interface StoreDialect {
   readonly ddl: { readonly text: string; readonly integer: string; readonly bytes: string; readonly keyed: string };
   /** Runs `work` on one unchanging view of the store. */
   read<T>(work: (db: Database) => Promise<T>): Promise<T>;
+  /** Runs `work`, which is one query and so needs no transaction. */
+  peek<T>(work: (db: Database) => Promise<T>): Promise<T>;
   /** Runs `work` in a transaction that is durable when the promise resolves. */
   write<T>(work: (db: Database) => Promise<T>): Promise<T>;
   /** Keeps other processes from migrating until the transaction ends. */

@@ -38,8 +38,13 @@ async function createTables(db: Database, { ddl }: StoreDialect): Promise<void> 
   for (const statement of statements) await sql.raw(statement).execute(db);
 }
 
+/** Parts that are already there keep their columns as text. */
+async function addZippedColumns(db: Database, { ddl }: StoreDialect): Promise<void> {
+  await sql.raw(`alter table parts add column zipped ${ddl.bytes}`).execute(db);
+}
+
 /** Each step takes a store one format further. A released step is never changed. */
-export const MIGRATIONS: readonly Migration[] = [createTables];
+export const MIGRATIONS: readonly Migration[] = [createTables, addZippedColumns];
 
 async function formatOf(db: Database, store: StoreDialect): Promise<number> {
   const tables = await store.tableNames(db);

@@ -51,6 +51,7 @@ export async function openPostgres(url: string): Promise<StoreDialect> {
     address: url,
     ddl: { text: 'text collate "C"', integer: "bigint", bytes: "bytea", keyed: "" },
     read: (work) => explained(db.transaction().setIsolationLevel("repeatable read").execute(work)),
+    peek: (work) => explained(work(db)),
     write: (work) => explained(db.transaction().execute(work)),
     lockSchema: async (tx) => void (await sql`select pg_advisory_xact_lock(${SCHEMA_LOCK})`.execute(tx)),
     tableNames: async (tx) => {

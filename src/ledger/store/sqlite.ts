@@ -85,6 +85,7 @@ export async function openSqlite(location: string, create: boolean): Promise<Sto
     address: path,
     ddl: { text: "text", integer: "integer", bytes: "blob", keyed: "without rowid" },
     read: (work) => inTransaction(reader, work),
+    peek: (work) => work(reader.db).catch((error: unknown) => Promise.reject(explain(path, error))),
     write: (work) => inTransaction(writer, work),
     lockSchema: async () => void writer.raw.pragma("application_id = 0x48574452"),
     tableNames: async (db) => {

@@ -27,7 +27,8 @@ export interface Tables {
     revision: number;
     entries_revision: number;
   };
-  parts: { hash: string; head: string; columns: string; texts: Uint8Array | null };
+  /** `zipped` stands in for long `columns`. */
+  parts: { hash: string; head: string; columns: string; texts: Uint8Array | null; zipped: Uint8Array | null };
   entries: { scope: string; key: string; since: number; until: number; part: string; run: string; carried: number };
   /** The parts that name each leaf. `shapes` marks those with a schema or an alias, which intake needs. */
   mentions: { leaf: string; shapes: number; part: string };

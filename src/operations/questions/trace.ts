@@ -68,7 +68,7 @@ export const trace = defineOperation({
     const found = starts.flatMap((start) => fieldsIn(graph, start)).map((start) => traceOf(graph, start, { tag }));
     const bearers = (around ? [] : starts).map((place): Followed<Form> => {
       const columns = new Map<string, Form>(place.column ? [[place.column, "copied"]] : []);
-      const step = { place, depth: 0, label: "" };
+      const step = { place, depth: 0, label: 0 };
       return { reached: [{ asset: place.asset, mode: "copied", standing: "confirmed", step, columns }], blind: [] };
     });
     const affected = joined([...found, ...bearers]).map((one) => shapeTraced(lens, one));

@@ -10,6 +10,7 @@ import type { Inbox } from "../events/inbox.ts";
 import { eventSettings } from "../events/settings.ts";
 import { noteWeek } from "../questions/weeks.ts";
 import { prune, retentionOf } from "../store/upkeep.ts";
+import { warmUp } from "./warm-up.ts";
 
 export interface Log {
   warn(details: object, message: string): void;
@@ -61,6 +62,10 @@ export async function startChores(station: Station, inbox: Inbox, log: Log): Pro
     }
   };
   running.push(...chores.map(repeat));
+  // Closing the store ends a load that is under way, so this one is not waited for.
+  warmUp(station.ledger, signal).catch((error: unknown) => {
+    if (!signal.aborted) log.warn({ cause: messageOf(error) }, "the graph could not be loaded ahead");
+  });
   return async () => {
     stopping.abort();
     await Promise.all(running);

@@ -1,0 +1,121 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { sql } from "kysely";
+import { Ledger } from "../../src/ledger/ledger.ts";
+import { startPostgres } from "../../test/live/servers/postgres.ts";
+import { HEADWATER, inScratch, percentile, timeNode } from "../measure.ts";
+import { Random } from "../sql/random.ts";
+import { buildOf, observed, writeEstate, writeTable } from "./history.ts";
+import { compareWalks } from "./peers.ts";
+import { askAll, ms, type Tell } from "./questions.ts";
+import { type Served, startServer } from "./server.ts";
+import { type Estate, estateOf } from "./tables.ts";
+
+const SIZES = [1000, 10_000, 100_000];
+const tell: Tell = (what, figure) => console.log(`    ${what.padEnd(48)}${figure}`);
+const seconds = (milliseconds: number): string => `${(milliseconds / 1000).toFixed(1)} s`;
+
+function load(db: string, folder: string, estate: Estate): void {
+  const run = (step: string): { took: string; megabytes: number; columnEdges?: number } => {
+    const args = ["--import", "tsx", "bench/estate/load.ts", step, folder, db, String(estate.tables.length)];
+    const { milliseconds, stdout } = timeNode(args);
+    return { ...JSON.parse(stdout), took: seconds(milliseconds) };
+  };
+  writeEstate(folder, estate);
+  const first = run("first");
+  tell("first load", `${first.took} and ${first.megabytes} MB for ${first.columnEdges} column edges`);
+  tell("a year of history", run("year").took);
+}
+
+async function countsOf(db: string): Promise<{ megabytes: number; claims: number }> {
+  const ledger = await Ledger.open(db);
+  const number = async (query: string): Promise<number> =>
+    (await ledger.store.peek((tx) => sql.raw<{ value: number }>(`select ${query} as value`).execute(tx))).rows[0]
+      ?.value ?? 0;
+  const bytes =
+    ledger.store.kind === "sqlite" ? statSync(db).size : await number("pg_database_size(current_database())");
+  const claims = await number("(select count(*) from entries) + (select count(*) from parts)");
+  await ledger.close();
+  return { megabytes: Math.round(bytes / 2 ** 20), claims };
+}
+
+function commands(db: string, folder: string, { tables }: Estate): void {
+  const random = new Random(5);
+  const time = (...args: string[]): number => {
+    const started = performance.now();
+    execFileSync(process.execPath, [HEADWATER, ...args, "--db", db], { cwd: folder, stdio: "ignore" });
+    return performance.now() - started;
+  };
+  for (const question of ["downstream", "upstream"]) {
+    const times = Array.from({ length: 15 }, () => time(question, random.pick(tables).name, "--depth", "3"));
+    tell(`${question} three hops, from a cold start`, `median ${ms(percentile(times, 0.5))}`);
+  }
+  tell("scan of all files, unchanged", seconds(time("scan")));
+  const again = [1, 2, 3].map((edits) => {
+    writeTable(folder, random.pick(tables), 40 + ((Date.now() + edits) % 40));
+    return time("scan");
+  });
+  tell("scan again with one file changed", `median ${seconds(percentile(again, 0.5))}`);
+}
+
+async function repeatRuns(server: Served, db: string, estate: Estate, count: number): Promise<void> {
+  const [jobs, before, started] = [observed(estate), await countsOf(db), Date.now()];
+  let time = started - count;
+  const lane = async (): Promise<void> => {
+    while (time < started) {
+      const events = Array.from({ length: 500 }, () => jobs[time++ % jobs.length]);
+      await server.post(
+        "v1/lineage/batch",
+        events.map((table, turn) => table && buildOf(table, time - 500 + turn)),
+      );
+    }
+  };
+  await Promise.all([lane(), lane()]);
+  const added = (await countsOf(db)).claims - before.claims;
+  tell(`${count} repeated runs`, `${seconds(Date.now() - started)}, adding ${added} rows to the graph`);
+}
+
+/** `BENCH_STEPS` chooses among these. */
+async function measure(db: string, folder: string, size: number): Promise<void> {
+  const wanted = (step: string): boolean => process.env.BENCH_STEPS?.includes(step) ?? true;
+  const estate = estateOf(size);
+  if (wanted("load")) load(db, folder, estate);
+  tell("store on disk", `${(await countsOf(db)).megabytes} MB`);
+  if (wanted("commands")) commands(db, folder, estate);
+  if (wanted("walks")) await compareWalks(db, estate, tell);
+  if (!wanted("server")) return;
+  const server = await startServer(db, folder);
+  try {
+    const early = await server.ask("upstream", { name: estate.tables[420]?.name, depth: 3 });
+    tell("server ready", `${seconds(server.ready)}; a question asked at once takes ${ms(early.milliseconds)}`);
+    tell("  with the whole graph in memory", seconds(await server.warm()));
+    const loaded = await server.megabytes();
+    await askAll(server, estate, tell);
+    tell("server memory", `${loaded.toFixed(0)} MB loaded, ${(await server.megabytes()).toFixed(0)} MB after all this`);
+    if (wanted("runs")) await repeatRuns(server, db, estate, 10 * size);
+  } finally {
+    await server.stop();
+  }
+}
+
+/** The generated estate at each size, on each store. `BENCH_FOLDER` keeps its files and its SQLite store. */
+export async function benchEstate(only?: string): Promise<void> {
+  const chosen = only?.split(",") ?? [];
+  const among = <T>(all: readonly T[]): readonly T[] =>
+    all.some((one) => chosen.includes(String(one))) ? all.filter((one) => chosen.includes(String(one))) : all;
+  await inScratch(async (scratch) => {
+    const empty = await startServer(join(scratch, "empty.db"), scratch);
+    tell("empty server", `ready in ${seconds(empty.ready)}, ${(await empty.megabytes()).toFixed(0)} MB`);
+    await empty.stop();
+    for (const size of among(SIZES)) {
+      for (const store of among(["sqlite", "postgres"])) {
+        console.log(`  ${size} tables on ${store}`);
+        const folder = join(process.env.BENCH_FOLDER ?? scratch, `${store}-${size}`);
+        if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
+        const postgres = store === "postgres" ? await startPostgres() : undefined;
+        await measure(postgres?.url ?? join(folder, "store.db"), folder, size).finally(() => postgres?.dispose());
+      }
+    }
+  });
+}

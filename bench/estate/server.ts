@@ -1,0 +1,61 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client } from "undici";
+import { HEADWATER } from "../measure.ts";
+
+export interface Timed {
+  readonly milliseconds: number;
+  readonly body: Buffer;
+}
+
+export interface Served {
+  /** Milliseconds from the start of the process to its first answer of /healthz. */
+  readonly ready: number;
+  /** Resolves with the milliseconds until the whole graph was in memory. */
+  warm(): Promise<number>;
+  ask(route: string, query: Readonly<Record<string, string | number | undefined>>): Promise<Timed>;
+  post(route: string, body: unknown): Promise<Timed>;
+  megabytes(): Promise<number>;
+  stop(): Promise<void>;
+}
+
+export async function startServer(db: string, folder: string): Promise<Served> {
+  const started = performance.now();
+  const args = [HEADWATER, "serve", "--port", "0", "--json", "--log-level", "warn", "--db", db];
+  const flags = process.env.BENCH_NODE_FLAGS?.split(" ") ?? [];
+  const child = spawn(process.execPath, [...flags, ...args], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
+  const client = new Client(JSON.parse(String((await once(child.stdout, "data"))[0])).url);
+  const send = async (path: string, body?: string): Promise<Timed> => {
+    const sent = performance.now();
+    const answer = await client.request({ method: body === undefined ? "GET" : "POST", path, body });
+    const chunks: Buffer[] = await answer.body.toArray();
+    const milliseconds = performance.now() - sent;
+    if (answer.statusCode >= 300) throw new Error(`${path}: ${Buffer.concat(chunks)}`);
+    return { milliseconds, body: Buffer.concat(chunks) };
+  };
+  await send("/healthz");
+  return {
+    ready: performance.now() - started,
+    async warm() {
+      while (!JSON.parse(String((await send("/healthz")).body)).warm) await sleep(100);
+      return performance.now() - started;
+    },
+    ask(route, query) {
+      const given = Object.entries(query).flatMap(([name, value]) =>
+        value === undefined ? [] : `${name}=${encodeURIComponent(value)}`,
+      );
+      return send(`/api/${route}?${given.join("&")}`);
+    },
+    post: (route, body) => send(`/api/${route}`, JSON.stringify(body)),
+    async megabytes() {
+      const metrics = String((await send("/metrics")).body);
+      return Number(/^process_resident_memory_bytes (\d+)/m.exec(metrics)?.[1]) / 2 ** 20;
+    },
+    async stop() {
+      await client.close();
+      child.kill();
+      await once(child, "exit");
+    },
+  };
+}

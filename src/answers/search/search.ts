@@ -1,0 +1,136 @@
+import { distance } from "fastest-levenshtein";
+import type { NameNode } from "../../ledger/claim-index.ts";
+import type { Graph } from "../../ledger/graph.ts";
+import { byText } from "../../model/grouping.ts";
+import { leafOf } from "../../model/names.ts";
+import { slipsAllowed } from "../../model/nearest.ts";
+import type { Target } from "../find.ts";
+import { type Listing, listingOf, wordsOf } from "./listing.ts";
+
+export interface Hits {
+  /** The best ones. */
+  readonly hits: readonly Target[];
+  readonly total: number;
+}
+
+interface Hit {
+  readonly node: NameNode;
+  readonly column: string | undefined;
+  readonly score: number;
+}
+
+/** Each term is a bit. Words past these are not looked for. */
+const MOST_TERMS = 30;
+
+function byFit(a: Hit, b: Hit): number {
+  return (
+    b.score - a.score ||
+    a.node.identity.name.length - b.node.identity.name.length ||
+    byText(a.node.id, b.node.id) ||
+    byText(a.column ?? "", b.column ?? "")
+  );
+}
+
+/** Counts hits and keeps the best few: a common word has a million. */
+class Ranking {
+  total = 0;
+  /** A lower score is not among the best. */
+  floor = -Infinity;
+  readonly #wanted: number;
+  #hits: Hit[] = [];
+  #last: Hit | undefined;
+
+  constructor(wanted: number) {
+    this.#wanted = wanted;
+  }
+
+  offer(hit: Hit): void {
+    if ((this.#last && byFit(hit, this.#last) > 0) || this.#hits.push(hit) < 2 * this.#wanted) return;
+    this.#last = this.best().at(-1);
+    this.floor = this.#last?.score ?? this.floor;
+  }
+
+  best(): Hit[] {
+    this.#hits = this.#hits.sort(byFit).slice(0, this.#wanted);
+    return this.#hits;
+  }
+}
+
+function termsIn(text: string, terms: readonly string[]): number {
+  let found = 0;
+  for (let bit = 0; bit < terms.length; bit++) if (text.includes(terms[bit] ?? "")) found |= 1 << bit;
+  return found;
+}
+
+/** The score of names that hold every term. */
+function nameScore(leaf: string, names: string, query: string, terms: readonly string[]): number {
+  const before = names.length - query.length - 1;
+  if (leaf === query || ((before === -1 || names.charAt(before) === ".") && names.endsWith(query))) return 100;
+  if (leaf.startsWith(query)) return 80;
+  return terms.every((term) => leaf.includes(term)) ? 70 : 50;
+}
+
+function rank(
+  { slots, use, columns }: Listing,
+  { query, terms }: { readonly query: string; readonly terms: readonly string[] },
+  wanted: number,
+  keep: ((node: NameNode, column: string | undefined) => boolean) | undefined,
+): Ranking {
+  const ranking = new Ranking(wanted);
+  const count = (slot: number, column: string | undefined, fit: number): void => {
+    const score = fit + (use[slot] ?? Number.NaN);
+    if (Number.isNaN(score)) return;
+    const node = keep || score >= ranking.floor ? slots[slot]?.nodes[0] : undefined;
+    if (node && keep?.(node, column) === false) return;
+    ranking.total++;
+    if (node && score >= ranking.floor) ranking.offer({ node, column, score });
+  };
+  const all = 2 ** terms.length - 1;
+  const inNames = new Int32Array(slots.length);
+  slots.forEach((listed, slot) => {
+    if (!listed) return;
+    const found = termsIn(listed.names, terms);
+    inNames[slot] = found;
+    if (found === all) count(slot, undefined, nameScore(listed.leaf, listed.names, query, terms));
+    else if (listed.notes !== "" && (found | termsIn(listed.notes, terms)) === all) count(slot, undefined, 25);
+  });
+  for (const { name, lower, slots: holders } of columns) {
+    const found = termsIn(lower, terms);
+    if (found === 0) continue;
+    const fit = found === all ? nameScore(leafOf(lower), lower, query, terms) - 35 : query.endsWith(lower) ? 75 : 30;
+    for (const slot of holders) if (found === all || (found | (inNames[slot] ?? 0)) === all) count(slot, name, fit);
+  }
+  return ranking;
+}
+
+/** The word that a term most likely means, where no word holds it. */
+function mended(term: string, words: ReadonlySet<string>): string {
+  let [best, fewest] = [term, slipsAllowed(term) + 1];
+  for (const word of words) {
+    if (word.includes(term)) return term;
+    if (Math.abs(word.length - term.length) > fewest) continue;
+    const slips = distance(word, term);
+    if (slips < fewest || (slips === fewest && best !== term && word < best)) [best, fewest] = [word, slips];
+  }
+  return best;
+}
+
+/** Assets and columns by name, description, tag or owner: the best fit first, and of equal fits the most read. */
+export function search(graph: Graph, text: string, wanted: number, keep?: (target: Target) => boolean): Hits {
+  const listing = listingOf(graph);
+  for (const _ of listing.updating(graph));
+  const targetOf = (node: NameNode, column: string | undefined): Target => ({
+    asset: graph.topology.assetOf(node),
+    column,
+  });
+  const keeps = keep && ((node: NameNode, column: string | undefined): boolean => keep(targetOf(node, column)));
+  const query = text.trim().toLowerCase();
+  const terms = wordsOf(query).slice(0, MOST_TERMS);
+  let ranking = rank(listing, { query, terms: terms.length > 0 || query === "" ? terms : [query] }, wanted, keeps);
+  const meant = ranking.total === 0 ? terms.map((term) => mended(term, listing.words)) : terms;
+  if (meant.some((term, position) => term !== terms[position])) {
+    const whole = terms.reduce((all, term, position) => all.replace(term, meant[position] ?? term), query);
+    ranking = rank(listing, { query: whole, terms: meant }, wanted, keeps);
+  }
+  return { hits: ranking.best().map(({ node, column }) => targetOf(node, column)), total: ranking.total };
+}

@@ -1,0 +1,111 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { Failure } from "../model/failure.ts";
+import { groupBy } from "../model/grouping.ts";
+import type { NameRules } from "../model/names.ts";
+import { shared } from "../model/shared.ts";
+import { ClaimIndex } from "./claim-index.ts";
+import type { Part } from "./parts.ts";
+import { readCounters, readEntries, readScopesAfter, readScopesSince, type Session } from "./reader.ts";
+import { DECISIONS, readRecords } from "./records.ts";
+import { Sharing } from "./sharing.ts";
+import type { StoreDialect } from "./store/dialect.ts";
+
+/** The whole index, and how far it has caught up with the store. */
+export interface Loaded {
+  readonly index: ClaimIndex;
+  readonly epoch: number;
+  revision: number;
+  horizon: number;
+}
+
+const SCOPES_AT_ONCE = 250;
+
+/** All claims in memory. The store is the only truth: this catches up with it before each answer. */
+export class Resident {
+  readonly #store: StoreDialect;
+  readonly #rules: NameRules;
+  #loaded: Loaded | undefined;
+  #stopped = false;
+  readonly caughtUp = shared(() => this.#catchUp());
+
+  constructor(store: StoreDialect, rules: NameRules) {
+    this.#store = store;
+    this.#rules = rules;
+  }
+
+  get isLoaded(): boolean {
+    return this.#loaded !== undefined;
+  }
+
+  stop(): void {
+    this.#stopped = true;
+  }
+
+  #read<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.#store.read((db) => work({ db, store: this.#store }));
+  }
+
+  async #catchUp(): Promise<Loaded> {
+    for (;;) {
+      const loaded = this.#loaded ?? (await this.#load());
+      const { revision, epoch } = await this.#store.peek((db) => readCounters({ db, store: this.#store }));
+      const isCurrent = revision === loaded.revision && epoch === loaded.epoch;
+      this.#loaded = isCurrent || (await this.#read((session) => takeNews(session, loaded))) ? loaded : undefined;
+      if (this.#loaded) return loaded;
+    }
+  }
+
+  /**
+   * Each page is a transaction of its own, so that other questions are answered meanwhile. What is written during the
+   * load has a later revision than its start, and catching up reads it again.
+   */
+  async #load(): Promise<Loaded> {
+    const index = new ClaimIndex(this.#rules);
+    const { revision, epoch, horizon } = await this.#read(async (session) => {
+      for (const decision of await readRecords(session, DECISIONS)) index.decide(decision);
+      return readCounters(session);
+    });
+    const sharing = new Sharing();
+    for (let after: string | undefined = ""; after !== undefined; ) {
+      await nextTurn();
+      if (this.#stopped) throw new Failure("unavailable", "The store was closed.");
+      after = await this.#read((session) => loadPage(session, index, sharing, after ?? ""));
+    }
+    return { index, epoch, revision, horizon };
+  }
+}
+
+/** Gives the last scope's id, unless no more follow. */
+async function loadPage(
+  session: Session,
+  index: ClaimIndex,
+  sharing: Sharing,
+  after: string,
+): Promise<string | undefined> {
+  const scopes = (await readScopesAfter(session, after, SCOPES_AT_ONCE)).map((scope) => sharing.scope(scope));
+  const ids = scopes.map(({ id }) => id);
+  for (const scope of scopes) index.scopes.set(scope.id, scope);
+  for (const entry of await readEntries(session, ids, new Map()))
+    index.add(sharing.entry(entry, index.scopes.get(entry.scope)));
+  return scopes.length === SCOPES_AT_ONCE ? ids.at(-1) : undefined;
+}
+
+/** False where history has been rewritten, or the store restored: all must be loaded afresh. */
+async function takeNews(session: Session, loaded: Loaded): Promise<boolean> {
+  const { revision, epoch, horizon } = await readCounters(session);
+  if (epoch !== loaded.epoch || revision < loaded.revision) return false;
+  const { index } = loaded;
+  const { scopes, changed } = await readScopesSince(session, loaded.revision);
+  const parts = new Map<string, Part>(
+    changed.flatMap((id) => index.entriesOf(id).map(({ part }) => [part.hash, part])),
+  );
+  const entries = groupBy(await readEntries(session, changed, parts), ({ scope }) => scope);
+  const decisions = await readRecords(session, DECISIONS, { afterRevision: loaded.revision });
+
+  for (const scope of scopes) index.scopes.set(scope.id, scope);
+  index.replace(new Map(changed.map((id) => [id, entries.get(id) ?? []])));
+  for (const decision of decisions) index.decide(decision);
+  loaded.revision = revision;
+  loaded.horizon = horizon;
+  return true;
+}
