@@ -1,6 +1,7 @@
 import { benchCheck } from "./check.ts";
 import { benchIngest } from "./ingest.ts";
 import { describeMachine } from "./measure.ts";
+import { benchQueryLog } from "./query-log.ts";
 import { benchScan } from "./scan.ts";
 import { benchWeb } from "./web.ts";
 import { benchWhy } from "./why.ts";
@@ -11,12 +12,13 @@ const BENCHMARKS: Readonly<Record<string, (argument?: string) => Promise<void>>>
   check: benchCheck,
   why: benchWhy,
   web: benchWeb,
+  "query-log": benchQueryLog,
 };
 
 const [chosen, argument] = process.argv.slice(2);
 if (chosen !== undefined && !Object.hasOwn(BENCHMARKS, chosen)) {
   console.error(
-    "Usage: npm run bench -- [scan [MODELS] | ingest [sqlite | postgres] | check [SEED] | why [SEED] | web]",
+    "Usage: npm run bench -- [scan [MODELS] | ingest [sqlite | postgres] | check [SEED] | why [SEED] | query-log [ROWS] | web]",
   );
   process.exit(2);
 }

@@ -12,7 +12,7 @@ const PUBLIC = /^\/(healthz|openapi\.json|auth\/.*)$/;
 /** Who may do what, written apart from the operations' own declarations. Every other route is a reader's. */
 const ADMIN =
   /^\/api\/(keys\/.*|alerts\/.*|sources\/retire|log|purge|store\/.*|events\/(replay|refused|clear-refused))$/;
-const EMITTER = /^POST \/api\/(ingest|record|v1\/lineage(\/batch)?)$/;
+const EMITTER = /^POST \/api\/(ingest|record|sources\/marks|v1\/lineage(\/batch)?)$/;
 const EDITOR = /^\/api\/(sources\/refresh|approve|refuse|suggest|incidents\/(open|resolve))$/;
 
 function allowedOn(route) {

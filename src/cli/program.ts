@@ -7,6 +7,7 @@ import { addQuestions } from "./questions.ts";
 import { addRun } from "./run.ts";
 import { addScan } from "./scan.ts";
 import { addServe } from "./serve.ts";
+import { addInit, addSourceTest } from "./set-up.ts";
 import { addSql } from "./sql.ts";
 import { addStoreCommands } from "./store.ts";
 
@@ -22,9 +23,11 @@ export function buildProgram(): Command {
     .configureHelp({ showGlobalOptions: true })
     .showSuggestionAfterError()
     .exitOverride();
+  addInit(program);
   addScan(program);
   addCheck(program);
   addQuestions(program);
+  addSourceTest(program);
   addCheckSchema(program);
   addEvaluate(program);
   addSql(program);

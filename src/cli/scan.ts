@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { scanInput } from "../operations/scan/scan.ts";
+import { storingScanInput } from "../operations/scan/scan.ts";
 import { addCommand, EXIT_BAD_USE, printAnswer, withHeadwater } from "./command.ts";
 import { progressLine, warn } from "./terminal.ts";
 import { scanLines } from "./text/assets.ts";
@@ -10,7 +10,7 @@ export function addScan(program: Command): void {
     summary: "Read files, folders and configured sources into the store",
     example: "scan models/ --dialect postgres",
   };
-  addCommand(program, { ...spec, input: scanInput, positional: ["paths"] }, async (input, globals) => {
+  addCommand(program, { ...spec, input: storingScanInput, positional: ["paths"] }, async (input, globals) => {
     const progress = progressLine();
     progress.show("Looking for files");
     const summary = await withHeadwater(globals, (headwater) =>

@@ -41,3 +41,8 @@ export interface ColumnEdge {
   readonly expression?: string;
   readonly line?: number;
 }
+
+/** A column whose value arrives unchanged, under its own name unless another is given. */
+export function copyOf(from: string, to: string = from): ColumnEdge {
+  return { from, to, how: "identity" };
+}

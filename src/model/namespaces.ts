@@ -74,6 +74,9 @@ export interface Namespace {
   readonly bare: boolean;
 }
 
+/** OpenLineage names a cluster `cluster.region`, and connections name its endpoint. */
+const REDSHIFT_HOST = /^([\w-]+)\.\w+\.([\w-]+)\.redshift(?:-serverless)?\.amazonaws\.com/;
+
 /** Reads a namespace, so that `postgresql://user:pw@DB/` and `postgres://db:5432` are the same. */
 export function parseNamespace(spelt: string): Namespace {
   const match = /^(?:jdbc:)?([a-z][a-z0-9+.-]*):\/\/([^/]*)(.*)$/is.exec(spelt);
@@ -90,7 +93,10 @@ export function parseNamespace(spelt: string): Namespace {
   const hosts = (paths ? authority : authority.slice(authority.lastIndexOf("@") + 1)).toLowerCase();
   const path = rest.replace(/\/+$/, "");
   if (hosts === "" && path === "") return { text: platform, platform, bare: true };
-  const withPorts = hosts.split(",").map((host) => (port && !/:\d+$/.test(host) ? `${host}:${port}` : host));
+  const withPorts = hosts
+    .replace(REDSHIFT_HOST, platform === "redshift" ? "$1.$2" : "$&")
+    .split(",")
+    .map((host) => (port && !/:\d+$/.test(host) ? `${host}:${port}` : host));
   return { text: `${platform}://${withPorts.sort().join(",")}${path}`, platform, bare: false };
 }
 

@@ -27,7 +27,7 @@ import { impact } from "./questions/impact.ts";
 import { trace } from "./questions/trace.ts";
 import { why } from "./questions/why.ts";
 import { runs } from "./runs.ts";
-import { record, refresh } from "./scan/scan.ts";
+import { marks, record, refresh } from "./scan/scan.ts";
 import { sources } from "./scan/sources.ts";
 import { search } from "./search.ts";
 import { show } from "./show.ts";
@@ -97,6 +97,7 @@ export const OPERATIONS = {
   prune,
   verify,
   record,
+  marks,
   refresh,
 } as const satisfies Record<string, Operation>;
 

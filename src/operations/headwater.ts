@@ -9,7 +9,8 @@ import type { Context, Station } from "./context.ts";
 import { type Operation, parseInput, perform } from "./operation.ts";
 import { callServer } from "./remote.ts";
 import type { CollectOptions } from "./scan/collect.ts";
-import { harvest, type ScanSummary, scanInput } from "./scan/scan.ts";
+import { harvest, type ScanSummary, storingScanInput } from "./scan/scan.ts";
+import { type InitResult, initInput, type SourceTests, sourceTestInput } from "./scan/set-up.ts";
 import { openStation, type StationOptions } from "./station.ts";
 
 export interface HeadwaterOptions extends Omit<StationOptions, "create"> {
@@ -36,9 +37,13 @@ type Calls = {
 export interface Headwater extends Calls {
   readonly config: Config;
   /** Reads files and sources here, and records them in the store or on the server. */
-  scan(input?: z.input<typeof scanInput>, onProgress?: CollectOptions["onProgress"]): Promise<ScanSummary>;
+  scan(input?: z.input<typeof storingScanInput>, onProgress?: CollectOptions["onProgress"]): Promise<ScanSummary>;
   /** Reads files here and compares them with a base. It makes and changes no store. */
   check(input: z.input<typeof checkInput>): Promise<CheckResult>;
+  /** Tries each configured source from here, and names what it lacks. It stores nothing. */
+  testSources(input?: z.input<typeof sourceTestInput>): Promise<SourceTests>;
+  /** Writes a `headwater.yaml` for the files in a folder. It never overwrites one. */
+  init(input?: z.input<typeof initInput>): Promise<InitResult>;
   /** Runs an operation on input that has not been checked yet. */
   call(operation: Operation, input: unknown): Promise<unknown>;
   close(): Promise<void>;
@@ -82,7 +87,9 @@ export async function openHeadwater(options: HeadwaterOptions = {}): Promise<Hea
     async scan(input, onProgress) {
       // Of two scans within one millisecond, the later must still replace the earlier.
       lastScan = clock() === lastScan ? lastScan + 1 : clock();
-      const harvests = await harvest(parseInput({ name: "scan", input: scanInput }, input), config, {
+      const { full, ...request } = parseInput({ name: "scan", input: storingScanInput }, input);
+      const harvests = await harvest(request, config, {
+        marks: full ? undefined : async () => (await calls.marks({})).marks,
         time: lastScan,
         folder,
         onProgress,
@@ -93,6 +100,13 @@ export async function openHeadwater(options: HeadwaterOptions = {}): Promise<Hea
     async check(input) {
       const asked = parseInput({ name: "check", input: checkInput }, input);
       return (await import("./check/run.ts")).runCheck(asked, { ...options, config, caller, folder, clock });
+    },
+    async testSources(input) {
+      const { source } = parseInput({ name: "sources test", input: sourceTestInput }, input);
+      return (await import("./scan/probe.ts")).testSources(source, config, clock());
+    },
+    async init(input) {
+      return (await import("./scan/init.ts")).init(parseInput({ name: "init", input: initInput }, input), folder);
     },
     async close() {
       await (await opening?.catch(() => undefined))?.ledger.close();

@@ -27,3 +27,9 @@ export function failure(where: Pick<SourceFile, "path" | "place">, message: stri
 export function unreadable(where: Pick<SourceFile, "path" | "place">, error: unknown): Finding {
   return failure(where, `Cannot be read: ${causeOf(error)}.`);
 }
+
+/** The same for a part of a running system. */
+export function unreachable(place: string, message: string): Finding {
+  const gaps = [{ kind: "source" as const, message: `${message} What was known before is kept.` }];
+  return { kind: "account", scope: `failed:${place}`, place, mode: "failed", gaps };
+}

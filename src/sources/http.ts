@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { gunzipSync } from "node:zlib";
 import type { Agent } from "undici";
 import { z } from "zod";
 import { messageOf } from "../model/failure.ts";
@@ -25,6 +26,13 @@ export const httpOptions = z.strictObject({
 });
 
 export type HttpOptions = z.output<typeof httpOptions>;
+
+/** The same for a service that has one usual address. */
+export function httpOptionsAt(
+  url: string,
+): z.ZodObject<Omit<typeof httpOptions.shape, "url"> & { url: z.ZodDefault<z.ZodString> }, z.core.$strict> {
+  return httpOptions.extend({ url: httpOptions.shape.url.default(url) });
+}
 
 /** A request that failed for good. Its message holds no secret. */
 export class HttpError extends Error {
@@ -79,6 +87,7 @@ export class HttpClient {
   readonly #headers: Record<string, string>;
   readonly #secrets: string[];
   #agent: Promise<Agent> | undefined;
+  #renew: (() => Promise<void>) | undefined;
 
   constructor(options: HttpOptions, context: Pick<ScanContext, "signal" | "directory">) {
     const url = new URL(options.url);
@@ -96,6 +105,17 @@ export class HttpClient {
   authenticate(header: string, value: string): void {
     this.#headers[header.toLowerCase()] = value;
     this.#secrets.push(value, value.replace(/^\w+ /, ""));
+  }
+
+  /** Gets a bearer token now, and a new one whenever a request is answered with 401: some last three minutes. */
+  async signIn(newToken: () => Promise<string>): Promise<void> {
+    this.#renew = async () => this.authenticate("authorization", `Bearer ${await newToken()}`);
+    await this.#renew();
+  }
+
+  /** Keeps a secret that is sent in a body out of every error. */
+  conceal(secret: string): void {
+    this.#secrets.push(secret);
   }
 
   /** The answer's JSON, checked against the fields in use. */
@@ -133,6 +153,16 @@ export class HttpClient {
   }
 
   async send(request: HttpRequest): Promise<HttpAnswer> {
+    try {
+      return await this.#retrying(request);
+    } catch (error) {
+      if (!this.#renew || !(error instanceof HttpError) || error.status !== 401) throw error;
+      await this.#renew();
+      return this.#retrying(request);
+    }
+  }
+
+  async #retrying(request: HttpRequest): Promise<HttpAnswer> {
     const { signal } = this.#context;
     const { retries, requestTimeout } = this.#options;
     const [url, agent] = [this.#addressOf(request), await this.#connect()];
@@ -194,7 +224,11 @@ export class HttpClient {
       body: form ? body.toString() : JSON.stringify(body),
       signal,
     });
-    return { status: answer.statusCode, headers: answer.headers, bytes: Buffer.from(await answer.body.arrayBuffer()) };
+    const sent = Buffer.from(await answer.body.arrayBuffer());
+    // Snowflake zips the later parts of a result, whether or not it was asked to.
+    const zipped = answer.headers["content-encoding"] === "gzip" && answer.statusCode !== 206 && sent.length > 0;
+    const bytes = zipped ? gunzipSync(sent, { maxOutputLength: LARGEST_ANSWER }) : sent;
+    return { status: answer.statusCode, headers: answer.headers, bytes };
   }
 
   #parse<T>(request: HttpRequest, { bytes }: HttpAnswer, schema: z.ZodType<T>): T {

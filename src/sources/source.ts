@@ -8,7 +8,9 @@ export type Finding =
   | ({ readonly kind: "account"; readonly time?: number } & Account)
   | ({ readonly kind: "event" } & RawEvent)
   /** Something to tell the person who scans, which is no gap: the dialect that was detected. */
-  | { readonly kind: "note"; readonly message: string };
+  | { readonly kind: "note"; readonly message: string }
+  /** All of the system's history up to this time has been handed over. The next scan is given it as `since`. */
+  | { readonly kind: "mark"; readonly completeUpTo: number };
 
 /** What any source can be given, in `headwater.yaml` or by flag. */
 export interface Settings {
@@ -29,6 +31,8 @@ export interface ScanContext extends Settings {
   readonly signal: AbortSignal;
   /** The folder that relative paths in the source's options start from. */
   readonly directory: string;
+  /** The last mark of an `incremental` source. */
+  readonly since?: number;
 }
 
 export interface SourceFile {
@@ -42,6 +46,8 @@ export interface SourceFile {
   text(): Promise<string>;
   /** The bytes, for an archive or a workbook. Rejects as `text` does. */
   bytes(): Promise<Buffer>;
+  /** The text as `text` gives it, a piece at a time, for a file that may not fit in memory. */
+  pieces?(): AsyncIterable<string>;
   /** Another file by its path from this one's folder, whether or not the scan covers it. */
   beside(path: string): Promise<SourceFile | undefined>;
 }
@@ -77,6 +83,8 @@ export interface Probe {
 export interface ServerReader<Options = unknown> {
   /** The source's own keys in `headwater.yaml`. */
   readonly options: z.ZodType<Options>;
+  /** It yields a mark, and reads on from the last one. */
+  readonly incremental?: boolean;
   scan(options: Options, context: ScanContext): AsyncIterable<Finding>;
   /** Tries each permission that `scan` needs, cheaply. Without it, `sources test` scans and stores nothing. */
   test?(options: Options, context: ScanContext): AsyncIterable<Probe>;

@@ -19,11 +19,12 @@ export function runLines({ runs, next }: OutputOf<"runs">): Lines {
 
 export function sourceLines({ sources }: OutputOf<"sources">): Lines {
   if (sources.length === 0) return ['No source has been read. Run "headwater scan".'];
-  const rows = sources.map(({ name, type, state, lastSuccess, nextRun, lastError }) => [
+  const rows = sources.map(({ name, type, state, lastSuccess, completeUpTo, nextRun, lastError }) => [
     bold(name),
     type,
     state === "ok" ? state : warning(state),
     lastSuccess && `read ${shortTime(lastSuccess)}`,
+    completeUpTo && `history complete up to ${shortTime(completeUpTo)}`,
     nextRun && `next ${shortTime(nextRun)}`,
     lastError && dim(`last error ${shortTime(lastError.time)}: ${lastError.message}`),
   ]);

@@ -4,10 +4,11 @@ import { Failure, messageOf } from "../../model/failure.ts";
 import type { RawEvent, Report } from "../../model/reports.ts";
 import { redactSecrets } from "../../model/secrets.ts";
 import { formatDuration } from "../../model/time.ts";
+import { remoteTree, rootOf } from "../../sources/files/remote.ts";
 import { placeOf } from "../../sources/files/tree.ts";
 import { type FileTree, folderTree, scanFiles } from "../../sources/index.ts";
 import type { Finding, ScanContext } from "../../sources/source.ts";
-import { FILES, type Reading } from "./configured.ts";
+import { FILES, type Reading, type Source } from "./configured.ts";
 import type { Planned } from "./plan.ts";
 
 /** All that one source handed over in one scan. It is plain data, so that it can be sent to a server. */
@@ -19,6 +20,8 @@ export interface Harvest {
   readonly origin: EventSource;
   readonly coverage: readonly Coverage[];
   readonly notes: readonly string[];
+  /** The source's mark: up to when its history has been read. */
+  readonly completeUpTo?: number;
   /** Why other paths of the same scan could not be opened. They are told, and not stored. */
   readonly unread?: readonly string[];
   /** Why the source as a whole could not be read to its end. */
@@ -34,15 +37,17 @@ export interface CollectOptions {
   readonly folder: string;
   /** Where files come from, if not the disk. */
   treeAt?(path: string, shownFrom: string): Promise<FileTree>;
+  /** Where each source's history was last read up to. Without it, all is read. */
+  marks?(): Promise<Readonly<Record<string, number>>>;
   onProgress?(source: string, done: number, total: number): void;
 }
 
 /** Gives up on a source that hangs, even one that does not heed the signal. */
-async function* untilAborted(findings: AsyncIterable<Finding>, signal: AbortSignal): AsyncIterable<Finding> {
+export async function* untilAborted<T>(findings: AsyncIterable<T>, signal: AbortSignal): AsyncIterable<T> {
   const iterator = findings[Symbol.asyncIterator]();
   for (;;) {
     signal.throwIfAborted();
-    const next = await new Promise<IteratorResult<Finding>>((done, fail) => {
+    const next = await new Promise<IteratorResult<T>>((done, fail) => {
       const abort = (): void => fail(signal.reason);
       signal.addEventListener("abort", abort);
       iterator
@@ -63,44 +68,60 @@ async function* findingsOf(
 ): AsyncIterable<Finding> {
   if (reading.kind === "server") return yield* reading.reader.scan(reading.options, context);
   const shownFrom = source.configured ? options.directory : options.folder;
-  const tree = await (options.treeAt ?? folderTree)(within ?? reading.path, shownFrom);
+  const tree = await (reading.kind === "remote"
+    ? remoteTree(reading.remote, context)
+    : (options.treeAt ?? folderTree)(within ?? reading.path, shownFrom));
   const onProgress = (done: number, total: number): void => options.onProgress?.(source.name, done, total);
-  yield* scanFiles(tree, { ...context, root: tree.root }, { ...reading, onProgress });
+  try {
+    yield* scanFiles(tree, { ...context, root: tree.root }, { ...reading, onProgress });
+  } finally {
+    await tree.close?.();
+  }
 }
 
-/** Reads one source. Whatever goes wrong with it becomes a gap, and what it had handed over is kept. */
-export async function collect(planned: Planned, options: CollectOptions): Promise<Harvest> {
-  const { name, environment, dormantAfter, namespace, database, schema, dialect, timeout, configured } = planned.source;
-  const { time, directory } = options;
-  const reading = planned.source.reading();
-  const home = `source:${encodeURIComponent(name)}`;
-  const real = reading.kind === "files" ? await placeOf(reading.path) : home;
-  // A configured source's places start with its name, so that a laptop and CI speak of the same files.
-  const moved = (text: string): string => (configured ? text.replace(real, () => home) : text);
-  const root = moved(planned.within ?? real);
-
+/** What a source is read in. Its signal is aborted at the source's timeout, or by `end`. */
+export function startReading(
+  { namespace, database, schema, dialect, subjects, timeout }: Source,
+  where: Pick<ScanContext, "root" | "time" | "directory" | "since">,
+): { context: ScanContext; end(): void } {
   const deadline = new AbortController();
   const timer = setTimeout(
     () => deadline.abort(new Error(`no answer within ${formatDuration(timeout)}`)),
     Math.min(timeout, 2 ** 31 - 1),
   );
-  const context: ScanContext = {
-    root: real,
-    time,
-    signal: deadline.signal,
-    directory,
-    namespace,
-    database,
-    schema,
-    dialect,
-    subjects: planned.source.subjects,
+  return {
+    context: { ...where, signal: deadline.signal, namespace, database, schema, dialect, subjects },
+    end() {
+      clearTimeout(timer);
+      deadline.abort();
+    },
   };
+}
+
+/** Reads one source. Whatever goes wrong with it becomes a gap, and what it had handed over is kept. */
+export async function collect(planned: Planned, options: CollectOptions): Promise<Harvest> {
+  const { name, environment, dormantAfter, configured } = planned.source;
+  const { time, directory } = options;
+  const reading = planned.source.reading();
+  const home = `source:${encodeURIComponent(name)}`;
+  const real =
+    reading.kind === "files" ? await placeOf(reading.path) : reading.kind === "remote" ? rootOf(reading.remote) : home;
+  // A configured source's places start with its name, so that a laptop and CI speak of the same files.
+  const moved = (text: string): string =>
+    configured || reading.kind === "remote" ? text.replace(real, () => home) : text;
+  const root = moved(planned.within ?? real);
+  const incremental = reading.kind === "server" && reading.reader.incremental;
+  const since = incremental ? (await options.marks?.())?.[name] : undefined;
+
+  const { context, end } = startReading(planned.source, { root: real, time, directory, since });
   const stamp = { source: name, environment, time, dormantAfter };
   const [reports, events, notes]: [Report[], RawEvent[], string[]] = [[], [], []];
   let error: string | undefined;
+  let completeUpTo: number | undefined;
   try {
-    for await (const finding of untilAborted(findingsOf(reading, planned, context, options), deadline.signal)) {
+    for await (const finding of untilAborted(findingsOf(reading, planned, context, options), context.signal)) {
       if (finding.kind === "note") notes.push(finding.message);
+      else if (finding.kind === "mark") completeUpTo = finding.completeUpTo;
       else if (finding.kind === "event") events.push({ body: finding.body, file: finding.file, line: finding.line });
       else {
         const { kind: _kind, ...account } = finding;
@@ -119,8 +140,7 @@ export async function collect(planned: Planned, options: CollectOptions): Promis
     ];
     reports.push({ ...stamp, scope: `failed:${root}`, place: root, mode: "failed", gaps });
   } finally {
-    clearTimeout(timer);
-    deadline.abort();
+    end();
   }
   const coverage = [{ environment, root, time, source: name }];
   // What was scanned by its path before it was configured is the configured source's now.
@@ -134,6 +154,7 @@ export async function collect(planned: Planned, options: CollectOptions): Promis
     origin: { source: name, environment, place: root, dormantAfter },
     coverage,
     notes,
+    completeUpTo,
     error,
   };
 }

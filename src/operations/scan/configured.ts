@@ -3,7 +3,8 @@ import { z } from "zod";
 import { PRODUCTION } from "../../model/assets.ts";
 import { didYouMean, nearest } from "../../model/nearest.ts";
 import { MINUTE } from "../../model/time.ts";
-import { SYSTEMS } from "../../sources/index.ts";
+import { isRemote, plainAddress, type Remote, remoteOptions } from "../../sources/files/remote.ts";
+import { type ScanOptions, SYSTEMS } from "../../sources/index.ts";
 import type { ServerReader, Settings } from "../../sources/source.ts";
 import type { Config } from "../config/config.ts";
 import { isMapping, valueAt } from "../config/document.ts";
@@ -36,6 +37,8 @@ const fileKeys = z.strictObject({
   exclude: listOf(label).optional(),
 });
 
+const remoteKeys = z.strictObject({ ...fileKeys.shape, ...remoteOptions.shape });
+
 export type Reading =
   | {
       readonly kind: "files";
@@ -44,6 +47,7 @@ export type Reading =
       readonly include?: readonly string[];
       readonly exclude?: readonly string[];
     }
+  | ({ readonly kind: "remote"; readonly remote: Remote } & ScanOptions)
   | { readonly kind: "server"; readonly reader: ServerReader; readonly options: unknown };
 
 export interface Source extends Settings {
@@ -82,22 +86,26 @@ export function configuredSources({ document, directory }: Config): Source[] {
         `unknown source type "${type}".${didYouMean(nearest(type, types, 1)) || ` Use one of: ${types.join(", ")}.`}`,
       );
     }
-    const server = system?.files && "path" in item ? undefined : system?.server;
-    const files = server ? undefined : document.read(at, fileKeys);
-    const name = settings.name ?? (files ? `${type}:${files.path}` : type);
+    const server = system?.files && ("path" in item || "git" in item) ? undefined : system?.server;
+    // Its other keys may hold secrets, which are asked for only when it is read.
+    const isElsewhere = !server && ("git" in item || isRemote(document.read([...at, "path"], label)));
+    const files = server || isElsewhere ? undefined : document.read(at, fileKeys);
+    const where = isElsewhere
+      ? [item.git, item.path].flatMap((part) => (part ? plainAddress(String(part)) : [])).join("/")
+      : files?.path;
+    const name = settings.name ?? (where ? `${type}:${where}` : type);
     if (names.has(name)) throw document.failure(at, `two sources are named "${name}". Give each its own "name".`);
     names.add(name);
     const path = files && resolve(directory, files.path);
-    const reading = (): Reading =>
-      server
-        ? { kind: "server", reader: server, options: document.read(at, server.options, (key) => !isCommon(key)) }
-        : {
-            kind: "files",
-            path: path ?? directory,
-            only: system?.type,
-            include: files?.include,
-            exclude: files?.exclude,
-          };
+    const reading = (): Reading => {
+      if (server)
+        return { kind: "server", reader: server, options: document.read(at, server.options, (key) => !isCommon(key)) };
+      const only = system?.type;
+      if (files)
+        return { kind: "files", path: path ?? directory, only, include: files.include, exclude: files.exclude };
+      const remote = document.read(at, remoteKeys);
+      return { kind: "remote", remote, only, include: remote.include, exclude: remote.exclude };
+    };
     return { ...settings, name, configured: true, path, reading };
   });
 }

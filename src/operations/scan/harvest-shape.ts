@@ -213,6 +213,7 @@ export const harvestShape: z.ZodType<Harvest> = z.object({
   origin: z.object(origin),
   coverage: z.array(z.object({ environment: key, root: key, time, source: key })),
   notes: texts,
+  completeUpTo: time.optional(),
   unread: texts.optional(),
   error: maybeText,
 });

@@ -4,6 +4,7 @@ import { Failure } from "../../model/failure.ts";
 import { didYouMean, nearest } from "../../model/nearest.ts";
 import { isUnder } from "../../model/reports.ts";
 import { HOUR } from "../../model/time.ts";
+import { isRemote, plainAddress, remoteOptions } from "../../sources/files/remote.ts";
 import { placeOf } from "../../sources/files/tree.ts";
 import type { Settings } from "../../sources/source.ts";
 import type { Config } from "../config/config.ts";
@@ -21,6 +22,8 @@ export interface Planned {
   readonly source: Source;
   readonly within?: string;
 }
+
+const UNCONFIGURED = { type: FILES, environment: PRODUCTION, timeout: 24 * HOUR, configured: false };
 
 function named(sources: readonly Source[], name: string): Source {
   const source = sources.find((one) => one.name === name);
@@ -47,16 +50,14 @@ async function planPath(path: string, sources: readonly Source[]): Promise<Plann
   if (around.length > 0) return [...around.map(({ source }) => ({ source, within: place })), ...own];
   const exclude = inside.map(({ root }) => `./${posix.relative(place, root).replace(/[*?[\]{}()!+@]/g, "[$&]")}`);
   const reading = { kind: "files", path, exclude } as const;
-  const source = {
-    name: FILES,
-    type: FILES,
-    environment: PRODUCTION,
-    timeout: 24 * HOUR,
-    configured: false,
-    path,
-    reading: () => reading,
-  };
+  const source = { ...UNCONFIGURED, name: FILES, path, reading: () => reading };
   return [...own, { source }];
+}
+
+/** An address that is given in place of a path. */
+function planAddress(path: string): Planned[] {
+  const reading = { kind: "remote", remote: remoteOptions.parse({ path }) } as const;
+  return [{ source: { ...UNCONFIGURED, name: `${FILES}:${plainAddress(path)}`, reading: () => reading } }];
 }
 
 /** What a request asks to read. Its flags override each source's own settings. */
@@ -71,7 +72,9 @@ export async function planScan(request: ScanRequest, config: Config, folder: str
     );
   }
   const chosen = paths.length + names.length === 0 ? sources : names.map((name) => named(sources, name));
-  const byPath = await Promise.all(paths.map((path) => planPath(resolve(folder, path), sources)));
+  const byPath = await Promise.all(
+    paths.map((path) => (isRemote(path) ? planAddress(path) : planPath(resolve(folder, path), sources))),
+  );
   const overrides = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
   return [...chosen.map((source) => ({ source })), ...byPath.flat()].map((planned) => ({
     ...planned,

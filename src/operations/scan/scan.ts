@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { readRecords } from "../../ledger/records.ts";
 import { Failure } from "../../model/failure.ts";
 import type { Config } from "../config/config.ts";
 import { dialect } from "../config/values.ts";
@@ -6,6 +7,7 @@ import { word } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
 import { gapsShape, texts } from "../shapes.ts";
 import type { CollectOptions, Harvest } from "./collect.ts";
+import { SOURCE_STATES } from "./state.ts";
 
 export const scanInput = z.object({
   paths: z
@@ -18,6 +20,11 @@ export const scanInput = z.object({
   database: word.optional().describe("The database of names that leave it out."),
   schema: word.optional().describe("The schema of names that leave it out."),
   environment: word.optional().describe("The environment that the files describe. Default: prod."),
+});
+
+/** What the scan command takes besides. */
+export const storingScanInput = scanInput.extend({
+  full: z.boolean().optional().describe("Read query history from its start, not from where the last scan ended."),
 });
 
 const summaryShape = z.object({
@@ -81,6 +88,27 @@ export const record = defineOperation({
   },
 });
 
+export const marks = defineOperation({
+  name: "sources marks",
+  summary: "Up to when each source's history has been read. The scan command calls this",
+  example: "scan",
+  role: "emitter",
+  unlimited: true,
+  // It is the first step of a scan, which makes the store.
+  writes: true,
+  internal: true,
+  input: z.object({}),
+  output: z.object({ marks: z.record(z.string(), z.number()) }),
+  async run(_asked, { ledger }) {
+    const states = await ledger.read((session) => readRecords(session, SOURCE_STATES));
+    return {
+      marks: Object.fromEntries(
+        states.flatMap(({ name, completeUpTo }) => (completeUpTo ? [[name, completeUpTo]] : [])),
+      ),
+    };
+  },
+});
+
 export const refresh = defineOperation({
   name: "sources refresh",
   summary: "Scan one of the sources in headwater.yaml now, where the store's server runs",
@@ -93,7 +121,11 @@ export const refresh = defineOperation({
   output: summaryShape,
   async run({ source }, context) {
     const { config, ledger } = context;
-    const harvests = await harvest({ source: [source] }, config, { time: ledger.clock(), folder: config.directory });
+    const harvests = await harvest({ source: [source] }, config, {
+      time: ledger.clock(),
+      folder: config.directory,
+      marks: async () => (await marks.run({}, context)).marks,
+    });
     return (await import("./store.ts")).storeHarvests(context, harvests);
   },
 });

@@ -22,6 +22,7 @@ export const sources = defineOperation({
         state: z.enum(["ok", "late", "failed", "unread"]),
         schedule: maybeText,
         lastSuccess: maybeText,
+        completeUpTo: maybeText.describe("Its query history is complete up to this time."),
         lastError: z.object({ time: z.string(), message: z.string() }).optional(),
         nextRun: maybeText,
       }),
@@ -34,7 +35,7 @@ export const sources = defineOperation({
     );
     const listed = sortedSet([...configured, ...states].map(({ name }) => name)).map((name) => {
       const { type, schedule, freshness = Infinity } = configured.find((one) => one.name === name) ?? {};
-      const { lastRun, lastSuccess, lastError } = states.find((one) => one.name === name) ?? {};
+      const { lastRun, lastSuccess, lastError, completeUpTo } = states.find((one) => one.name === name) ?? {};
       const late = ledger.clock() - (lastSuccess ?? 0) > freshness;
       const state = lastRun === undefined ? "unread" : lastRun !== lastSuccess ? "failed" : late ? "late" : "ok";
       return {
@@ -43,6 +44,7 @@ export const sources = defineOperation({
         state,
         schedule,
         lastSuccess: maybeTime(lastSuccess),
+        completeUpTo: maybeTime(completeUpTo),
         lastError: lastError && {
           time: formatTime(lastError.time),
           message: seesEverything(caller) ? lastError.message : "restricted",

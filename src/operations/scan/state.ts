@@ -5,6 +5,8 @@ export interface SourceState {
   readonly name: string;
   readonly lastRun: number;
   readonly lastSuccess?: number;
+  /** Up to when its history has been read. */
+  readonly completeUpTo?: number;
   readonly lastError?: { readonly time: number; readonly message: string };
 }
 

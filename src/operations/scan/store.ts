@@ -49,12 +49,16 @@ function gapsOf(entries: readonly Entry[]): GapShape[] {
   );
 }
 
-function stateAfter({ source, time, error, reports }: Harvest, before: SourceState | undefined): SourceState {
+function stateAfter(
+  { source, time, error, reports, completeUpTo }: Harvest,
+  before: SourceState | undefined,
+): SourceState {
   const message = error ?? reports.find(({ mode }) => mode === "failed")?.gaps?.[0]?.message;
   return {
     ...before,
     name: source,
     lastRun: time,
+    completeUpTo: completeUpTo ?? before?.completeUpTo,
     ...(message === undefined ? { lastSuccess: time } : { lastError: { time, message } }),
   };
 }

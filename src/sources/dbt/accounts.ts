@@ -22,6 +22,12 @@ export function* accountsOf(
 ): Iterable<Account> {
   const { id, asset } = member;
   const scope = `dbt:${project.namespace}:${id}:${asset.name}`;
+  if (member.foreign) {
+    // Its own project speaks for it, under the scope above.
+    const user = `${scope}:used by ${project.name}`;
+    yield { scope: user, place: `${place}/${id}`, claims: [{ kind: "asset", asset, localNames: [id] }], readings };
+    return;
+  }
   const { edges, logic, gap, uncompiled } = lineageOf(member, project);
   const claims: Claim[] = [assetClaim(member, project), ...edges];
 
@@ -64,6 +70,6 @@ function lineageOf(member: Member, project: Project): Lineage {
 }
 
 function missingGap(member: Member, parent: string, project: Project): Gap {
-  const message = `${member.id} depends on ${parent}, which the manifest does not describe.`;
+  const message = `${member.id} depends on ${parent}, which the manifest does not describe. If that is of another project, scan the two together.`;
   return { kind: "read", message, file: project.file, about: member.asset };
 }

@@ -53,6 +53,7 @@ export const NODE = z.object({
   resource_type: z.string(),
   name: z.string(),
   original_file_path: label,
+  package_name: label,
   description: label,
   tags: words,
   meta,

@@ -1,5 +1,6 @@
 import type { AssetName, QualityCheck } from "../../model/assets.ts";
 import { type Dialect, dialectNamed, platformOfDialect } from "../../model/dialects.ts";
+import { distinctBy, groupBy } from "../../model/grouping.ts";
 import type { Settings } from "../source.ts";
 import { check } from "./artifacts.ts";
 import { type Manifest, NODE, type Node, TEST, type Test } from "./manifest.ts";
@@ -12,11 +13,14 @@ export interface Member extends Node {
   /** Dependencies that the manifest lists and does not describe. */
   readonly missing: string[];
   readonly checks: QualityCheck[];
+  /** It is another project's model, of which this manifest has only the name. */
+  readonly foreign: boolean;
 }
 
 export interface Project {
   /** The manifest's shown path. */
   readonly file: string;
+  readonly name?: string;
   readonly namespace: string;
   readonly dialect: Dialect;
   /** Each after those that it depends on. */
@@ -66,7 +70,14 @@ export function readProject(manifest: Manifest, file: string, settings: Settings
         if (loaded.kind === "broken") malformed.push({ id, cause: loaded.cause });
         else {
           const node = { ...loaded.value, id };
-          members.set(id, { ...node, asset: assetOf(node, namespace), parents: [], missing: [], checks: [] });
+          members.set(id, {
+            ...node,
+            asset: assetOf(node, namespace),
+            parents: [],
+            missing: [],
+            checks: [],
+            foreign: isForeign(node, manifest),
+          });
         }
       }
     }
@@ -82,7 +93,38 @@ export function readProject(manifest: Manifest, file: string, settings: Settings
   const tests = new Map([...rawTests].map(([id, test]) => [id, { check: checkOf(test), on: tested(test, members) }]));
   for (const test of tests.values()) for (const member of test.on) member.checks.push(test.check);
   const groupOwners = new Map(Object.values(manifest.groups ?? {}).map((group) => [group.name, group.owner]));
-  return { file, namespace, dialect, members: inDependencyOrder([...members.values()]), tests, groupOwners, malformed };
+  return {
+    file,
+    name: manifest.metadata.project_name ?? undefined,
+    namespace,
+    dialect,
+    members: inDependencyOrder([...members.values()]),
+    tests,
+    groupOwners,
+    malformed,
+  };
+}
+
+/** dbt Cloud and dbt-loom put a model of another project into a manifest with no file and no code. */
+function isForeign(node: Node, { metadata }: Manifest): boolean {
+  const isOwn = (node.package_name ?? metadata.project_name) === metadata.project_name;
+  return node.resource_type === "model" && !isOwn && !node.original_file_path && !node.raw_code && !node.compiled_code;
+}
+
+/** Ties each dependency that a manifest does not describe to the one model of that id in the other projects. */
+export function linkProjects(projects: readonly Project[]): void {
+  const all = projects.flatMap(({ members }) => members);
+  const byId = groupBy(
+    all.filter(({ foreign }) => !foreign),
+    ({ id }) => id,
+  );
+  for (const member of all) {
+    for (const id of member.missing.splice(0)) {
+      const [only, other] = distinctBy(byId.get(id) ?? [], ({ asset }) => asset.name);
+      if (only && !other) member.parents.push(only);
+      else member.missing.push(id);
+    }
+  }
 }
 
 function checkOf(test: Test): QualityCheck {

@@ -5,9 +5,9 @@ import { failure } from "../failure.ts";
 import type { Finding, ScanContext, SourceFile } from "../source.ts";
 import { accountsOf, catalogPlace } from "./accounts.ts";
 import { artifactKind, companionOf, loadArtifact } from "./artifacts.ts";
-import { CATALOG } from "./catalog.ts";
-import { MANIFEST, type Manifest, NEWEST_VERSION, OLDEST_VERSION } from "./manifest.ts";
-import { readProject } from "./project.ts";
+import { CATALOG, type Catalog } from "./catalog.ts";
+import { MANIFEST, NEWEST_VERSION, OLDEST_VERSION } from "./manifest.ts";
+import { linkProjects, type Project, readProject } from "./project.ts";
 import { type Layout, layoutFinder } from "./project-files.ts";
 import { RESULTS, type Results, readingsByMember } from "./results.ts";
 
@@ -16,6 +16,7 @@ export async function* readDbtFiles(files: readonly SourceFile[], context: ScanC
   const templates = new Map<Layout, SourceFile>();
   const companions: SourceFile[] = [];
   const manifests: SourceFile[] = [];
+  const projects = new Map<SourceFile, { project: Project; version: number }>();
   const projectNames = new Set<unknown>();
   for (const file of files) {
     if (file.extension === "sql") {
@@ -39,8 +40,11 @@ export async function* readDbtFiles(files: readonly SourceFile[], context: ScanC
       continue;
     }
     for (const id of Object.keys(manifest.value.nodes)) projectNames.add(id.split(".")[1]);
-    yield* readManifest(file, manifest.value, context);
+    const version = Number(/\/v(\d+)/.exec(manifest.value.metadata.dbt_schema_version ?? "")?.[1]);
+    projects.set(file, { project: readProject(manifest.value, file.path, context), version });
   }
+  linkProjects([...projects.values()].map(({ project }) => project));
+  for (const [file, { project, version }] of projects) yield* readManifest(file, project, version);
 
   const folders = new Set(manifests.map(({ place }) => posix.dirname(place)));
   for (const file of companions.filter(({ place }) => !folders.has(posix.dirname(place)))) {
@@ -55,8 +59,7 @@ export async function* readDbtFiles(files: readonly SourceFile[], context: ScanC
   }
 }
 
-async function* readManifest(file: SourceFile, manifest: Manifest, context: ScanContext): AsyncIterable<Finding> {
-  const version = Number(/\/v(\d+)/.exec(manifest.metadata.dbt_schema_version ?? "")?.[1]);
+async function* readManifest(file: SourceFile, project: Project, version: number): AsyncIterable<Finding> {
   const gaps: Gap[] = [];
   if (version < OLDEST_VERSION || version > NEWEST_VERSION) {
     const message = `This is a v${version} manifest, and v${OLDEST_VERSION} to v${NEWEST_VERSION} are supported. It was read as far as its fields are the same.`;
@@ -95,15 +98,23 @@ async function* readManifest(file: SourceFile, manifest: Manifest, context: Scan
     }
   }
 
-  const project = readProject(manifest, file.path, context);
+  yield* projectFindings(project, file.place, catalog, results);
+  if (gaps.length > 0) yield { kind: "account", scope: `file:${file.place}`, place: file.place, gaps };
+}
+
+export function* projectFindings(
+  project: Project,
+  place: string,
+  catalog: Catalog | undefined,
+  results: readonly Results[],
+): Iterable<Finding> {
   for (const { id, cause } of project.malformed) {
-    yield failure({ path: file.path, place: `${file.place}/${id}` }, `Skipped ${id}: ${cause}.`);
+    yield failure({ path: project.file, place: `${place}/${id}` }, `Skipped ${id}: ${cause}.`);
   }
   const readings = readingsByMember(results, project);
   for (const member of project.members) {
-    for (const account of accountsOf(member, project, file.place, catalog, readings.get(member) ?? [])) {
+    for (const account of accountsOf(member, project, place, catalog, readings.get(member) ?? [])) {
       yield { kind: "account", ...account };
     }
   }
-  if (gaps.length > 0) yield { kind: "account", scope: `file:${file.place}`, place: file.place, gaps };
 }

@@ -23,6 +23,30 @@ export function decodeText(bytes: Buffer, cut = false): string | undefined {
   return plain.endsWith("\x1a") ? plain.slice(0, -1) : plain;
 }
 
+/** The same for a stream. Pieces are cut after a line, or failing that an ASCII byte, so no character is split. */
+export async function* decodePieces(chunks: AsyncIterable<Buffer>): AsyncIterable<string> {
+  const decoded = (bytes: Buffer): string => {
+    const text = decodeText(bytes);
+    if (text === undefined) throw new Error("it is binary, not text");
+    return text;
+  };
+  let held: Buffer[] = [];
+  let encoding: Encoding | undefined;
+  for await (const chunk of chunks) {
+    encoding ??= encodingOf(chunk);
+    const end =
+      encoding === "utf-8"
+        ? chunk.lastIndexOf(10) + 1 || chunk.findLastIndex((byte) => byte > 32 && byte < 128) + 1
+        : 0;
+    if (end > 0) {
+      yield decoded(Buffer.concat([...held, chunk.subarray(0, end)]));
+      held = [];
+    }
+    held.push(chunk.subarray(end));
+  }
+  yield decoded(Buffer.concat(held));
+}
+
 function encodingOf(bytes: Buffer): Encoding {
   const start = bytes.toString("hex", 0, 4);
   const marked = MARKS.find(([, mark]) => start.startsWith(mark));

@@ -1,3 +1,4 @@
+import { createReadStream } from "node:fs";
 import { open, readdir, readFile, stat } from "node:fs/promises";
 import { posix } from "node:path";
 import { isUnder } from "../../model/reports.ts";
@@ -25,6 +26,7 @@ function disk(shownFrom: string): Storage {
     has: async (place) => (await stat(place).catch(() => undefined))?.isFile() ?? false,
     size: async (place) => (await stat(place)).size,
     read: (place, length) => (length === undefined ? readFile(place) : readStart(place, length)),
+    stream: (place) => createReadStream(place),
   };
 }
 

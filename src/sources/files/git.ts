@@ -30,16 +30,25 @@ export async function gitTree(path: string, ref: string, shownFrom: string): Pro
   const tree = await git(top, ["rev-parse", "--verify", "--end-of-options", ref]).catch((error: unknown) => {
     throw new Error(`"${ref}" is not a git ref in ${top}. In a shallow clone, fetch it first.`, { cause: error });
   });
-  const blobs = await listBlobs(top, tree.toString().trim());
+  return treeOfCommit({ folder: top, commit: tree.toString().trim(), top }, root, await placeOf(shownFrom));
+}
+
+/** The files of a commit under `root`, where `top` is the place of the commit's own root. */
+export async function treeOfCommit(
+  { folder, commit, top }: { readonly folder: string; readonly commit: string; readonly top: string },
+  root: string,
+  shownFrom: string,
+): Promise<FileTree> {
+  const blobs = await listBlobs(folder, commit, top);
   const places = withoutToolFolders(
     [...blobs.keys()].filter((place) => isUnder(place, root)),
     root,
   );
   const storage: Storage = {
-    shownFrom: await placeOf(shownFrom),
+    shownFrom,
     has: async (place) => blobs.has(place),
     size: async (place) => blobs.get(place)?.size ?? 0,
-    read: blobReader(top, blobs, places),
+    read: blobReader(folder, blobs, places),
   };
   return { root, list: async () => ({ files: places.map((place) => fileAt(place, storage)), obstacles: [] }) };
 }
@@ -59,9 +68,9 @@ async function nearestFolder(place: string): Promise<string> {
   return found?.isDirectory() || parent === place ? place : nearestFolder(parent);
 }
 
-async function listBlobs(top: string, tree: string): Promise<Map<string, Blob>> {
+async function listBlobs(folder: string, tree: string, top: string): Promise<Map<string, Blob>> {
   const blobs = new Map<string, Blob>();
-  for (const entry of (await git(top, ["ls-tree", "-r", "-z", "--long", tree])).toString().split("\0")) {
+  for (const entry of (await git(folder, ["ls-tree", "-r", "-z", "--long", tree])).toString().split("\0")) {
     const [, id, size, name] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(entry) ?? [];
     if (id && name) blobs.set(posix.join(top, name), { id, size: Number(size) });
   }

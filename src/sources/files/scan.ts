@@ -30,9 +30,7 @@ export async function* scanTree(
   context: ScanContext,
   options: ScanOptions,
 ): AsyncIterable<Finding> {
-  const all = systems.flatMap(({ type, files: reader }): Pile[] =>
-    reader ? [{ type, reader, owns: reader.ownership?.(), files: [] }] : [],
-  );
+  const all = pilesOf(systems);
   const piles = all.filter(({ reader }) => !reader.alongside);
   const besides = all.filter(({ reader }) => reader.alongside);
   const wanted = piles.filter((pile) => options.only === undefined || pile.type === options.only);
@@ -66,6 +64,20 @@ export async function* scanTree(
 
   yield* readPiles([...wanted, ...besides], context, options);
   if (passedOver.length > 0) yield { kind: "note", message: describePassedOver(passedOver) };
+}
+
+/** The files that each system would be given, by its type. Nothing is read past its start. */
+export async function filesByType(systems: readonly System[], tree: FileTree): Promise<Map<string, SourceFile[]>> {
+  const piles = pilesOf(systems).filter(({ reader }) => !reader.alongside);
+  for (const file of (await tree.list()).files)
+    (await pileOf(file, await file.head().catch(() => ""), piles))?.files.push(file);
+  return new Map(piles.flatMap(({ type, files }) => (files.length > 0 ? [[type, files]] : [])));
+}
+
+function pilesOf(systems: readonly System[]): Pile[] {
+  return systems.flatMap(({ type, files: reader }): Pile[] =>
+    reader ? [{ type, reader, owns: reader.ownership?.(), files: [] }] : [],
+  );
 }
 
 function typesOf(piles: readonly Pile[]): string {

@@ -1,7 +1,9 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
+import { pipeline, Readable } from "node:stream";
+import { constants, createGunzip, gunzipSync } from "node:zlib";
 import type { SourceFile } from "../source.ts";
-import { decodeText } from "./decode.ts";
+import { decodePieces, decodeText } from "./decode.ts";
 
 export interface TreeFile extends SourceFile {
   /** The start of the text; empty for a binary file. */
@@ -23,6 +25,8 @@ export interface FileTree {
   /** Its place: the real absolute path, with `/`. */
   readonly root: string;
   list(): Promise<Listing>;
+  /** Lets go of what a tree from elsewhere holds: a connection, a clone. */
+  close?(): Promise<void>;
 }
 
 /** Where a tree's bytes come from. */
@@ -33,6 +37,7 @@ export interface Storage {
   size(place: string): Promise<number>;
   /** At least the first `length` bytes; all of them when it is absent. */
   read(place: string, length?: number): Promise<Buffer>;
+  stream?(place: string): AsyncIterable<Buffer>;
 }
 
 export const HEAD_BYTES = 32 * 1024;
@@ -90,18 +95,32 @@ export function shownPath(place: string, shownFrom: string): string {
   return place.startsWith(prefix) ? place.slice(prefix.length) : place;
 }
 
+/** Warehouses zip what they unload, and servers their old logs. */
+const ZIPPED = /(?<=\.(?:csv|tsv|json|jsonl|ndjson|log))\.gz$/i;
+
 export function fileAt(place: string, storage: Storage): TreeFile {
-  async function bytes(): Promise<Buffer> {
+  const zipped = ZIPPED.test(place);
+  async function stored(): Promise<Buffer> {
     if ((await storage.size(place)) > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MB`);
     return storage.read(place);
+  }
+  async function bytes(): Promise<Buffer> {
+    return zipped ? gunzipSync(await stored(), { maxOutputLength: MAX_BYTES }) : stored();
   }
   return {
     place,
     bytes,
     path: shownPath(place, storage.shownFrom),
-    extension: path.posix.extname(place).slice(1).toLowerCase(),
+    extension: path.posix.extname(place.replace(ZIPPED, "")).slice(1).toLowerCase(),
     async head(): Promise<string> {
-      return decodeText((await storage.read(place, HEAD_BYTES)).subarray(0, HEAD_BYTES), true) ?? "";
+      const start = (await storage.read(place, HEAD_BYTES)).subarray(0, HEAD_BYTES);
+      const plain = zipped ? gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }) : start;
+      return decodeText(plain.subarray(0, HEAD_BYTES), true) ?? "";
+    },
+    async *pieces(): AsyncIterable<string> {
+      const chunks = storage.stream?.(place) ?? Readable.from(await stored());
+      // An error of either stream reaches the reader of the last.
+      yield* decodePieces(zipped ? pipeline(chunks, createGunzip(), () => undefined) : chunks);
     },
     async text(): Promise<string> {
       const text = decodeText(await bytes());

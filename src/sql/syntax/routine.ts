@@ -72,8 +72,10 @@ function skipHeader(cursor: Cursor, object: string, actions: Action[]): void {
 /** The names by which a trigger's body reads the changed rows of its table. */
 function parseTriggerRows(cursor: Cursor): Action[] {
   while (!cursor.take("ON")) cursor.skip();
-  if (/^(DATABASE|ALL|SCHEMA)$/.test(cursor.token.key) || cursor.dialect === "postgres") return [];
+  if (/^(DATABASE|ALL|SCHEMA)$/.test(cursor.token.key)) return [];
   const query = selectAll(tableRelation(parseReference(cursor)), cursor.token.line);
+  // PostgreSQL's triggers name a function. One has a body only where a catalog's reader has put the two together.
+  if (cursor.dialect === "postgres" && !cursor.at("AS")) return [];
   if (cursor.dialect !== "tsql") return [declared(["new"], query), declared(["old"], query)];
   return ["inserted", "deleted"].map((text) => ({
     kind: "transition",

@@ -1,0 +1,173 @@
+import { z } from "zod";
+import type { AssetName } from "../../model/assets.ts";
+import type { Claim } from "../../model/claims.ts";
+import { messageOf } from "../../model/failure.ts";
+import type { Gap } from "../../model/gaps.ts";
+import type { Reading } from "../../model/readings.ts";
+import { accessToken } from "../access-token.ts";
+import { type HttpClient, httpOptionsAt } from "../http.ts";
+import { oneOrMore, text } from "../options.ts";
+import type { Finding, ScanContext } from "../source.ts";
+import {
+  type Api,
+  checked,
+  eachItem,
+  finder,
+  instant,
+  key,
+  label,
+  listByOffset,
+  runState,
+  settings,
+} from "../syncs/api.ts";
+import { copyClaims, PAUSED } from "../syncs/claims.ts";
+import { type Connection, type Connector, columnsOf, connectionShape, landingOf, originOf } from "./streams.ts";
+
+export const airbyteOptions = httpOptionsAt("https://api.airbyte.com/v1").extend({
+  clientId: text.optional(),
+  clientSecret: text.optional(),
+  workspaces: oneOrMore(text).optional(),
+});
+type Options = z.output<typeof airbyteOptions>;
+
+// The link to the next page is not followed: behind a proxy it names a host that is not the server's.
+const page = z
+  .object({ data: z.array(z.unknown()).default([]), next: label })
+  .transform(({ data, next }) => ({ items: data, more: next ? true : undefined }));
+const connector = z
+  .object({ name: z.string(), sourceType: label, destinationType: label, configuration: settings })
+  .transform(
+    ({ sourceType, destinationType, ...rest }): Connector => ({
+      ...rest,
+      type: sourceType ?? destinationType ?? "custom",
+    }),
+  );
+const discovered = z.array(
+  z.object({
+    streamName: z.string(),
+    streamnamespace: label,
+    streamNamespace: label,
+    propertyFields: z.array(z.array(z.string())).default([]),
+  }),
+);
+const jobs = z.object({
+  data: z.array(z.object({ jobId: key, status: z.string(), startTime: instant, lastUpdatedAt: instant })).default([]),
+});
+
+async function runsOf(
+  client: HttpClient,
+  { connectionId }: Connection,
+  job: AssetName,
+  outputs: AssetName[],
+): Promise<Reading[]> {
+  const query = { connectionId, jobType: "sync", orderBy: "createdAt|DESC", limit: 10 };
+  return (await client.json({ path: "/jobs", query }, jobs)).data.map(
+    ({ jobId: id, status, startTime: start, lastUpdatedAt }) => {
+      const state = runState(status);
+      return { kind: "run", job, id, state, start, end: state === "running" ? undefined : lastUpdatedAt, outputs };
+    },
+  );
+}
+
+async function readConnection(
+  client: HttpClient,
+  connection: Connection,
+  source: Connector,
+  destination: Connector,
+  place: string,
+): Promise<Finding> {
+  const { connectionId, sourceId, destinationId, name, status, configurations } = connection;
+  const job: AssetName = { namespace: "airbyte", name: `${name} (${connectionId.slice(0, 8)})`, job: true };
+  const gaps: Gap[] = [];
+  const lacking =
+    (kind: Gap["kind"], what: string) =>
+    (error: unknown): [] => {
+      gaps.push({ kind, message: `${what} could not be read: ${messageOf(error)}`, about: job });
+      return [];
+    };
+  const isListed = configurations.streams.every(({ selectedFields, namespace }) => selectedFields?.length && namespace);
+  const offered = isListed
+    ? []
+    : await client
+        .json({ path: "/streams", query: { sourceId, destinationId } }, discovered)
+        .catch(lacking("no-schema", "Its streams' fields"));
+  const claims: Claim[] = [
+    {
+      kind: "asset",
+      asset: job,
+      assetKind: "job",
+      localNames: [connectionId, name],
+      properties: status ? { status } : {},
+    },
+  ];
+  const outputs: AssetName[] = [];
+  for (const stream of configurations.streams) {
+    const alike = offered
+      .filter(({ streamName }) => streamName === stream.name)
+      .map((one) => ({ ...one, namespace: one.streamnamespace ?? one.streamNamespace }));
+    const known = alike.length === 1 ? alike[0] : alike.find(({ namespace }) => namespace === stream.namespace);
+    const namespace = stream.namespace ?? known?.namespace;
+    const paths = stream.selectedFields?.length
+      ? stream.selectedFields.map(({ fieldPath }) => fieldPath)
+      : known?.propertyFields;
+    const fields = paths?.length ? [...new Set(paths.flatMap(([field]) => field ?? []))] : undefined;
+    const from = originOf(source, stream.name, namespace);
+    const to = landingOf(destination, connection, stream, namespace);
+    const columns = columnsOf(stream, fields, to.kind === "table");
+    if (!columns)
+      gaps.push({
+        kind: "no-column-lineage",
+        message: `A mapper of the Airbyte connection ${name} is of an unknown type.`,
+        about: to.asset,
+      });
+    const evidence = { record: `stream ${stream.name} of the Airbyte connection ${name}`, url: client.url };
+    const doubt = status === "inactive" ? PAUSED : undefined;
+    claims.push(
+      ...copyClaims({ from: from.asset, to: to.asset, via: job, columns, doubt, evidence }, from.kind, to.kind),
+    );
+    outputs.push(to.asset);
+  }
+  const readings = await runsOf(client, connection, job, outputs).catch(lacking("unsupported", "Its syncs"));
+  return { kind: "account", scope: place, place, claims, gaps, readings };
+}
+
+export async function openAirbyte(client: HttpClient, options: Options, context: ScanContext): Promise<Api> {
+  const { clientId: client_id, clientSecret: client_secret, workspaces } = options;
+  const grant = { path: "/applications/token", body: { client_id, client_secret, grant_type: "client_credentials" } };
+  if (client_id) await client.signIn(() => accessToken(options, context, grant));
+  const list = async (path: string): Promise<unknown[]> => {
+    const lists = (workspaces ?? [undefined]).map((workspaceIds) =>
+      listByOffset(client, { path, query: { workspaceIds } }, page),
+    );
+    return (await Promise.all(lists)).flat();
+  };
+  return {
+    needs: ["connections", "sources", "destinations", "jobs"].map((what) => ({
+      need: `list ${what}`,
+      request: { path: what, query: { limit: 1, workspaceIds: workspaces?.[0] } },
+      advice:
+        "The application's user needs the Workspace Reader role, and url must end in /api/public/v1 on a server of your own.",
+    })),
+    async *scan() {
+      const sourceOf = finder(await list("/sources"), "sourceId", "source", connector);
+      const destinationOf = finder(await list("/destinations"), "destinationId", "destination", connector);
+      yield* await eachItem(
+        await list("/connections"),
+        { ...context, what: "Airbyte connection", idField: "connectionId" },
+        async (item, place) => {
+          const connection = checked(item, connectionShape);
+          if (connection.status === "deprecated") return [];
+          return [
+            await readConnection(
+              client,
+              connection,
+              sourceOf(connection.sourceId),
+              destinationOf(connection.destinationId),
+              place,
+            ),
+          ];
+        },
+      );
+    },
+  };
+}

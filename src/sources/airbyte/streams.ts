@@ -1,0 +1,135 @@
+import { z } from "zod";
+import type { AssetKind, AssetName } from "../../model/assets.ts";
+import { type ColumnEdge, copyOf } from "../../model/columns.ts";
+import { KAFKA } from "../../model/streams.ts";
+import { serverAt } from "../databases.ts";
+import { label, settings } from "../syncs/api.ts";
+import { endOf } from "../syncs/ends.ts";
+import { type Row, textIn } from "../warehouse/rows.ts";
+
+// https://reference.airbyte.com/reference/listconnections
+const streamShape = z.object({
+  name: z.string(),
+  namespace: label,
+  destinationObjectName: label,
+  selectedFields: z.array(z.object({ fieldPath: z.array(z.string()) })).nullish(),
+  mappers: z.array(z.object({ type: z.string(), mapperConfiguration: settings })).nullish(),
+});
+export const connectionShape = z.object({
+  connectionId: z.string(),
+  name: z.string(),
+  sourceId: z.string(),
+  destinationId: z.string(),
+  status: label,
+  namespaceDefinition: label,
+  namespaceFormat: label,
+  prefix: label,
+  configurations: z.object({ streams: z.array(streamShape).default([]) }),
+});
+export type Connection = z.output<typeof connectionShape>;
+export type Stream = z.output<typeof streamShape>;
+
+export interface Connector {
+  readonly type: string;
+  readonly name: string;
+  readonly configuration: Row;
+}
+
+export interface Side {
+  readonly asset: AssetName;
+  /** Absent for a database's table. */
+  readonly kind?: AssetKind;
+}
+
+/** What databases and buckets make of a stream's or a field's name. Case is each platform's own affair. */
+function spelt(name: string): string {
+  return name
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/\s+|\W/g, "_");
+}
+
+export function originOf({ type, name, configuration }: Connector, stream: string, namespace?: string): Side {
+  const value = (...keys: string[]): string | undefined => textIn(configuration, ...keys);
+  const bucket = value("bucket");
+  if (type === KAFKA)
+    return {
+      asset: { namespace: serverAt(KAFKA, value("bootstrap_servers")?.split(",")[0]), name: stream },
+      kind: "topic",
+    };
+  if (bucket && (type === "s3" || type === "gcs")) {
+    const files = z
+      .array(z.object({ name: z.string(), globs: z.array(z.string()) }))
+      .safeParse(configuration.streams).data;
+    const glob = files?.find((one) => one.name === stream)?.globs[0] ?? stream;
+    return {
+      asset: { namespace: serverAt(type, bucket), name: `/${glob.replace(/\/?[^/]*[*?].*$/, "")}` },
+      kind: "file",
+    };
+  }
+  // MongoDB's settings lie one level down.
+  const end = endOf(type, name, { ...configuration, ...settings.parse(configuration.database_config) });
+  return { asset: end.assetOf(stream, namespace), kind: end.dialect ? undefined : "api" };
+}
+
+/** https://docs.airbyte.com/platform/using-airbyte/core-concepts/namespaces */
+export function landingOf(
+  { type, name, configuration }: Connector,
+  connection: Connection,
+  stream: Stream,
+  namespace?: string,
+): Side {
+  const { namespaceDefinition, namespaceFormat = "", prefix = "" } = connection;
+  const custom =
+    namespaceDefinition === "custom_format" && namespaceFormat.replaceAll("${SOURCE_NAMESPACE}", namespace ?? "");
+  const chosen = (namespaceDefinition === "source" ? namespace : custom) || undefined;
+  const [schema, table] = [chosen && spelt(chosen), spelt(prefix + stream.name)];
+  const bucket = textIn(configuration, `${type}_bucket_name`);
+  if (bucket) {
+    const path = [textIn(configuration, `${type}_bucket_path`), schema, table].filter(Boolean).join("/");
+    return { asset: { namespace: serverAt(type, bucket), name: `/${path}`.replace(/\/+/g, "/") }, kind: "file" };
+  }
+  const end = endOf(type, name, configuration);
+  if (!end.dialect)
+    return { asset: end.assetOf(stream.destinationObjectName ?? prefix + stream.name), kind: "destination" };
+  return { asset: end.assetOf(end.platform === "postgres" ? table.slice(0, 63) : table, schema), kind: "table" };
+}
+
+function filteredIn(condition: unknown): string[] {
+  const { fieldName, conditions } = settings.parse(condition);
+  return typeof fieldName === "string" ? [fieldName] : [conditions ?? []].flat().flatMap(filteredIn);
+}
+
+/** The stream's fields after its mappers, which apply in order. Without `fields`, a star stands for the untouched ones. */
+export function columnsOf(
+  { mappers }: Stream,
+  fields: readonly string[] | undefined,
+  respelt: boolean,
+): ColumnEdge[] | undefined {
+  let edges = (fields ?? []).map((field) => copyOf(field));
+  const touched: string[] = [];
+  const reach = (field: string): void => {
+    if (fields || touched.includes(field) || edges.some(({ to }) => to === field)) return;
+    touched.push(field);
+    edges.push(copyOf(field));
+  };
+  for (const { type, mapperConfiguration: config } of mappers ?? []) {
+    const field = textIn(config, "targetField", "originalFieldName") ?? "";
+    const change = (made: (edge: ColumnEdge) => ColumnEdge[]): void => {
+      reach(field);
+      edges = edges.flatMap((edge) => (edge.to === field ? made(edge) : edge));
+    };
+    if (type === "field-filtering") change(() => []);
+    else if (type === "field-renaming") change((edge) => [{ ...edge, to: textIn(config, "newFieldName") ?? field }]);
+    else if (type === "hashing" || type === "encryption")
+      change(({ from }) => [
+        { from, to: field + (textIn(config, "fieldNameSuffix") ?? ""), how: "transformation", masking: true },
+      ]);
+    else if (type === "row-filtering") {
+      for (const name of filteredIn(config))
+        edges.push({ from: edges.find(({ to }) => to === name)?.from ?? name, to: null, how: "filter" });
+    } else return undefined;
+  }
+  const named = edges.map((edge) => (respelt && edge.to ? { ...edge, to: spelt(edge.to) } : edge));
+  return fields ? named : [...named, { ...copyOf("*"), ...(touched.length > 0 && { except: touched }) }];
+}

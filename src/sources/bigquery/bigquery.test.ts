@@ -1,0 +1,112 @@
+import { generateKeyPairSync } from "node:crypto";
+import { jwtVerify } from "jose";
+import { expect, test } from "vitest";
+import { busyAtFirst, refusing, sourced, standIn } from "../../../test/support/stand-in.ts";
+
+const { publicKey, privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+const named = (name, dataset_id = "shop") => ({ project_id: "acme-dw", dataset_id, table_id: name });
+const table = (table_name, more) => ({ table_catalog: "acme-dw", table_schema: "shop", table_name, ...more });
+const job = (statement_type, query, destination, ...read) => ({
+  project_id: "acme-dw",
+  user_email: "etl@acme.example",
+  end_time: "1.7723E9",
+  statement_type,
+  query,
+  destination_table: destination,
+  referenced_tables: read.map((name) => named(name)),
+});
+const JOBS = [
+  job("SELECT", "select id from orders", named("ids$20260101"), "orders"),
+  job(
+    "SELECT",
+    'select id from shop.events_20260101 where id = "someone"',
+    named("anon1", `_${"a".repeat(40)}`),
+    "events_20260101",
+  ),
+  job(null, null, named("copy"), "orders"),
+];
+const EDGES = [
+  "acme-dw.shop.events -> queries by etl@acme.example",
+  "acme-dw.shop.orders -> acme-dw.shop.copy",
+  "acme-dw.shop.orders -> acme-dw.shop.ids",
+];
+
+async function project() {
+  const views = {
+    TABLES: [table("orders", { table_type: "BASE TABLE" })],
+    COLUMNS: ["id", "buyer", "buyer.zip"].map((field_path, ordinal_position) =>
+      table("orders", { field_path, ordinal_position }),
+    ),
+    VIEWS: [table("zips", { view_definition: "select buyer.zip from `acme-dw.shop.orders`" })],
+    JOBS_BY_PROJECT: JOBS,
+  };
+  const queries = "/bigquery/v2/projects/acme-dw/queries";
+  const routes = {
+    "/token": { access_token: "short-lived" },
+    "/bigquery/v2/projects/acme-dw/datasets": ({ query }) =>
+      query.has("pageToken") ? { datasets: [{ location: "EU" }] } : { nextPageToken: "2" },
+    [queries]: busyAtFirst((request, response) => {
+      const jobId = /`region-eu`\.INFORMATION_SCHEMA\.(\w+)/.exec(JSON.parse(request.body).query)[1];
+      const rows = views[jobId] ?? [];
+      if (typeof rows === "function") return rows(request, response);
+      routes[`${queries}/${jobId}`] = ({ query }) => {
+        const at = Number(query.get("pageToken") ?? 0);
+        const cell = (v) => ({ v: v && typeof v === "object" ? JSON.stringify(v) : v });
+        return {
+          jobComplete: true,
+          schema: { fields: Object.keys(rows[0] ?? {}).map((name) => ({ name })) },
+          ...(rows[at] && { rows: [{ f: Object.values(rows[at]).map(cell) }], pageToken: String(at + 1) }),
+        };
+      };
+      return { jobComplete: false, jobReference: { jobId, location: "EU" } };
+    }),
+  };
+  const { url, requests } = await standIn(routes);
+  const key = {
+    client_email: "reader@acme.example",
+    private_key: privateKey.export({ type: "pkcs8", format: "pem" }),
+    token_uri: `${url}/token`,
+  };
+  const files = {
+    "key.json": key,
+    "sql/a.sql": "create view `acme-dw.shop.next` as select id from `acme-dw.shop.ids`",
+  };
+  const source = { type: "bigquery", url, project: "acme-dw", credentials: "key.json" };
+  return { ...(await sourced([source, { path: "sql", dialect: "bigquery" }], files)), views, routes, requests };
+}
+
+test("views and jobs give nested columns, through shards, partitions and a default dataset", async () => {
+  const { read, requests } = await project();
+  const { columns, edges, gaps, graph } = await read();
+  expect(columns.map((edge) => edge.replaceAll("acme-dw.shop.", ""))).toEqual([
+    "events.id -> queries by etl@acme.example.id",
+    "events.id ~> queries by etl@acme.example.*",
+    "ids.id -> next.id",
+    "orders.buyer.zip -> zips.zip",
+    "orders.id -> ids.id",
+  ]);
+  expect(edges).toEqual(expect.arrayContaining(EDGES));
+  expect(gaps).toEqual([]);
+  expect(JSON.stringify(graph)).not.toContain("someone");
+  const { payload } = await jwtVerify(new URLSearchParams(requests[0].body).get("assertion"), publicKey);
+  expect(payload.iss).toBe("reader@acme.example");
+  expect(requests[1].headers.authorization).toBe("Bearer short-lived");
+});
+
+test("a missing role is named, and retracts nothing", async () => {
+  const { read, lacks, views, routes } = await project();
+  const { edges } = await read();
+  views.JOBS_BY_PROJECT = refusing(403);
+  expect(await lacks()).toEqual([expect.stringContaining("roles/bigquery.resourceViewer")]);
+  routes["/token"] = refusing(401);
+  expect(await read()).toMatchObject({ edges, gaps: [expect.stringContaining("401")] });
+});
+
+test("an export of the jobs view says the same, less the jobs that failed", async () => {
+  const failed = {
+    ...job("INSERT", "insert shop.never select id from shop.orders", named("never")),
+    error_result: { reason: "invalid" },
+  };
+  const { read } = await sourced([], { "jobs.json": [...JOBS, failed].map((row) => JSON.stringify(row)).join("\n") });
+  expect(await read({}, { paths: ["."] })).toMatchObject({ edges: EDGES, gaps: [] });
+});

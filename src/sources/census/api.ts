@@ -1,0 +1,177 @@
+import { z } from "zod";
+import type { AssetName } from "../../model/assets.ts";
+import type { Claim } from "../../model/claims.ts";
+import { type ColumnEdge, copyOf } from "../../model/columns.ts";
+import type { Reading } from "../../model/readings.ts";
+import { type HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../http.ts";
+import type { Finding, ScanContext } from "../source.ts";
+import { type Api, checked, eachItem, finder, instant, key, label, runState, settings } from "../syncs/api.ts";
+import { columnsInTemplate, copyClaims, modelLogic, PAUSED } from "../syncs/claims.ts";
+import { type End, endOf } from "../syncs/ends.ts";
+import { textIn } from "../warehouse/rows.ts";
+
+export const censusOptions = httpOptionsAt("https://app.getcensus.com");
+
+// https://fivetran.com/docs/activations/rest-api/api-reference
+const page = z.object({
+  data: z.array(z.unknown()),
+  pagination: z.object({ next_page: z.number().nullish() }).nullish(),
+});
+const endShape = z
+  .object({ id: key, name: label, type: label, connection_details: settings, destination_connection: settings })
+  .transform(({ id, name = id, type, connection_details, destination_connection }) =>
+    endOf(type ?? textIn(destination_connection, "type") ?? "census", name, connection_details),
+  );
+const objectShape = z.object({
+  type: z.string(),
+  id: key.optional(),
+  dataset_id: key.nullish(),
+  name: label,
+  query: label,
+  table_catalog: label,
+  table_schema: label,
+  table_name: label,
+});
+const mappingShape = z.object({
+  from: z.union([z.string(), z.object({ type: z.string(), data: z.unknown() })]).nullish(),
+  to: z.string(),
+});
+const syncShape = z.object({
+  id: key,
+  label,
+  paused: z.boolean().nullish(),
+  field_behavior: label,
+  source_attributes: z.object({ connection_id: key, object: objectShape }),
+  destination_attributes: z.object({ connection_id: key.nullish(), activation_id: key.nullish(), object: z.string() }),
+  mappings: z.array(mappingShape).default([]),
+});
+const runsShape = z.object({
+  data: z.array(
+    z.object({ id: key, status: z.string(), created_at: instant, completed_at: instant, error_message: label }),
+  ),
+});
+type Sync = z.output<typeof syncShape>;
+
+function columnsOf({ mappings, field_behavior }: Sync): ColumnEdge[] {
+  const mapped = mappings.flatMap(({ from, to }): ColumnEdge[] => {
+    const column = typeof from === "string" ? from : from?.type === "column" ? from.data : undefined;
+    if (typeof column === "string") return [copyOf(column, to)];
+    const template =
+      typeof from === "object" && from?.type === "liquid_template"
+        ? Object.values(settings.parse(from.data)).join() || String(from.data)
+        : "";
+    return columnsInTemplate(template).map((name) => ({ from: name, to, how: "transformation" }));
+  });
+  return field_behavior === "sync_all_properties" ? [...mapped, copyOf("*")] : mapped;
+}
+
+export async function openCensus(client: HttpClient, _options: unknown, context: ScanContext): Promise<Api> {
+  // Version 2 takes only a personal token, and calls a destination an activation.
+  const isTwo = await client.send({ path: "/api/v2/activations", query: { per_page: 1 } }).then(
+    () => true,
+    (error: unknown) =>
+      error instanceof HttpError && [401, 403, 404].includes(error.status ?? 0) ? false : Promise.reject(error),
+  );
+  const [api, destinations] = isTwo ? ["/api/v2", "activations"] : ["/api/v1", "destinations"];
+
+  async function list(what: string): Promise<unknown[]> {
+    const at = (number: number): HttpRequest => ({
+      path: `${api}/${what}`,
+      query: { page: number, per_page: 100, order: "asc" },
+    });
+    const all: unknown[] = [];
+    for await (const { data } of client.pages(at(1), page, ({ pagination }) =>
+      pagination?.next_page ? at(pagination.next_page) : undefined,
+    ))
+      all.push(...data);
+    return all;
+  }
+
+  /** The table that a sync reads, or its model with the account of that, which lasts as long as the sync. */
+  async function originOf(
+    { source_attributes: { object } }: Sync,
+    source: End,
+    place: string,
+  ): Promise<[AssetName, ...Finding[]]> {
+    const { type, id, name = `${type} ${id}`, table_catalog, table_schema, table_name } = object;
+    if (table_name) return [source.assetOf(table_name, table_schema, table_catalog)];
+    const dataset = object.dataset_id ?? (/dataset|business_object/.test(type) ? id : undefined);
+    const datasetShape = z.object({ data: z.object({ query: label }) });
+    const query =
+      object.query ??
+      (dataset ? (await client.jsonIfFound(`${api}/datasets/${dataset}`, datasetShape))?.data.query : undefined);
+    const asset = { namespace: "census", name };
+    const claims: Claim[] = [{ kind: "asset", asset, assetKind: "view" }];
+    const account = { kind: "account", scope: place, place, claims } as const;
+    if (query) return [asset, { ...account, logic: [modelLogic(query, asset, source, `Census ${type} ${name}`)] }];
+    return [
+      asset,
+      {
+        ...account,
+        gaps: [
+          {
+            kind: "unsupported",
+            message: `Census gives no SQL for this ${type}, so what it reads is unknown.`,
+            about: asset,
+          },
+        ],
+      },
+    ];
+  }
+
+  async function readSync(sync: Sync, source: End, destination: End, place: string): Promise<Finding[]> {
+    const job: AssetName = {
+      namespace: "census",
+      name: sync.label ? `${sync.label} (${sync.id})` : `sync ${sync.id}`,
+      job: true,
+    };
+    const [from, ...model] = await originOf(sync, source, `${place}/model`);
+    const [object = "", schema] = destination.dialect
+      ? sync.destination_attributes.object.split(".").reverse()
+      : [sync.destination_attributes.object];
+    const to = destination.assetOf(object, schema);
+    const evidence = { record: `Census sync ${sync.label ?? sync.id}`, url: client.url };
+    const edge = { from, to, via: job, columns: columnsOf(sync), doubt: sync.paused ? PAUSED : undefined, evidence };
+    const { data } = await client.json(
+      { path: `${api}/syncs/${sync.id}/sync_runs`, query: { per_page: 10, order: "desc" } },
+      runsShape,
+    );
+    const readings = data.map(
+      (run): Reading => ({
+        kind: "run",
+        job,
+        id: run.id,
+        state: runState(run.status),
+        start: run.created_at,
+        end: run.completed_at,
+        error: run.error_message,
+        inputs: [from],
+        outputs: [to],
+      }),
+    );
+    const claims = copyClaims(edge, undefined, destination.dialect ? "table" : "destination");
+    return [...model, { kind: "account", scope: place, place, claims, readings }];
+  }
+
+  return {
+    needs: ["sources", destinations, "syncs"].map((what) => ({
+      need: `list ${what}`,
+      request: { path: `${api}/${what}`, query: { per_page: 1 } },
+      advice: `The token's user needs to view ${what}.`,
+    })),
+    async *scan() {
+      const sourceOf = finder(await list("sources"), "id", "source", endShape);
+      const destinationOf = finder(await list(destinations), "id", "destination", endShape);
+      yield* await eachItem(await list("syncs"), { ...context, what: "Census sync", idField: "id" }, (item, place) => {
+        const sync = checked(item, syncShape);
+        const { activation_id, connection_id } = sync.destination_attributes;
+        return readSync(
+          sync,
+          sourceOf(sync.source_attributes.connection_id),
+          destinationOf(activation_id ?? connection_id ?? ""),
+          place,
+        );
+      });
+    },
+  };
+}

@@ -1,0 +1,78 @@
+import { expect, test } from "vitest";
+import { busyAtFirst, expectRefusalSurvived, sourced, standIn } from "../../../test/support/stand-in.ts";
+
+const paged =
+  (items) =>
+  ({ query }) => {
+    const page = Number(query.get("page") ?? 1);
+    return { data: items.slice(page - 1, page), pagination: { next_page: page <= items.length ? page + 1 : null } };
+  };
+const sync = (id, object, from, to) => ({
+  id,
+  source_attributes: { connection_id: 1, object },
+  destination_attributes: { connection_id: 2, object: "user" },
+  mappings: [
+    { from, to },
+    { from: { type: "constant_value", data: { value: "dw" } }, to: "origin" },
+  ],
+});
+
+test.each([
+  ["v1", "destinations"],
+  ["v2", "activations"],
+])("with %s, tables, models and datasets lead to a destination's fields", async (version, destinations) => {
+  const api = `/api/${version}`;
+  const routes = {
+    [`${api}/sources`]: busyAtFirst(
+      paged([{ id: 1, name: "dw", type: "postgres", connection_details: { hostname: "dw.internal", database: "dw" } }]),
+    ),
+    [`${api}/${destinations}`]: paged([{ id: 2, name: "mail", type: "braze" }]),
+    [`${api}/syncs`]: paged([
+      sync(
+        3,
+        { type: "table", table_catalog: "dw", table_schema: "marts", table_name: "people" },
+        { type: "column", data: "email" },
+        "address",
+      ),
+      sync(
+        4,
+        { type: "model", id: 8, name: "buyers", query: "select cents / 100 as spent from marts.people" },
+        "spent",
+        "value",
+      ),
+      sync(
+        5,
+        { type: "dataset", id: 9, name: "known" },
+        { type: "liquid_template", data: { liquid_template: "{{ record['email'] }}" } },
+        "note",
+      ),
+    ]),
+    [`${api}/datasets/9`]: { data: { query: "select * from marts.people where cents > 0" } },
+    ...Object.fromEntries(
+      [3, 4, 5].map((id) => [`${api}/syncs/${id}/sync_runs`, { data: id === 3 ? [{ id, status: "failed" }] : [] }]),
+    ),
+  };
+  const { url } = await standIn(routes);
+  const files = { "a.sql": "create table dw.marts.people (email text, cents int)" };
+  const opened = await sourced(
+    [
+      { type: "census", url, token: "hush-hush" },
+      { path: ".", dialect: "postgres" },
+    ],
+    files,
+  );
+  expect(await opened.read()).toMatchObject({
+    columns: [
+      "buyers.spent -> mail.user.value",
+      "dw.marts.people.cents -> buyers.spent",
+      "dw.marts.people.cents -> known.cents",
+      "dw.marts.people.cents ~> known.*",
+      "dw.marts.people.email -> known.email",
+      "dw.marts.people.email -> mail.user.address",
+      "known.email -> mail.user.note",
+    ],
+    gaps: [],
+  });
+  expect((await opened.headwater.runs()).runs).toMatchObject([{ state: "failed" }]);
+  await expectRefusalSurvived(opened, routes, `${api}/syncs`);
+});

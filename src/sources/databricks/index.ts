@@ -1,0 +1,12 @@
+import type { System } from "../source.ts";
+import { exportsOf } from "../warehouse/files.ts";
+import { warehouseReader } from "../warehouse/live.ts";
+import { databricksOptions, openDatabricks } from "./api.ts";
+import { DATABRICKS } from "./lineage.ts";
+
+export const databricks: System = {
+  type: "databricks",
+  summary: "Unity Catalog's tables and lineage, from a SQL warehouse or from exports",
+  files: exportsOf(DATABRICKS),
+  server: warehouseReader(databricksOptions, openDatabricks),
+};

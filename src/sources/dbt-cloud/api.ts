@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { Gap } from "../../model/gaps.ts";
+import { linkProjects, type Project, readProject } from "../dbt/project.ts";
+import { projectFindings } from "../dbt/read.ts";
+import { type HttpClient, httpOptionsAt } from "../http.ts";
+import { oneOrMore, text } from "../options.ts";
+import type { ScanContext } from "../source.ts";
+import { type Api, checked, checkedItems, eachItem, key, label, listByOffset } from "../syncs/api.ts";
+import { type Artifacts, artifactsOf, isProductionJob, jobShape } from "./artifacts.ts";
+
+export const dbtCloudOptions = httpOptionsAt("https://cloud.getdbt.com").extend({
+  account: text,
+  token: text,
+  /** Ids. Without them, every project. */
+  projects: oneOrMore(text).optional(),
+  /** Ids. Without them, the environments that dbt Cloud marks as production. */
+  environments: oneOrMore(text).optional(),
+});
+
+// https://docs.getdbt.com/dbt-cloud/api-v2
+const page = z
+  .object({
+    data: z.array(z.unknown()),
+    extra: z
+      .object({ pagination: z.object({ total_count: z.number() }) })
+      .optional()
+      .catch(undefined),
+  })
+  .transform(({ data, extra }) => ({ items: data, total: extra?.pagination.total_count }));
+const environmentShape = z.object({ id: key, project_id: key, name: z.string(), deployment_type: label });
+
+export function openDbtCloud(client: HttpClient, options: z.output<typeof dbtCloudOptions>, context: ScanContext): Api {
+  const { projects, environments } = options;
+  const account = `/api/v2/accounts/${encodeURIComponent(options.account)}`;
+  const list = (what: string): Promise<unknown[]> =>
+    listByOffset(client, { path: `${account}/${what}/`, query: { order_by: "id" } }, page);
+  return {
+    needs: ["environments", "jobs", "runs"].map((what) => ({
+      need: `list ${what}`,
+      request: { path: `${account}/${what}/`, query: { limit: 1 } },
+      advice:
+        "The service token needs the Read-Only or Job Viewer permission set, and url must be the account's own access URL.",
+    })),
+    async *scan() {
+      const listed = await checkedItems(await list("jobs"), jobShape, {
+        ...context,
+        what: "dbt Cloud job",
+        idField: "id",
+      });
+      yield* listed.failures;
+      const jobs = listed.items.filter(isProductionJob);
+      const read: (Omit<Artifacts, "manifest"> & { project: Project; place: string })[] = [];
+      const failures = await eachItem(
+        await list("environments"),
+        { ...context, what: "dbt Cloud environment", idField: "id" },
+        async (item, place) => {
+          const { id, project_id, name, deployment_type } = checked(item, environmentShape);
+          if (
+            !(environments?.includes(id) ?? deployment_type === "production") ||
+            projects?.includes(project_id) === false
+          )
+            return [];
+          const own = jobs.flatMap((job) => (job.environment_id === id ? job.id : []));
+          const { manifest, ...others } = await artifactsOf(client, account, own);
+          if (!manifest) throw new Error(`no job of "${name}" has a successful run with a manifest.`);
+          read.push({
+            ...others,
+            place,
+            project: readProject(manifest, `dbt Cloud project ${project_id}, ${name}`, context),
+          });
+          return [];
+        },
+      );
+      yield* failures;
+      if (read.length + failures.length === 0)
+        throw new Error(
+          "no environment is marked as production. Mark one in dbt Cloud, or list its id under environments.",
+        );
+      linkProjects(read.map(({ project }) => project));
+      for (const { project, place, catalog, results } of read) {
+        yield* projectFindings(project, place, catalog, results);
+        const message =
+          'No production job has made a catalog, so the columns of sources and seeds are unknown. Turn on "Generate docs on run" in one.';
+        const gaps: Gap[] = catalog ? [] : [{ kind: "no-schema", message, file: project.file }];
+        yield { kind: "account", scope: place, place, gaps };
+      }
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { busyAtFirst, byOffset, expectRefusalSurvived, sourced, standIn } from "../../../test/support/stand-in.ts";
+
+import { manifestOf, modelNode, resultsOf } from "../dbt/fixtures/artifacts.ts";
+
+const ACCOUNT = "/api/v2/accounts/1";
+const paged = (items) =>
+  byOffset(items, (data) => ({ data, extra: { pagination: { total_count: items.length + 1 } } }));
+
+function manifest(paid, totals) {
+  return manifestOf("shop", {
+    "model.shop.paid": modelNode("paid", paid, []),
+    "model.shop.totals": modelNode("totals", totals, ["model.shop.paid"]),
+    "test.shop.a": { name: "positive", column_name: "total", attached_node: "model.shop.totals" },
+  });
+}
+
+test("production jobs give the lineage and the results, and no CI run does", async () => {
+  const runs = {
+    nightly: [
+      { id: 10, status: 10 },
+      { id: 13, status: 20 },
+    ],
+    hourly: [
+      { id: 14, status: 10, trigger: { schema_override: "pr_7" } },
+      { id: 11, status: 10, trigger: { schema_override: null } },
+    ],
+  };
+  const steps = ["Clone git repository", "Invoke dbt with `dbt build`"].map((name, n) => ({ index: n + 1, name }));
+  const routes = {
+    [`${ACCOUNT}/environments/`]: busyAtFirst(
+      paged([
+        { id: 1, project_id: 5, name: "Staging", deployment_type: "staging" },
+        { id: 2, project_id: 5, name: "Prod", deployment_type: "production" },
+      ]),
+    ),
+    [`${ACCOUNT}/jobs/`]: paged([
+      { id: "nightly", environment_id: 2 },
+      { id: "hourly", environment_id: 2 },
+      { id: "ci", environment_id: 2, job_type: "ci" },
+      { id: "trial", environment_id: 1 },
+    ]),
+    [`${ACCOUNT}/runs/`]: ({ query }) =>
+      query.has("status")
+        ? runs[query.get("job_definition_id")] && { data: runs[query.get("job_definition_id")] }
+        : { data: [] },
+    [`${ACCOUNT}/runs/10/artifacts/manifest.json`]: manifest(
+      "select old from dw.raw.orders",
+      "select sum(cents) as total from dw.marts.paid",
+    ),
+    [`${ACCOUNT}/runs/10/artifacts/catalog.json`]: { nodes: {} },
+    [`${ACCOUNT}/runs/11/`]: { data: {} },
+    [`${ACCOUNT}/runs/11/artifacts/manifest.json`]: manifest("select cents from dw.raw.orders", undefined),
+    [`${ACCOUNT}/runs/13/`]: { data: { run_steps: steps } },
+    [`${ACCOUNT}/runs/13/artifacts/run_results.json`]: ({ query }) =>
+      query.get("step") === "2" ? resultsOf("run-results", { unique_id: "test.shop.a", status: "fail" }) : undefined,
+  };
+  const { url } = await standIn(routes);
+  const opened = await sourced({ type: "dbt-cloud", url, account: 1, token: "hush-hush" });
+  expect(await opened.read()).toMatchObject({
+    columns: ["dw.marts.paid.cents -> dw.marts.totals.total", "dw.raw.orders.cents -> dw.marts.paid.cents"],
+    gaps: [],
+  });
+  expect((await opened.headwater.activity({ name: "totals" })).checks).toEqual([
+    { name: "positive", column: "total", passed: false },
+  ]);
+  await expectRefusalSurvived(opened, routes, `${ACCOUNT}/runs/`);
+});

@@ -1,0 +1,9 @@
+import type { System } from "../source.ts";
+import { apiReader } from "../syncs/api.ts";
+import { dbtCloudOptions, openDbtCloud } from "./api.ts";
+
+export const dbtCloud: System = {
+  type: "dbt-cloud",
+  summary: "The artifacts and results of dbt Cloud's production jobs",
+  server: apiReader(dbtCloudOptions, openDbtCloud),
+};

@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { sourced } from "../../../test/support/stand-in.ts";
+import { manifestOf, modelNode, resultsOf } from "./fixtures/artifacts.ts";
+
+const CATALOG = { nodes: {} };
+const SOURCES = { "source.shop.app.orders": modelNode("orders", undefined, [], { resource_type: "source" }) };
+const PAID = { "model.shop.paid": modelNode("paid", "select cents from dw.marts.orders", ["source.shop.app.orders"]) };
+const NAME_ONLY = { "model.shop.paid": modelNode("paid", undefined, [], { original_file_path: "", raw_code: "" }) };
+
+test.each([
+  ["names", NAME_ONLY],
+  ["leaves out", {}],
+])("a ref leads into another project, whose model the manifest %s", async (_how, stub) => {
+  const totals = modelNode("totals", "select * from dw.marts.paid", ["model.shop.paid"], { package_name: "finance" });
+  const { read } = await sourced(
+    { type: "dbt", path: "." },
+    {
+      "finance/manifest.json": manifestOf("finance", { ...stub, "model.finance.totals": totals }),
+      "finance/catalog.json": CATALOG,
+      "shop/manifest.json": manifestOf("shop", PAID, SOURCES),
+      "shop/catalog.json": CATALOG,
+    },
+  );
+  const { columns, gaps, graph } = await read();
+  expect(columns).toEqual([
+    "dw.marts.orders.cents -> dw.marts.paid.cents",
+    "dw.marts.paid.cents -> dw.marts.totals.cents",
+  ]);
+  expect([gaps, graph.edges.map(({ state }) => state)]).toEqual([[], ["live", "live"]]);
+});
+
+test("tests' results are on their models' and sources' columns, and freshness on its source", async () => {
+  const check = (name, id) => ({ name, column_name: '"cents"', depends_on: { nodes: [id] } });
+  const tests = {
+    "test.shop.a": check("positive", "model.shop.paid"),
+    "test.shop.b": check("not_null", "source.shop.app.orders"),
+  };
+  const { read, headwater } = await sourced(
+    { type: "dbt", path: "." },
+    {
+      "manifest.json": manifestOf("shop", { ...PAID, ...tests }, SOURCES),
+      "run_results.json": resultsOf(
+        "run-results",
+        { unique_id: "test.shop.a", status: "fail" },
+        { unique_id: "test.shop.b", status: "pass" },
+      ),
+      "sources.json": resultsOf("sources", {
+        unique_id: "source.shop.app.orders",
+        status: "error",
+        max_loaded_at: "2026-02-01T00:00:00Z",
+      }),
+    },
+  );
+  await read();
+  expect((await headwater.activity({ name: "paid" })).checks).toEqual([
+    { name: "positive", column: "cents", passed: false },
+  ]);
+  const { checks, updated } = await headwater.activity({ name: "orders" });
+  expect(checks).toEqual(
+    expect.arrayContaining([
+      { name: "not_null", column: "cents", passed: true },
+      { name: "freshness", passed: false },
+    ]),
+  );
+  expect(updated).toBe("2026-02-01T00:00:00.000Z");
+});

@@ -1,0 +1,11 @@
+import { z } from "zod";
+import { text } from "../options.ts";
+import type { System } from "../source.ts";
+import { warehouseReader } from "../warehouse/live.ts";
+import { openDuckDb } from "./file.ts";
+
+export const duckdb: System = {
+  type: "duckdb",
+  summary: "The tables, views and comments of a DuckDB file",
+  server: warehouseReader(z.strictObject({ path: text }), openDuckDb),
+};

@@ -1,0 +1,175 @@
+import { z } from "zod";
+import type { AssetName } from "../../model/assets.ts";
+import type { Claim } from "../../model/claims.ts";
+import { type ColumnEdge, copyOf } from "../../model/columns.ts";
+import { messageOf } from "../../model/failure.ts";
+import type { Gap } from "../../model/gaps.ts";
+import type { Reading } from "../../model/readings.ts";
+import { serverAt } from "../databases.ts";
+import { type HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../http.ts";
+import type { Finding, ScanContext } from "../source.ts";
+import { type Api, checked, eachItem, instant, label, settings } from "../syncs/api.ts";
+import { copyClaims, PAUSED } from "../syncs/claims.ts";
+import { type End, endOf } from "../syncs/ends.ts";
+import { textIn } from "../warehouse/rows.ts";
+
+export const fivetranOptions = httpOptionsAt("https://api.fivetran.com").extend({
+  /** False saves a request for each table, which Fivetran passes on to the source and rations. */
+  columns: z.boolean().default(true),
+});
+type Options = z.output<typeof fivetranOptions>;
+
+// https://fivetran.com/docs/rest-api/api-reference
+function data<T>(shape: z.ZodType<T>): z.ZodType<T> {
+  return z
+    .object({ data: z.unknown() })
+    .transform((answer) => answer.data)
+    .pipe(shape);
+}
+const page = data(z.object({ items: z.array(z.unknown()), next_cursor: label }));
+const connectionShape = z.object({
+  id: z.string(),
+  group_id: z.string(),
+  service: z.string(),
+  schema: z.string(),
+  paused: z.boolean().nullish(),
+  succeeded_at: instant,
+  failed_at: instant,
+  status: z.object({ setup_state: label, tasks: z.array(z.object({ message: label })).catch([]) }).nullish(),
+  config: settings,
+});
+const named = { name_in_destination: z.string(), enabled: z.boolean().default(true) };
+const columnsShape = z.record(z.string(), z.object({ ...named, hashed: z.boolean().nullish() })).default({});
+const schemasShape = z.record(
+  z.string(),
+  z.object({ ...named, tables: z.record(z.string(), z.object({ ...named, columns: columnsShape })).default({}) }),
+);
+type Connection = z.output<typeof connectionShape>;
+type Columns = z.output<typeof columnsShape>;
+
+/** Where not all are listed, a star stands for those that nobody has set anything for. */
+function edgesOf(columns: Columns, complete: boolean): ColumnEdge[] {
+  const listed = Object.entries(columns).flatMap(
+    ([from, { name_in_destination: to, enabled, hashed }]): ColumnEdge[] => {
+      if (!enabled || from.startsWith("_fivetran_")) return [];
+      return [hashed ? { from, to, how: "transformation", masking: true } : copyOf(from, to)];
+    },
+  );
+  const except = Object.keys(columns);
+  return complete ? listed : [...listed, { ...copyOf("*"), ...(except.length > 0 && { except }) }];
+}
+
+/** Fivetran tells only when a connection last succeeded and last failed. */
+function runsOf({ succeeded_at, failed_at, status }: Connection, job: AssetName, outputs: AssetName[]): Reading[] {
+  const ends = [
+    ["completed", succeeded_at],
+    ["failed", failed_at],
+  ] as const;
+  return ends.flatMap(([state, end]): Reading[] => {
+    const error = state === "failed" ? status?.tasks[0]?.message : undefined;
+    return end === undefined ? [] : [{ kind: "run", job, id: `${state} ${end}`, state, end, error, outputs }];
+  });
+}
+
+/** What a connection that fills one table reads: a bucket's folder, a sheet, a webhook. */
+function soleOrigin({ service, config }: Connection, source: End, table: string): AssetName {
+  const bucket = /^(?:s3|gcs)$/.test(service) ? textIn(config, "bucket") : undefined;
+  if (!bucket) return source.assetOf(textIn(config, "named_range") ?? table);
+  return { namespace: serverAt(service, bucket), name: `/${(textIn(config, "prefix") ?? "").replace(/^\//, "")}` };
+}
+
+export function openFivetran(client: HttpClient, options: Options, context: ScanContext): Api {
+  const destinations = new Map<string, Promise<End>>();
+  let rationed: unknown;
+
+  function destinationOf(group: string): Promise<End> {
+    const shape = data(z.object({ service: z.string(), config: settings }));
+    const end =
+      destinations.get(group) ??
+      client.json(`/v1/destinations/${group}`, shape).then(({ service, config }) => endOf(service, group, config));
+    destinations.set(group, end);
+    return end;
+  }
+
+  async function columnsAt(id: string, schema: string, table: string): Promise<Columns> {
+    if (rationed) throw rationed;
+    const path = `/v1/connections/${id}/schemas/${encodeURIComponent(schema)}/tables/${encodeURIComponent(table)}/columns`;
+    try {
+      return (await client.json(path, data(z.object({ columns: columnsShape })))).columns;
+    } catch (error) {
+      if (error instanceof HttpError && error.status === 429) rationed = error;
+      throw error;
+    }
+  }
+
+  async function readConnection(id: string, place: string): Promise<Finding> {
+    const connection = await client.json(`/v1/connections/${id}`, data(connectionShape));
+    const { service, schema: name, paused, config, status } = connection;
+    const [source, destination] = [
+      endOf(service, name.split(".")[0] ?? name, config),
+      await destinationOf(connection.group_id),
+    ];
+    const job: AssetName = { namespace: "fivetran", name: `${name} (${id})`, job: true };
+    const properties = { service, ...(status?.setup_state && { setup: status.setup_state }) };
+    const claims: Claim[] = [{ kind: "asset", asset: job, assetKind: "job", localNames: [id], properties }];
+    const [gaps, outputs]: [Gap[], AssetName[]] = [[], []];
+    const copy = (from: AssetName, schema: string, table: string, columns: ColumnEdge[]): void => {
+      const to = destination.assetOf(destination.dialect ? table : `${schema}.${table}`, schema);
+      const evidence = { record: `table ${table} of the Fivetran connection ${name}`, url: client.url };
+      const kind = source.dialect ? undefined : from.name.startsWith("/") ? "file" : "api";
+      claims.push(
+        ...copyClaims({ from, to, via: job, columns, doubt: paused ? PAUSED : undefined, evidence }, kind, "table"),
+      );
+      outputs.push(to);
+    };
+    const [soleSchema = "", soleTable] = name.split(".");
+    const { schemas = {} } =
+      (await client.jsonIfFound(
+        `/v1/connections/${id}/schemas`,
+        data(z.object({ schemas: schemasShape.optional() })),
+      )) ?? {};
+    for (const [schema, { name_in_destination: landing, enabled, tables }] of Object.entries(schemas)) {
+      for (const [table, set] of Object.entries(enabled ? tables : {})) {
+        if (!set.enabled) continue;
+        const all = await (options.columns ? columnsAt(id, schema, table) : undefined)?.catch((error: unknown) => {
+          context.signal.throwIfAborted();
+          const message = `The columns of some tables could not be listed, and are taken to keep their names: ${messageOf(error)}`;
+          if (gaps.length === 0) gaps.push({ kind: "no-schema", message, about: job });
+          return undefined;
+        });
+        const from = soleTable ? soleOrigin(connection, source, table) : source.assetOf(table, schema);
+        copy(
+          from,
+          landing,
+          set.name_in_destination,
+          edgesOf({ ...set.columns, ...all }, Object.keys(all ?? {}).length > 0),
+        );
+      }
+    }
+    if (Object.keys(schemas).length === 0) {
+      if (soleTable) copy(soleOrigin(connection, source, soleTable), soleSchema, soleTable, [copyOf("*")]);
+      else gaps.push({ kind: "read", message: "Fivetran lists no tables for it, as before a first sync.", about: job });
+    }
+    return { kind: "account", scope: place, place, claims, gaps, readings: runsOf(connection, job, outputs) };
+  }
+
+  return {
+    needs: ["connections", "destinations"].map((what) => ({
+      need: `list ${what}`,
+      request: { path: `/v1/${what}`, query: { limit: 1 } },
+      advice: "The key needs the Account Reviewer role, or Destination Reviewer on each destination.",
+    })),
+    async *scan() {
+      const first = { path: "/v1/connections", query: { limit: 1000 } };
+      const next = ({ next_cursor: cursor }: z.output<typeof page>): HttpRequest | undefined =>
+        cursor ? { ...first, query: { ...first.query, cursor } } : undefined;
+      for await (const { items } of client.pages(first, page, next)) {
+        yield* await eachItem(
+          items,
+          { ...context, what: "Fivetran connection", idField: "id" },
+          async (item, place) => [await readConnection(checked(item, z.object({ id: z.string() })).id, place)],
+        );
+      }
+    },
+  };
+}

@@ -1,0 +1,181 @@
+import { z } from "zod";
+import type { AssetName } from "../../model/assets.ts";
+import type { Claim } from "../../model/claims.ts";
+import { type ColumnEdge, copyOf } from "../../model/columns.ts";
+import type { Gap } from "../../model/gaps.ts";
+import type { Reading } from "../../model/readings.ts";
+import { type HttpClient, httpOptionsAt } from "../http.ts";
+import type { Finding, ScanContext } from "../source.ts";
+import {
+  type Api,
+  checked,
+  eachItem,
+  finder,
+  instant,
+  key,
+  label,
+  listByOffset,
+  runState,
+  settings,
+} from "../syncs/api.ts";
+import { columnsInTemplate, copyClaims, modelLogic, PAUSED } from "../syncs/claims.ts";
+import { type End, endOf } from "../syncs/ends.ts";
+import { textIn } from "../warehouse/rows.ts";
+
+export const hightouchOptions = httpOptionsAt("https://api.hightouch.com/api/v1");
+
+// https://hightouch.com/docs/api-reference
+const page = z
+  .object({ data: z.array(z.unknown()), hasMore: z.boolean().optional() })
+  .transform(({ data, hasMore }) => ({ items: data, more: hasMore }));
+const endShape = z
+  .object({ slug: z.string(), type: z.string(), configuration: settings })
+  .transform(({ slug, type, configuration }) => endOf(type, slug, configuration));
+const modelShape = z.object({
+  slug: z.string(),
+  name: z.string(),
+  sourceId: key,
+  raw: z.object({ sql: z.string() }).nullish(),
+  table: z.object({ name: z.string() }).nullish(),
+  dbt: z.object({ name: z.string(), database: label, schema: label }).nullish(),
+  visual: z.object({ parentId: key }).nullish(),
+});
+const syncShape = z.object({
+  id: key,
+  slug: z.string(),
+  modelId: key,
+  destinationId: key,
+  disabled: z.boolean().nullish(),
+  configuration: settings,
+  referencedColumns: z.array(z.string()).catch([]),
+});
+const runsShape = z.object({
+  data: z.array(z.object({ id: key, status: z.string(), startedAt: instant, finishedAt: instant, error: label })),
+});
+type Model = z.output<typeof modelShape>;
+
+function assetOf({ slug }: Model): AssetName {
+  return { namespace: "hightouch", name: slug };
+}
+
+function modelAccount(model: Model, source: End, parent: Model | undefined, place: string): Finding {
+  const { raw, table, dbt, name } = model;
+  const [asset, record] = [assetOf(model), `Hightouch model ${name}`];
+  const claims: Claim[] = [{ kind: "asset", asset, assetKind: "view", description: name }];
+  const account = { kind: "account", scope: place, place, claims } as const;
+  const whole = (dbt && source.assetOf(dbt.name, dbt.schema, dbt.database).name) ?? table?.name;
+  const text =
+    raw?.sql ??
+    (whole && `select * from ${source.dialect === "bigquery" && !whole.includes("`") ? `\`${whole}\`` : whole}`);
+  if (text && source.dialect) return { ...account, logic: [modelLogic(text, asset, source, record)] };
+  const from = parent ? assetOf(parent) : source.dialect ? undefined : source.assetOf(table?.name ?? model.slug);
+  if (from)
+    claims.push({ kind: "edge", from, to: asset, basis: "declared", columns: [copyOf("*")], evidence: { record } });
+  const message = parent
+    ? "The columns and related models that this audience filters on are not followed."
+    : "Its query is not SQL, so what it reads is unknown.";
+  return { ...account, gaps: [{ kind: "unsupported", message, about: asset }] };
+}
+
+/** Each destination has its own settings. All put a mapping as `to` beside `from` or `template`, at some depth. */
+function mappingsIn(value: unknown): ColumnEdge[] {
+  if (typeof value !== "object" || value === null) return [];
+  const { from, to, template, lookup } = settings.parse(value);
+  if (typeof to !== "string") return Object.values(value).flatMap(mappingsIn);
+  if (typeof from === "string") return [copyOf(from, to)];
+  const read =
+    typeof template === "string"
+      ? columnsInTemplate(template)
+      : [settings.parse(lookup).from, ...mappingsIn(from).map((inner) => inner.from)];
+  return read.flatMap((name): ColumnEdge[] =>
+    typeof name === "string" ? [{ from: name, to, how: "transformation" }] : [],
+  );
+}
+
+async function syncAccount(
+  client: HttpClient,
+  sync: z.output<typeof syncShape>,
+  model: Model,
+  destination: End,
+  place: string,
+): Promise<Finding> {
+  const { id, slug, configuration, referencedColumns, disabled } = sync;
+  const job: AssetName = { namespace: "hightouch", name: slug, job: true };
+  const to = destination.assetOf(
+    textIn(configuration, "object", "table", "type") ?? slug,
+    textIn(configuration, "schema"),
+  );
+  const mapped = mappingsIn(configuration);
+  // It is sent somewhere, by a setting that is this destination's own.
+  const others = referencedColumns
+    .filter((name) => !mapped.some(({ from }) => from === name))
+    .map((name) => ({ ...copyOf(name), unconfirmed: true }));
+  const columns = [...mapped, ...others, ...(configuration.autoSyncColumns === true ? [copyOf("*")] : [])];
+  const gaps: Gap[] =
+    columns.length > 0
+      ? []
+      : [{ kind: "no-column-lineage", message: `The Hightouch sync ${slug} shows no field mappings.`, about: to }];
+  const edge = {
+    from: assetOf(model),
+    to,
+    via: job,
+    columns: columns.length > 0 ? columns : undefined,
+    doubt: disabled ? PAUSED : undefined,
+  };
+  const claims = copyClaims(
+    { ...edge, evidence: { record: `Hightouch sync ${slug}`, url: client.url } },
+    undefined,
+    destination.dialect ? "table" : "destination",
+  );
+  const { data } = await client.json({ path: `/syncs/${id}/runs`, query: { limit: 10 } }, runsShape);
+  const readings = data.map(
+    (run): Reading => ({
+      kind: "run",
+      job,
+      id: run.id,
+      state: runState(run.status),
+      start: run.startedAt,
+      end: run.finishedAt,
+      error: run.error,
+      inputs: [edge.from],
+      outputs: [to],
+    }),
+  );
+  return { kind: "account", scope: place, place, claims, gaps, readings };
+}
+
+export function openHightouch(client: HttpClient, _options: unknown, context: ScanContext): Api {
+  const list = (path: string): Promise<unknown[]> => listByOffset(client, { path, query: { orderBy: "id" } }, page);
+  return {
+    needs: ["sources", "models", "destinations", "syncs"].map((what) => ({
+      need: `list ${what}`,
+      request: { path: what, query: { limit: 1 } },
+      advice: `The API key's user needs to view the workspace's ${what}.`,
+    })),
+    async *scan() {
+      const sourceOf = finder(await list("sources"), "id", "source", endShape);
+      const destinationOf = finder(await list("destinations"), "id", "destination", endShape);
+      const models = await list("models");
+      const modelOf = finder(models, "id", "model", modelShape);
+      yield* await eachItem(models, { ...context, what: "Hightouch model", idField: "id" }, (item, place) => {
+        const model = checked(item, modelShape);
+        return [
+          modelAccount(
+            model,
+            sourceOf(model.sourceId),
+            model.visual ? modelOf(model.visual.parentId) : undefined,
+            place,
+          ),
+        ];
+      });
+      yield* await eachItem(
+        await list("syncs"),
+        { ...context, what: "Hightouch sync", idField: "id" },
+        async (item, place) => {
+          const sync = checked(item, syncShape);
+          return [await syncAccount(client, sync, modelOf(sync.modelId), destinationOf(sync.destinationId), place)];
+        },
+      );
+    },
+  };
+}

@@ -1,0 +1,104 @@
+import { DAY, formatTime, MINUTE } from "../../model/time.ts";
+import { connectPostgres } from "../postgres/connection.ts";
+import type { ScanContext } from "../source.ts";
+import type { AddressOptions } from "../warehouse/address.ts";
+import type { History } from "../warehouse/history.ts";
+import type { View, Warehouse } from "../warehouse/live.ts";
+import type { Origin, Platform } from "../warehouse/platform.ts";
+import { numberIn, type Row, textIn } from "../warehouse/rows.ts";
+
+// https://docs.aws.amazon.com/redshift/latest/dg/cm_chap_system-tables.html
+const advice = "Run: grant role sys:monitor to <user>, and grant usage on each schema and select on its tables.";
+const OWN = "table_schema not in ('information_schema', 'pg_catalog', 'pg_internal', 'pg_automv')";
+/** Statements are stored in pieces of this many characters. */
+const PIECE = 4000;
+
+const CATALOG: readonly View[] = [
+  {
+    name: "svv_tables",
+    sql: `select table_schema, table_name, table_type, remarks from svv_tables where ${OWN}`,
+    advice,
+  },
+  {
+    name: "svv_columns",
+    sql: `select table_schema, table_name, column_name, ordinal_position, data_type, is_nullable, remarks from svv_columns where ${OWN}`,
+    advice,
+  },
+  {
+    name: "pg_views",
+    sql: `select schemaname as table_schema, viewname as table_name, definition as view_definition from pg_views
+      where schemaname not in ('information_schema', 'pg_catalog', 'pg_internal', 'pg_automv')`,
+    advice,
+  },
+  {
+    name: "svv_external_tables",
+    sql: "select schemaname as table_schema, tablename as table_name, location from svv_external_tables",
+    advice,
+    without: "The files behind external tables are unknown.",
+  },
+  {
+    name: "svv_table_info",
+    sql: 'select "schema" as table_schema, "table" as table_name, tbl_rows as row_count from svv_table_info',
+    advice: "Run: grant select on svv_table_info to <user>.",
+    without: "",
+  },
+  {
+    name: "pg_proc_info",
+    sql: `select n.nspname as routine_schema, p.proname as routine_name, array_to_string(p.proargnames, ' int, ') as parameters, p.prosrc
+      from pg_proc_info p join pg_namespace n on n.oid = p.pronamespace where p.prokind = 'p' and p.proowner > 1`,
+    advice,
+    without: "The bodies of procedures are unknown.",
+    convert(row) {
+      const [name, parameters] = [`"${row.routine_schema}"."${row.routine_name}"`, textIn(row, "parameters")];
+      const ddl = `create procedure ${name}(${parameters ? `${parameters} int` : ""}) as $body$${row.prosrc}$body$ language plpgsql`;
+      return { ...row, ddl, search_schema: "public" };
+    },
+  },
+];
+
+/** Joins each statement's pieces. They come last first, so the first piece ends a statement. */
+function historyView(since: number): View {
+  let later = "";
+  return {
+    name: "sys_query_history",
+    sql: `select t.sequence, t.text, h.end_time::varchar as end_time, h.session_id, h.database_name, u.user_name
+      from sys_query_history h join sys_query_text t on t.query_id = h.query_id left join svv_user_info u on u.user_id = h.user_id
+      where h.end_time > '${formatTime(since).replace("T", " ").slice(0, -1)}' and h.status = 'success' and h.user_id > 1
+      order by h.query_id, t.sequence desc`,
+    advice: "Run: grant role sys:monitor to <user>. Without it, a user sees only its own statements.",
+    convert(row) {
+      // Blanks at the end of a piece are not stored.
+      const piece = String(row.text);
+      const text = `${piece}${piece.length < PIECE ? " " : ""}${later}`;
+      later = numberIn(row, "sequence") === 0 ? "" : text;
+      return later ? undefined : { ...row, query_text: text };
+    },
+  };
+}
+
+/** Redshift stores a line end as `\n`, which would make a comment of all that follows one. */
+function addRedshiftRow(row: Row, history: History, origin: Origin): void {
+  const text = textIn(row, "query_text", "querytxt")
+    ?.replace(/(?:\\r)?\\n/g, "\n")
+    .replaceAll("\\t", " ");
+  if (text !== undefined) history.addRow({ ...row, query_text: text }, origin);
+}
+
+export const REDSHIFT: Platform = {
+  dialect: "redshift",
+  signs: [
+    ["querytxt"],
+    ["query_text", "result_cache_hit"],
+    ["query_text", "redshift_version"],
+    ["query_text", "query_label", "transaction_id"],
+  ],
+  addHistory: addRedshiftRow,
+};
+
+export async function openRedshift(options: AddressOptions, context: ScanContext): Promise<Warehouse> {
+  return {
+    ...(await connectPostgres("redshift", options, context)),
+    catalog: CATALOG,
+    history: { lag: 15 * MINUTE, keeps: 7 * DAY, views: (since) => [historyView(since)], add: addRedshiftRow },
+  };
+}

@@ -1,0 +1,114 @@
+import { z } from "zod";
+import type { AssetName } from "../../model/assets.ts";
+import { type ColumnEdge, copyOf } from "../../model/columns.ts";
+import { sortedSet } from "../../model/grouping.ts";
+import { nameOfPath } from "../../model/namespaces.ts";
+import { withoutCredentials } from "../../sql/secrets.ts";
+import { withoutRunSuffixes } from "../warehouse/fingerprint.ts";
+import { type History, hasFailed, whoAndWhen } from "../warehouse/history.ts";
+import type { Origin, Platform } from "../warehouse/platform.ts";
+import { nestedIn, type Row } from "../warehouse/rows.ts";
+
+// https://docs.snowflake.com/en/sql-reference/account-usage/access_history
+const text = z.string().nullish();
+const named = z.object({ objectName: text, objectDomain: text, columnName: text, location: text });
+const objects = z
+  .array(
+    named.extend({
+      columns: z.array(z.object({ columnName: text, directSources: z.array(named).nullish() })).nullish(),
+    }),
+  )
+  .default([]);
+type Accessed = z.output<typeof objects>[number];
+
+const RECORD = "Snowflake access history";
+const SHARED = "the statement wrote several tables, and its history does not say which this one fed";
+
+function objectsIn(row: Row, key: string): Accessed[] {
+  const { data } = objects.safeParse(nestedIn(row, key));
+  if (!data) throw new Error(`its ${key} is not as Snowflake writes it`);
+  return data.filter(
+    ({ objectDomain, objectName, location }) =>
+      (objectName || location) && !/function|procedure/i.test(objectDomain ?? ""),
+  );
+}
+
+function assetOf({ objectName, location }: z.output<typeof named>, namespace: string): AssetName {
+  if (!objectName) return nameOfPath(withoutCredentials(location ?? ""));
+  return { namespace, name: withoutRunSuffixes(objectName).replaceAll('"', "") };
+}
+
+/** What flows into the target's columns, and as filters the other columns that the statement read of that table. */
+function columnsBetween(source: Accessed, target: Accessed): ColumnEdge[] {
+  const direct = (target.columns ?? []).flatMap(({ columnName: to, directSources }) =>
+    (directSources ?? []).flatMap(({ objectName, columnName: from }): ColumnEdge[] =>
+      objectName === source.objectName && from && to
+        ? [{ from, to, how: from === to ? "identity" : "transformation" }]
+        : [],
+    ),
+  );
+  // Without any source for its columns, the history does not tell a value from a filter.
+  if (!target.columns?.some(({ directSources }) => directSources?.length)) return [];
+  const others = (source.columns ?? []).flatMap(({ columnName: from }): ColumnEdge[] =>
+    from && !direct.some((edge) => edge.from === from) ? [{ from, to: null, how: "filter" }] : [],
+  );
+  return [...direct, ...others];
+}
+
+function addAccess(row: Row, history: History, origin: Origin): void {
+  const { namespace } = history.site;
+  const use = whoAndWhen(row, origin);
+  const [read, written] = [objectsIn(row, "direct_objects_accessed"), objectsIn(row, "objects_modified")];
+  const add = (
+    source: Accessed,
+    target: Accessed | undefined,
+    columns: readonly ColumnEdge[],
+    doubt?: string,
+  ): void => {
+    const [from, to] = [assetOf(source, namespace), target && assetOf(target, namespace)];
+    const by = sortedSet(columns.map((edge) => `${edge.from}>${edge.to}`)).join();
+    if (from.name !== to?.name) history.addMovement({ from, to, columns, doubt, by, record: RECORD }, use);
+  };
+  for (const source of written.length === 0 ? read : []) {
+    const names = (source.columns ?? []).flatMap(({ columnName }) => columnName ?? []);
+    add(
+      source,
+      undefined,
+      names.map((name) => copyOf(name)),
+    );
+  }
+  for (const target of written) {
+    const feeding = (target.columns ?? []).flatMap(({ directSources }) => directSources ?? []);
+    const unlisted = sortedSet(feeding.flatMap(({ objectName, columnName }) => (columnName && objectName) || []))
+      .filter((name) => !read.some(({ objectName }) => objectName === name))
+      .map((objectName): Accessed => ({ objectName }));
+    for (const source of [...read, ...unlisted]) {
+      const columns = columnsBetween(source, target);
+      add(source, target, columns, written.length > 1 && !columns.some(({ to }) => to) ? SHARED : undefined);
+    }
+  }
+}
+
+/** A row of QUERY_HISTORY, of ACCESS_HISTORY, or of the two joined. */
+export function addSnowflakeRow(row: Row, history: History, origin: Origin): void {
+  history.addRow(row, origin);
+  if (("objects_modified" in row || "direct_objects_accessed" in row) && !hasFailed(row))
+    addAccess(row, history, origin);
+}
+
+export const SNOWFLAKE: Platform = {
+  dialect: "snowflake",
+  signs: [
+    ["objects_modified"],
+    ["direct_objects_accessed"],
+    ...["warehouse_name", "warehouse_size", "role_name", "execution_status", "query_tag"].map((one) => [
+      "query_text",
+      one,
+    ]),
+    ["table_name", "table_schema_id"],
+    ["table_name", "is_transient"],
+    ["table_name", "is_secure"],
+    ["column_name", "schema_evolution_record"],
+  ],
+  addHistory: addSnowflakeRow,
+};

@@ -1,0 +1,11 @@
+import { z } from "zod";
+import { text } from "../options.ts";
+import type { System } from "../source.ts";
+import { warehouseReader } from "../warehouse/live.ts";
+import { openSqlite } from "./file.ts";
+
+export const sqlite: System = {
+  type: "sqlite",
+  summary: "The tables, views and triggers of a SQLite file",
+  server: warehouseReader(z.strictObject({ path: text }), openSqlite),
+};

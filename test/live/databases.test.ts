@@ -1,0 +1,116 @@
+import { readFileSync } from "node:fs";
+import { createConnection } from "mysql2/promise";
+import { expect, test } from "vitest";
+import { query } from "../support/postgres-stores.ts";
+import { sourced } from "../support/stand-in.ts";
+import { orSkip } from "./servers/availability.ts";
+import { startMariaDb } from "./servers/mariadb.ts";
+import { startPostgres } from "./servers/postgres.ts";
+
+const SHOP = `create extension pg_stat_statements; create extension postgres_fdw; create schema marts;
+  create table orders (id int not null, cents int, buyer text) partition by range (id);
+  create table orders_1 partition of orders default;
+  comment on column orders.cents is 'Before tax';
+  create table audit (order_id int); create table marts.kept (id int); create table marts.totals (total int);
+  create view marts."Paid" (amount) as select cents / 100 from orders;
+  create materialized view marts.buyers as select buyer from orders;
+  create procedure marts.keep() language plpgsql as $$ begin insert into marts.kept select id from orders; end $$;
+  create function note() returns trigger language plpgsql as $$ begin insert into audit values (new.id); return new; end $$;
+  create trigger noted after insert on orders for each row execute function note();
+  create server crm foreign data wrapper postgres_fdw options (host 'crm.invalid', dbname 'crm');
+  create foreign table people (name text) server crm options (table_name 'contacts');
+  create role reader login; grant select on orders to reader`;
+
+test("PostgreSQL gives its views, routines, triggers and statements, to a role that may read no data", async (context) => {
+  const settings = { shared_preload_libraries: "pg_stat_statements" };
+  const postgres = await orSkip(context, startPostgres({ settings }));
+  context.onTestFinished(postgres.dispose);
+  await query(postgres.url, SHOP);
+  await query(postgres.url, "select pg_stat_statements_reset()");
+  await query(
+    postgres.url,
+    "set search_path = marts, public; insert into totals select sum(cents) from orders where buyer = 'someone'",
+  );
+  const url = postgres.url.replace("postgres@", "reader@");
+  const files = { "a.sql": "create view postgres.marts.report as select * from postgres.marts.totals" };
+  const { read, lacks, headwater } = await sourced(
+    [
+      { type: "postgres", url },
+      { path: ".", dialect: "postgres" },
+    ],
+    files,
+  );
+
+  expect(await lacks()).toEqual([expect.stringContaining("pg_read_all_stats")]);
+  expect((await read()).gaps).toEqual([expect.stringContaining("pg_read_all_stats")]);
+  await query(postgres.url, "grant pg_read_all_stats to reader");
+  expect(await lacks()).toEqual([]);
+  const { columns, edges, gaps, graph } = await read();
+  expect(columns.map((edge) => edge.replace(/postgres\.\w+\./g, ""))).toEqual([
+    "crm.public.contacts.name -> people.name",
+    "totals.total -> report.total",
+    "orders.buyer -> buyers.buyer",
+    "orders.buyer ~> totals.*",
+    "orders.cents -> paid.amount",
+    "orders.cents -> totals.total",
+    "orders.id -> kept.id",
+    "orders.id -> audit.order_id",
+  ]);
+  expect(edges).toContain("postgres.public.orders -> postgres.marts.totals");
+  expect(gaps).toEqual([]);
+  expect(JSON.stringify(graph)).not.toMatch(/someone|orders_1/);
+  expect(JSON.stringify(await headwater.show({ name: "orders" }))).toMatch(/(?=.*Before tax)(?=.*"may read":"reader")/);
+
+  await query(postgres.url, "drop materialized view marts.buyers");
+  const left = (await read()).edges;
+  expect(left).toEqual(edges.filter((edge) => !edge.endsWith("buyers")));
+  await postgres.stop();
+  expect(await read()).toMatchObject({ edges: left, gaps: [expect.stringContaining("cannot sign in")] });
+});
+
+test("MariaDB gives its views, routines, triggers and digests, and its general log says the same", async (context) => {
+  const mariadb = await orSkip(context, startMariaDb());
+  context.onTestFinished(mariadb.dispose);
+  const root = await createConnection({ host: "127.0.0.1", port: mariadb.port, user: "root" });
+  context.onTestFinished(() => root.destroy());
+  for (const statement of [
+    "create database shop",
+    "use shop",
+    "create table orders (id int, cents int comment 'Before tax', buyer text)",
+    "create table audit (order_id int)",
+    "create table kept (id int)",
+    "create table totals (total int)",
+    "create view paid (amount) as select cents / 100 from orders",
+    "create procedure keep(n int) begin insert into kept select id + n from orders; end",
+    "create trigger noted after insert on orders for each row insert into audit values (new.id)",
+    "truncate performance_schema.events_statements_summary_by_digest",
+    "insert into totals (total)\nselect sum(o.cents) from orders o where o.buyer in ('someone', 'else')",
+    "create user reader@'127.0.0.1' identified by 'hush-hush'",
+    "grant select, show view, trigger, event, execute on shop.* to reader@'127.0.0.1'",
+  ])
+    await root.query(statement);
+  const log = readFileSync(mariadb.log);
+  const source = {
+    type: "mysql",
+    url: `mariadb://127.0.0.1:${mariadb.port}/shop`,
+    username: "reader",
+    password: "hush-hush",
+  };
+  const { read, lacks } = await sourced(source);
+
+  expect(await lacks()).toEqual([expect.stringContaining("grant select on performance_schema")]);
+  expect((await read()).gaps.join()).toContain("may not see its body");
+  for (const on of ["performance_schema.*", "mysql.proc"])
+    await root.query(`grant select on ${on} to reader@'127.0.0.1'`);
+  const observed = ["shop.orders.buyer ~> shop.totals.*", "shop.orders.cents -> shop.totals.total"];
+  const declared = [
+    "shop.orders.cents -> shop.paid.amount",
+    "shop.orders.id -> shop.audit.order_id",
+    "shop.orders.id -> shop.kept.id",
+  ];
+  const { columns, gaps } = await read();
+  expect([columns, gaps]).toEqual([[...observed, ...declared].sort(), []]);
+
+  const logged = await (await sourced({ path: "." }, { "general.log": log })).read();
+  expect([logged.columns, logged.gaps]).toEqual([[...observed, declared[0]].sort(), []]);
+});
