@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Pool } from "undici";
 import { startPostgres } from "../test/live/servers/postgres.ts";
-import { HEADWATER, inScratch, percentile } from "./measure.ts";
+import { HEADWATER, inScratch, NODE_FLAGS, percentile } from "./measure.ts";
 
 const JOBS = 500;
 const [WARM_UP, MEASURED] = [8000, Number(process.env.BENCH_SECONDS ?? 6) * 1000];
@@ -139,7 +139,7 @@ async function measure(args: readonly string[], { connections, size }: Load, wit
 
 const LOADS: readonly Load[] = [
   { name: "one event a request, 128 connections", connections: 128, size: 1 },
-  { name: "50 events a request, 6 connections", connections: 6, size: 50 },
+  { name: "50 events a request, 16 connections", connections: 16, size: 50 },
 ];
 
 /** Durable ingest over HTTP on both stores, beside a server that only appends the same bodies. */
@@ -150,7 +150,7 @@ export async function benchIngest(only?: string): Promise<void> {
   const compare = async (store: string, newStore: () => Promise<string>): Promise<void> => {
     for (const load of LOADS) {
       const ours = await measure(
-        [HEADWATER, "serve", "--port", "0", "--json", "--log-level", "warn", "--db", await newStore()],
+        [...NODE_FLAGS, HEADWATER, "serve", "--port", "0", "--json", "--log-level", "warn", "--db", await newStore()],
         load,
         true,
       );

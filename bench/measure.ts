@@ -6,6 +6,9 @@ import { join, resolve } from "node:path";
 /** The built command. `npm run bench` builds it first. */
 export const HEADWATER: string = resolve(process.env.HEADWATER_BUILD ?? "dist", "headwater.js");
 
+/** Flags for the Node of a measured server, such as `--cpu-prof`. */
+export const NODE_FLAGS: readonly string[] = process.env.BENCH_NODE_FLAGS?.split(" ") ?? [];
+
 export function describeMachine(): string {
   return `${cpus().length} x ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}, load ${loadavg()[0]?.toFixed(1)}`;
 }

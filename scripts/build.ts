@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { build, type Plugin } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 import { buildWeb } from "./build-web.ts";
 
@@ -18,34 +18,54 @@ const englishOnly: Plugin = {
     })),
 };
 
-const outdir = process.argv[2] ?? "dist";
-rmSync(outdir, { recursive: true, force: true });
-await build({
-  entryPoints: {
-    headwater: "src/cli/main.ts",
-    index: "src/index.ts",
-    sql: "src/sql/index.ts",
-    emit: "src/emit/index.ts",
-    writer: "src/intake/writer-thread.ts",
-    worker: "src/intake/worker.ts",
-  },
-  outdir,
+const COMMON: BuildOptions = {
   bundle: true,
-  splitting: true,
   // Names are kept, so that a stack trace can still be read.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
   plugins: [englishOnly],
-  format: "esm",
   platform: "node",
   target: "node20",
   external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
-  // Bundled CommonJS code requires Node's own modules.
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-  },
   logLevel: "warning",
+};
+
+const outdir = process.argv[2] ?? "dist";
+rmSync(outdir, { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...COMMON,
+    entryPoints: {
+      index: "src/index.ts",
+      sql: "src/sql/index.ts",
+      emit: "src/emit/index.ts",
+      writer: "src/intake/writer-thread.ts",
+      worker: "src/intake/worker.ts",
+    },
+    outdir,
+    splitting: true,
+    format: "esm",
+    // Bundled CommonJS code requires Node's own modules.
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+  }),
+  build({
+    ...COMMON,
+    entryPoints: ["src/cli/main.ts"],
+    outfile: join(outdir, "cli.cjs"),
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "moduleUrl" },
+  }),
+  build({ entryPoints: ["src/cli/launch.ts"], outfile: join(outdir, "headwater.js"), format: "esm" }),
+]);
+writeFileSync(join(outdir, "package.json"), '{ "type": "module" }\n');
+
+// What one question runs is what is compiled ahead. The store is empty, so it ends with an error.
+spawnSync(process.execPath, [join(outdir, "headwater.js"), "upstream", "orders", "--db", ":memory:"], {
+  env: { HEADWATER_COMPILE: "1" },
 });
 
 await buildWeb(join(outdir, "web"));

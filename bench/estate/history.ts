@@ -51,7 +51,7 @@ export function buildOf({ name, inputs }: Table, time: number): object {
 
 /**
  * A year after the first load. Each day, one scratch table for every 2,000 is made, and yesterday's are dropped. Each
- * week, one file in 200 is edited and scanned, and the observed jobs run.
+ * week, one file in 200 is edited and scanned, the observed jobs run, and the default retention is applied.
  */
 export async function liveAYear(
   headwater: Headwater,
@@ -77,6 +77,7 @@ export async function liveAYear(
         return writeTable(folder, table, edits.get(table));
       });
       await headwater.scan({ paths: [...new Set(paths)] });
+      await headwater.prune({});
     }
     await headwater.ingest({ events });
   }

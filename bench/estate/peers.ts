@@ -54,7 +54,7 @@ export async function compareWalks(db: string, { hubs }: Estate, tell: Tell): Pr
   try {
     const graph = await ledger.graph();
     const numbers = new Map(graph.assets().map((asset, number) => [asset, number]));
-    const starts = hubs.flatMap(({ name }) => graph.assetNamed({ namespace: WAREHOUSE, name }) ?? []);
+    const starts = hubs.slice(1, 13).flatMap(({ name }) => graph.assetNamed({ namespace: WAREHOUSE, name }) ?? []);
     const walks: Record<string, Walk> = {
       arrays: overArrays(graph, numbers),
       "recursive SQL": await overTable(ledger, graph, numbers),

@@ -34,9 +34,15 @@ async function threeHops(server: Served, { tables }: Estate, tell: Tell): Promis
   tell("  at a past time, each another", spread(await inTurn(some(600), past)));
 }
 
-async function farReaching(server: Served, { hubs }: Estate, tell: Tell): Promise<void> {
-  const ask = async (route: string, name: string, at?: string): Promise<Record<keyof Timed | "reached", number>> => {
-    const { milliseconds, body } = await server.ask(route, { name, at });
+async function farReaching(server: Served, estate: Estate, tell: Tell): Promise<void> {
+  const [greatest, hubs] = [estate.hubs.slice(0, 1), estate.hubs.slice(1, 13)];
+  const ask = async (
+    route: string,
+    name: string,
+    at?: string,
+    paths?: "false",
+  ): Promise<Record<keyof Timed | "reached", number>> => {
+    const { milliseconds, body } = await server.ask(route, { name, at, paths });
     return { milliseconds, body: body.length, reached: JSON.parse(String(body)).affected.length };
   };
   const report = (what: string, answers: Awaited<ReturnType<typeof ask>>[]): void => {
@@ -56,6 +62,8 @@ async function farReaching(server: Served, { hubs }: Estate, tell: Tell): Promis
     report(`${route} of a hub, first asked`, await inTurn(hubs, (hub) => ask(route, nameOf(hub))));
     report("  asked again", await inTurn(hubs, (hub) => ask(route, nameOf(hub))));
     report("  at a past time, each another", await inTurn(hubs, (hub, turn) => ask(route, nameOf(hub), past(turn))));
+    report("  without paths", await inTurn(hubs, (hub) => ask(route, nameOf(hub), undefined, "false")));
+    report("  of the greatest hub", await inTurn(greatest, (hub) => ask(route, nameOf(hub))));
   }
 }
 

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "undici";
-import { HEADWATER } from "../measure.ts";
+import { HEADWATER, NODE_FLAGS } from "../measure.ts";
 
 export interface Timed {
   readonly milliseconds: number;
@@ -23,8 +23,10 @@ export interface Served {
 export async function startServer(db: string, folder: string): Promise<Served> {
   const started = performance.now();
   const args = [HEADWATER, "serve", "--port", "0", "--json", "--log-level", "warn", "--db", db];
-  const flags = process.env.BENCH_NODE_FLAGS?.split(" ") ?? [];
-  const child = spawn(process.execPath, [...flags, ...args], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(process.execPath, [...NODE_FLAGS, ...args], {
+    cwd: folder,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   const client = new Client(JSON.parse(String((await once(child.stdout, "data"))[0])).url);
   const send = async (path: string, body?: string): Promise<Timed> => {
     const sent = performance.now();

@@ -4,7 +4,7 @@ export const WAREHOUSE = "postgres://warehouse.example:5432";
 export const COLUMNS = 50;
 export const CHAIN = 30;
 const DOMAIN = 500;
-const HUBS = 12;
+const HUBS = 25;
 
 const THINGS =
   `account address agent asset batch booking brand campaign carrier cart channel claim contract coupon customer
@@ -34,7 +34,7 @@ export interface Table {
 
 export interface Estate {
   readonly tables: readonly Table[];
-  /** Tables that every domain joins to. */
+  /** Tables that every domain joins to. The first is joined to as often as all the others. */
   readonly hubs: readonly Table[];
 }
 
@@ -79,7 +79,7 @@ export function estateOf(size: number, seed = 1): Estate {
     if (place >= 200) {
       const earlier = among(100, Math.min(place, DOMAIN - CHAIN));
       for (const wanted = 2 + random.below(3); inputs.size < wanted; ) inputs.add(random.pick(earlier));
-      if (random.chance(40)) inputs.add(random.pick(hubs));
+      if (random.chance(40)) inputs.add(random.pick(random.chance(45) ? hubs.slice(0, 1) : hubs));
     }
     const schema = `${THINGS[domain % THINGS.length]}_${domain}`;
     const leaf = `${layer}_${random.pick(THINGS)}_${random.pick(THINGS)}_${place}`;

@@ -1,4 +1,5 @@
 import type { Asset, Graph } from "../ledger/graph.ts";
+import { hasTags, schemaClaims } from "../ledger/schemas.ts";
 import { sameColumn } from "../model/column-paths.ts";
 import { kindOf } from "../model/columns.ts";
 import { knownColumns } from "./columns.ts";
@@ -28,7 +29,8 @@ export function isCleared(graph: Graph, { asset, column }: Place, tag: string): 
 /** The columns that bear a tag, and the tagged assets none of whose columns does. */
 export function bearersOf(graph: Graph, tag: string): Target[] {
   return graph.assets().flatMap((asset): Target[] => {
-    const columns = graph.schemaOf(asset).columns.filter(({ tags }) => hasTag(tags, tag));
+    const all = schemaClaims(asset.names, graph.at).some(hasTags) ? graph.schemaOf(asset).columns : [];
+    const columns = all.filter(({ tags }) => hasTag(tags, tag));
     if (columns.length === 0) return hasTag(graph.traitsOf(asset).tags, tag) ? [{ asset }] : [];
     return columns.map(({ name }) => ({ asset, column: name })).filter((one) => !isCleared(graph, one, tag));
   });

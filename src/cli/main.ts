@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { Failure } from "../model/failure.ts";
 import { EXIT_BAD_USE } from "./command.ts";
@@ -13,9 +12,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) =>
   process.exit(error.code === "EPIPE" ? undefined : EXIT_FAULT),
 );
 
-try {
-  await buildProgram().parseAsync();
-} catch (error) {
+function fail(error: unknown): void {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT_BAD_USE;
   else {
     warn(
@@ -26,3 +23,5 @@ try {
     process.exitCode = error instanceof Failure ? EXIT_BAD_USE : EXIT_FAULT;
   }
 }
+
+buildProgram().parseAsync().catch(fail);

@@ -1,4 +1,5 @@
 import { isAscii } from "node:buffer";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import type { FastifyInstance } from "fastify";
@@ -8,6 +9,15 @@ import { Failure, messageOf } from "../model/failure.ts";
 export const LARGEST_BODY = 128 * 2 ** 20;
 
 const unzip = promisify(gunzip);
+
+const LARGE = 32 * 1024;
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+/** Large bodies take turns, one to a round of the event loop, so that a question does not wait behind them all. */
+function ownTurn(): Promise<unknown> {
+  lastTurn = lastTurn.then(() => nextTurn());
+  return lastTurn;
+}
 
 async function bytesOf(body: Buffer, encoding = "identity"): Promise<Buffer> {
   if (encoding === "identity") return body;
@@ -28,6 +38,7 @@ export function readBodies(app: FastifyInstance): void {
     { parseAs: "buffer" },
     async (request: { headers: { "content-encoding"?: string } }, body: Buffer) => {
       const bytes = await bytesOf(body, request.headers["content-encoding"]);
+      if (bytes.length > LARGE) await ownTurn();
       // Most bodies are ASCII, which is several times quicker to decode as Latin-1.
       const text = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
       if (text === "") return undefined;

@@ -1,4 +1,4 @@
-import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { Failure } from "../model/failure.ts";
 import { OPERATIONS, routeOf } from "../operations/all.ts";
@@ -7,6 +7,7 @@ import { fieldsOf, fromText } from "../operations/fields.ts";
 import { word } from "../operations/inputs.ts";
 import { authorize, type Operation, parseInput, perform } from "../operations/operation.ts";
 import { contextOf } from "./access.ts";
+import { jsonWithPaths } from "./paths-json.ts";
 
 export function canGet({ writes, input }: Operation): boolean {
   return !writes && fieldsOf(input).every(({ type, required }) => type !== "json" || !required);
@@ -27,10 +28,15 @@ function inputOfQuery(operation: Operation): (request: FastifyRequest) => unknow
 export function addOperations(app: FastifyInstance): void {
   for (const operation of Object.values<Operation>(OPERATIONS)) {
     const onRequest = async (request: FastifyRequest): Promise<void> => authorize(operation, contextOf(request));
-    app.post(routeOf(operation), { onRequest }, (request) => perform(operation, request.body, contextOf(request)));
+    const answer = async (request: FastifyRequest, reply: FastifyReply, input: unknown): Promise<unknown> => {
+      const result = await perform(operation, input, contextOf(request));
+      const bytes = jsonWithPaths(result);
+      return bytes ? reply.type("application/json; charset=utf-8").send(bytes) : result;
+    };
+    app.post(routeOf(operation), { onRequest }, (request, reply) => answer(request, reply, request.body));
     if (!canGet(operation)) continue;
     const inputOf = inputOfQuery(operation);
-    app.get(routeOf(operation), (request) => perform(operation, inputOf(request), contextOf(request)));
+    app.get(routeOf(operation), (request, reply) => answer(request, reply, inputOf(request)));
   }
 }
 

@@ -10,6 +10,7 @@ import type { Memory } from "./memory.ts";
 import { ResolverPool } from "./pool.ts";
 import { Settlement } from "./settle.ts";
 import { bySightingOrder } from "./timeline.ts";
+import type { Written } from "./written.ts";
 
 /** Where a scope's reports come from. */
 export type Origin = Pick<Scope, "source" | "environment" | "place" | "lasting" | "dormantAfter">;
@@ -65,13 +66,14 @@ function noteIdle(scope: Scope, sightings: readonly Sighting[], memory: Memory):
 export async function changesOf(
   session: Session,
   memory: Memory,
+  written: Written,
   rules: NameRules,
   filings: Filings,
 ): Promise<Changes> {
   const added = groupBy(filings.added.toSorted(bySightingOrder), ({ scope }) => scope);
   const withdrawn = groupBy(filings.withdrawn, ({ scope }) => scope);
   const sighted = [...new Set([...added.keys(), ...withdrawn.keys()])];
-  const before = new Map((await readScopes(session, sighted)).map((scope) => [scope.id, scope]));
+  const before = await written.scopes(session, sighted);
 
   const replayFrom = new Map<string, number>();
   /** Scopes that lose a sighting with nothing in its stead, so that when they were seen must be counted afresh. */
@@ -117,6 +119,7 @@ export async function changesOf(
         lastHash: last?.hash ?? old?.lastHash ?? VANISHED,
         lastRun: last?.run ?? old?.lastRun ?? "",
         lastChange: ends?.reduce((a, b) => Math.max(a, b), 0) ?? old?.lastChange ?? 0,
+        entriesRevision: old?.entriesRevision ?? 0,
       },
     ];
   });

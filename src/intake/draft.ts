@@ -1,6 +1,6 @@
 import { ClaimIndex } from "../ledger/claim-index.ts";
 import { type Entry, entryKey, type Sighting, sightingKey } from "../ledger/entries.ts";
-import { leavesOf, shapesNames } from "../ledger/parts.ts";
+import { leavesOf, shapesNames } from "../ledger/mentions.ts";
 import { readEntries, readEntriesNaming, readSightings, type Session } from "../ledger/reader.ts";
 import { distinctBy, groupBy } from "../model/grouping.ts";
 import type { NameRules } from "../model/names.ts";

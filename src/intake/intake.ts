@@ -11,6 +11,7 @@ import type { ReadEvent } from "./events/read.ts";
 import { fileEvents } from "./events/runs.ts";
 import { type Coverage, fileReports, fileRetired, fileVanished } from "./filing.ts";
 import { Memory } from "./memory.ts";
+import { Written } from "./written.ts";
 
 /** What is recorded together, or not at all. */
 export interface Batch {
@@ -19,6 +20,12 @@ export interface Batch {
   readonly coverage?: readonly Coverage[];
   /** Scopes that end now, as their source is gone for good. */
   readonly retired?: readonly Scope[];
+}
+
+interface Worked {
+  readonly changes: Changes;
+  readonly folded: readonly StoredRun[];
+  readonly logged: readonly LoggedEvent[];
 }
 
 function readingsOf({ reports = [], events = [] }: Batch): { runs: StoredRun[]; readings: Reading[] } {
@@ -41,6 +48,8 @@ export class Intake {
   readonly #ledger: Ledger;
   #memory = new Memory();
   #epoch = 0;
+  #written = new Written();
+  #last: Promise<unknown> = Promise.resolve();
 
   constructor(ledger: Ledger) {
     this.#ledger = ledger;
@@ -48,37 +57,54 @@ export class Intake {
 
   /** Records the batch in one transaction. It is durable when this resolves. */
   record(batch: Batch): Promise<Changes> {
-    return this.#ledger.write((session) => this.recordIn(session, batch));
+    const recorded = this.#last.then(() => this.#recordAlone(batch));
+    this.#last = recorded.catch(() => {});
+    return recorded;
   }
 
   async recordIn(session: WriteSession, batch: Batch): Promise<Changes> {
+    return (await this.#write(session, batch, new Written())).changes;
+  }
+
+  async #recordAlone(batch: Batch): Promise<Changes> {
+    const before = this.#written;
+    // A commit that fails may yet have happened.
+    this.#written = new Written();
+    const { revision, written, changes, folded } = await this.#ledger.write(async (session) => {
+      const known = before.precedes(session) ? before : new Written();
+      return { revision: session.revision, written: known, ...(await this.#write(session, batch, known)) };
+    });
+    written.note(revision, changes, folded);
+    // A report's runs are written over only where they are newer, which the store decides.
+    if (!batch.reports?.length) this.#written = written;
+    return changes;
+  }
+
+  async #write(session: WriteSession, batch: Batch, written: Written): Promise<Worked> {
     if (session.epoch !== this.#epoch) [this.#memory, this.#epoch] = [new Memory(), session.epoch];
-    const { changes, folded, logged } = await this.#work(session, batch);
+    const worked = await this.#work(session, batch, written);
     const { runs, readings } = readingsOf(batch);
     const reread = batch.events?.flatMap(({ rereads }) => rereads ?? []) ?? [];
-    await commit(session, changes);
+    await commit(session, written.news(worked.changes));
     if (reread.length > 0) await deleteEvents(session, reread);
-    await saveEvents(session, logged);
-    await saveRuns(session, [...runs, ...folded]);
+    await saveEvents(session, worked.logged);
+    await saveRuns(session, [...runs, ...worked.folded]);
     await saveReadings(session, readings);
-    return changes;
+    return worked;
   }
 
   /** The graph as it would be with the batch in it. The store is left as it is. */
   async preview(batch: Batch): Promise<{ graph: Graph; changes: Changes }> {
-    const { changes } = await this.#ledger.read((session) => this.#work(session, batch));
+    const { changes } = await this.#ledger.read((session) => this.#work(session, batch, new Written()));
     return { graph: this.#ledger.overlay(await this.#ledger.graph(), changes), changes };
   }
 
-  async #work(
-    session: Session,
-    batch: Batch,
-  ): Promise<{ changes: Changes; folded: StoredRun[]; logged: LoggedEvent[] }> {
+  async #work(session: Session, batch: Batch, written: Written): Promise<Worked> {
     const { reports = [], events = [], coverage = [] } = batch;
     const stated = fileReports(reports);
     const vanished = await fileVanished(session, coverage, reports);
-    const observed = await fileEvents(session, this.#memory, events);
-    const changes = await changesOf(session, this.#memory, this.#ledger.rules, {
+    const observed = await fileEvents(session, this.#memory, written, events);
+    const changes = await changesOf(session, this.#memory, written, this.#ledger.rules, {
       added: [
         ...stated.added,
         ...vanished,

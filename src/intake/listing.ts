@@ -1,6 +1,6 @@
 import type { ClaimIndex, NameNode } from "../ledger/claim-index.ts";
 import { type Entry, holdsAt } from "../ledger/entries.ts";
-import { leavesOf } from "../ledger/parts.ts";
+import { leavesOf } from "../ledger/mentions.ts";
 import type { AssetName } from "../model/assets.ts";
 import { byText, sortedSet } from "../model/grouping.ts";
 import type { Identity } from "../model/names.ts";

@@ -1,7 +1,7 @@
-import { deflateRawSync } from "node:zlib";
 import { sql } from "kysely";
 import type { Entry, Scope, Sighting } from "./entries.ts";
-import { leavesOf, type Part, partRow, shapesNames } from "./parts.ts";
+import { mentionsOf } from "./mentions.ts";
+import { type Part, partRow, zip } from "./parts.ts";
 import type { Session } from "./reader.ts";
 import type { Tables } from "./store/tables.ts";
 
@@ -23,6 +23,8 @@ export interface Changes {
   readonly lookups: readonly Tables["lookups"][];
 }
 
+const PARTS_AT_ONCE = 2000;
+
 export const KEEP_EXISTING = "on conflict do nothing";
 
 export function overwriting(key: string, columns: readonly string[]): string {
@@ -38,20 +40,18 @@ async function notStored({ db, store }: Session, table: "contents" | "parts", ha
 
 export async function saveContents(session: Session, contents: ReadonlyMap<string, string>): Promise<void> {
   const fresh = await notStored(session, "contents", [...contents.keys()]);
-  const compress = (text: string): Buffer => Buffer.from(deflateRawSync(text, { level: 1 }));
-  const rows = fresh.map((hash) => ({ hash, body: compress(contents.get(hash) ?? "") }));
+  const rows = fresh.map((hash) => ({ hash, body: zip(contents.get(hash) ?? "") }));
   await session.store.insert(session.db, "contents", rows, KEEP_EXISTING);
 }
 
 export async function saveParts(session: Session, all: readonly Part[]): Promise<void> {
   const byHash = new Map(all.map((part) => [part.hash, part]));
   const fresh = (await notStored(session, "parts", [...byHash.keys()])).flatMap((hash) => byHash.get(hash) ?? []);
-  const mentions = fresh.flatMap((part) => {
-    const shapes = Number(shapesNames(part));
-    return [...leavesOf(part)].map((leaf) => ({ leaf, shapes, part: part.hash }));
-  });
-  await session.store.insert(session.db, "parts", fresh.map(partRow), KEEP_EXISTING);
-  await session.store.insert(session.db, "mentions", mentions, KEEP_EXISTING);
+  for (let start = 0; start < fresh.length; start += PARTS_AT_ONCE) {
+    const rows = fresh.slice(start, start + PARTS_AT_ONCE).map(partRow);
+    await session.store.insert(session.db, "parts", rows, KEEP_EXISTING);
+  }
+  await session.store.insert(session.db, "mentions", fresh.flatMap(mentionsOf), KEEP_EXISTING);
 }
 
 export async function saveEntries(session: Session, byScope: Changes["entries"]): Promise<void> {

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { KEEP_EXISTING } from "./commit.ts";
-import type { Session } from "./reader.ts";
+import { readContents, type Session } from "./reader.ts";
 import type { Tables } from "./store/tables.ts";
 
 /**
@@ -8,6 +8,33 @@ import type { Tables } from "./store/tables.ts";
  * no run lists in `filed` the scopes and contents that it sighted, so that reading it again can withdraw them.
  */
 export type LoggedEvent = Tables["events"];
+
+/** What the hash of a template starts with. A template is the part of an event that its job sends with every run. */
+export const TEMPLATE = "t";
+
+type Sides = Partial<Record<"inputs" | "outputs", object[]>>;
+
+function filledIn(template: string, body: string): string {
+  const [shared, { inputs, outputs, ...own }]: [Sides, Sides] = [JSON.parse(template), JSON.parse(body)];
+  const merged = (datasets: object[] | undefined, facets: object[] | undefined): object[] | undefined =>
+    facets ? datasets?.map((dataset, position) => ({ ...dataset, ...facets[position] })) : datasets;
+  return JSON.stringify({
+    ...own,
+    ...shared,
+    inputs: merged(shared.inputs, inputs),
+    outputs: merged(shared.outputs, outputs),
+  });
+}
+
+async function whole(session: Session, events: readonly LoggedEvent[]): Promise<LoggedEvent[]> {
+  const templates = await readContents(session, [...new Set(events.flatMap(({ template }) => template || []))]);
+  return events.map((event) => {
+    if (event.template === "") return event;
+    const template = templates.get(event.template);
+    if (template === undefined) throw new Error(`The store lacks content ${event.template}. Restore it from a backup.`);
+    return { ...event, body: filledIn(template, event.body), template: "" };
+  });
+}
 
 export async function saveEvents({ db, store }: Session, events: readonly LoggedEvent[]): Promise<void> {
   await store.insert(db, "events", events, KEEP_EXISTING);
@@ -23,9 +50,9 @@ export interface EventFilter {
   readonly offset?: number;
 }
 
-export function readEvents({ db }: Session, filter: EventFilter): Promise<LoggedEvent[]> {
+export async function readEvents(session: Session, filter: EventFilter): Promise<LoggedEvent[]> {
   const { since, until, after, order, limit, offset = 0 } = filter;
-  let query = db.selectFrom("events").selectAll();
+  let query = session.db.selectFrom("events").selectAll();
   if (since !== undefined) query = query.where("time", ">=", since);
   if (until !== undefined) query = query.where("time", "<=", until);
   if (after) {
@@ -33,7 +60,10 @@ export function readEvents({ db }: Session, filter: EventFilter): Promise<Logged
       where(where.refTuple("time", "hash"), order === "asc" ? ">" : "<", where.tuple(after.time, after.hash)),
     );
   }
-  return query.orderBy("time", order).orderBy("hash", order).limit(limit).offset(offset).execute();
+  return whole(
+    session,
+    await query.orderBy("time", order).orderBy("hash", order).limit(limit).offset(offset).execute(),
+  );
 }
 
 export async function countEvents({ db }: Session, since: number, until: number): Promise<number> {
@@ -47,7 +77,7 @@ export async function deleteEvents({ db, store }: Session, events: readonly Logg
 }
 
 /** The bodies of the events of one run, which lie between these times, oldest first. */
-export async function readEventsOfRun({ db }: Session, run: string, since: number, until: number): Promise<string[]> {
-  const query = db.selectFrom("events").select("body").where("time", ">=", since).where("time", "<=", until);
-  return (await query.where("run", "=", run).orderBy("time").execute()).map(({ body }) => body);
+export async function readEventsOfRun(session: Session, run: string, since: number, until: number): Promise<string[]> {
+  const query = session.db.selectFrom("events").selectAll().where("time", ">=", since).where("time", "<=", until);
+  return (await whole(session, await query.where("run", "=", run).orderBy("time").execute())).map(({ body }) => body);
 }

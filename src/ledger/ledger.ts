@@ -84,7 +84,7 @@ export class Ledger {
     return this.read(async (session) => {
       const index = new ClaimIndex(this.rules);
       for (const decision of await readRecords(session, DECISIONS)) index.decide(decision);
-      await loadSlice(session, index, reach);
+      await loadSlice(session, index, reach, at);
       return this.#graphOf(new Topology(index, at), (await readCounters(session)).horizon);
     });
   }

@@ -2,8 +2,8 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import type { Claim } from "../model/claims.ts";
 import { type Column, type ColumnEdge, DIRECT_WAYS, INDIRECT_WAYS } from "../model/columns.ts";
-import { type Gap, hidesReaders } from "../model/gaps.ts";
-import { identify, leafOf, leafOfPlatform } from "../model/names.ts";
+import type { Gap } from "../model/gaps.ts";
+import { spellOut, withDittos } from "./ditto.ts";
 import { hashOf } from "./hash.ts";
 import type { Tables } from "./store/tables.ts";
 
@@ -37,9 +37,9 @@ const WORTH_COMPRESSING = 600;
 /** The lines of the parts in use. They are not kept by hash, which a purge leaves as it is. */
 const unzipped = new LRUCache<Uint8Array, string>({ maxSize: 16 << 20, sizeCalculation: (text) => text.length + 200 });
 
-function zip(text: string): Buffer {
+export function zip(text: string): Buffer {
   // zlib hands back a view of a larger buffer, which would stay in memory with the part.
-  return Buffer.from(deflateRawSync(text, { level: 3, memLevel: 6 }));
+  return Buffer.from(deflateRawSync(text, { level: 5, memLevel: 6 }));
 }
 
 export function linesOf({ columns }: Pick<Part, "columns">): string {
@@ -90,7 +90,13 @@ function packClaim(claim: Claim): { head: Claim; line: string; texts: Texts[numb
   };
 }
 
-function headOf({ source, environment, claims, gaps, failed }: Statement): string {
+function headOf({
+  source,
+  environment,
+  claims,
+  gaps,
+  failed,
+}: Omit<Statement, "claims"> & { claims: readonly object[] }): string {
   return JSON.stringify({ source, environment, claims, gaps, failed });
 }
 
@@ -110,11 +116,13 @@ export function pack(statement: Statement): Part {
 export function partRow(part: Part): Tables["parts"] {
   const { hash, columns, texts } = part;
   const isText = typeof columns === "string";
-  return { hash, head: headOf(part), columns: isText ? columns : "", texts, zipped: isText ? null : columns };
+  const head = headOf({ ...part, claims: withDittos(part.claims) });
+  return { hash, head, columns: isText ? columns : "", texts, zipped: isText ? null : columns };
 }
 
 export function partOfRow({ hash, head, columns, texts, zipped }: Tables["parts"]): Part {
   const { source, environment, claims, gaps, failed }: Statement = JSON.parse(head);
+  spellOut(claims);
   return { source, environment, claims, gaps, failed, hash, columns: zipped ?? columns, texts };
 }
 
@@ -180,33 +188,4 @@ export function unpack(part: Part): Statement {
     return { ...claim, evidence, ...(claim.columns && { columns }) };
   });
   return { source: part.source, environment: part.environment, claims, gaps: part.gaps, failed: part.failed };
-}
-
-/** Whether the part holds a schema or an alias: what logic is resolved against. */
-export function shapesNames(part: Part): boolean {
-  return part.claims.some(({ kind }) => kind === "schema" || kind === "same");
-}
-
-/** The leaf under which a gap that could hide any edge is filed. Every question loads it. */
-export const EVERYWHERE = "";
-
-/** The leaves of all names in the part. */
-export function leavesOf(part: Part): Set<string> {
-  const leaves = new Set<string>();
-  const add = (name: Gap["about"]): void => void (name && leaves.add(identify(name, part.environment).leaf));
-  for (const claim of part.claims) {
-    if (claim.kind === "edge") for (const name of [claim.from, claim.to, claim.via]) add(name);
-    else add(claim.asset);
-    if (claim.kind === "same") add(claim.as);
-    const shaped = claim.kind === "same" ? [claim.asset, claim.as] : claim.kind === "schema" ? [claim.asset] : [];
-    for (const name of shaped) leaves.add(leafOfPlatform(identify(name, part.environment).namespace.platform));
-    if (claim.kind === "lifecycle") add(claim.previous);
-    if (claim.kind === "asset") for (const name of claim.localNames ?? []) leaves.add(leafOf(name));
-    if (claim.kind === "asset" && claim.projectId) leaves.add(leafOf(claim.projectId));
-  }
-  for (const gap of part.gaps) {
-    add(gap.about);
-    if (hidesReaders(gap)) leaves.add(EVERYWHERE);
-  }
-  return leaves;
 }

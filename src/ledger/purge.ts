@@ -1,6 +1,7 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { identify } from "../model/names.ts";
 import { KEEP_EXISTING, saveParts, type WriteSession } from "./commit.ts";
+import { TEMPLATE } from "./event-log.ts";
 import { deleteRow, pagesOf, startEpoch, type TableName } from "./paging.ts";
 import { partOfRow } from "./parts.ts";
 import type { Tables } from "./store/tables.ts";
@@ -39,14 +40,14 @@ export async function purge(session: WriteSession, replace: Replace): Promise<Re
     );
     return before === after ? text : (after ?? text);
   };
-  const lines = (text: string): string =>
+  const lines = (text: string, keysToo = false): string =>
     text
       .split("\n")
-      .map((line) => json(line))
+      .map((line) => json(line, keysToo))
       .join("\n");
-  const inZipped = <B extends Uint8Array>(bytes: B): B | Buffer => {
+  const inZipped = <B extends Uint8Array>(bytes: B, keysToo = false): B | Buffer => {
     const text = inflateRawSync(bytes).toString();
-    const after = lines(text);
+    const after = lines(text, keysToo);
     return after === text ? bytes : deflateRawSync(after);
   };
   const counts: Record<string, number> = {};
@@ -68,7 +69,7 @@ export async function purge(session: WriteSession, replace: Replace): Promise<Re
     return changed;
   };
 
-  await rewrite("contents", ({ body }) => ({ body: inZipped(body) }));
+  await rewrite("contents", ({ hash, body }) => ({ body: inZipped(body, hash.startsWith(TEMPLATE)) }));
   await rewrite("events", ({ body, origin }) => ({ body: json(body, true), origin: json(origin) }));
   await rewrite("runs", ({ job, reading }) => ({ job: replace(job), reading: json(reading) }));
   await rewrite("readings", (row) => {

@@ -49,14 +49,36 @@ export async function readScopesAfter({ db }: Session, id: string, limit: number
   return rows.map(scopeOfRow);
 }
 
-/** The scopes that were sighted after a revision, and the ids of those whose entries changed too. */
-export async function readScopesSince(
-  { db }: Session,
-  revision: number,
-): Promise<{ scopes: Scope[]; changed: string[] }> {
-  const rows = await db.selectFrom("scopes").selectAll().where("revision", ">", revision).execute();
-  const changed = rows.filter((row) => row.entries_revision > revision).map(({ id }) => id);
-  return { scopes: rows.map(scopeOfRow), changed };
+/** What has been written after a revision. */
+export interface News extends Omit<Tables["ledger"], "format"> {
+  /** The scopes that were sighted. */
+  readonly scopes: readonly Scope[];
+  /** The ids of those whose entries changed too. */
+  readonly changed: readonly string[];
+  readonly decided: boolean;
+}
+
+type NewsRow = { newest: number; epoch: number; horizon: number; decided: number | null } & (
+  | Tables["scopes"]
+  | { id: null }
+);
+
+/** One query, so it needs no transaction. */
+export async function readNews({ db }: Session, after: number): Promise<News> {
+  const { rows } = await sql<NewsRow>`
+    select l.revision as newest, l.epoch, l.horizon, s.*,
+      case when l.revision > ${after} then (select max(revision) from records where kind = 'decision') end as decided
+    from ledger as l left join scopes as s on s.revision > ${after}`.execute(db);
+  const { newest = 0, epoch = 0, horizon = 0, decided } = rows[0] ?? {};
+  const sighted = rows.flatMap((row) => (row.id === null ? [] : row));
+  return {
+    revision: newest,
+    epoch,
+    horizon,
+    scopes: sighted.map(scopeOfRow),
+    changed: sighted.flatMap((row) => (row.entries_revision > after ? row.id : [])),
+    decided: (decided ?? 0) > after,
+  };
 }
 
 /** The scopes that a scan could end, among those whose place starts with `root`. */
@@ -129,6 +151,29 @@ export async function readEntriesNaming(
   if (wanted.shapes) parts = parts.where("shapes", "=", 1);
   const rows = await session.db.selectFrom("entries").selectAll().where("part", "in", parts).execute();
   return withParts(session, rows, cache);
+}
+
+/**
+ * The entries that name one of these leaves, with only one of each name's readers: one that holds at the time. It shows
+ * that the name is in use, where a hub's other ten thousand would add nothing to what lies upstream.
+ */
+export async function readEntriesDefining(
+  session: Session,
+  leaves: readonly string[],
+  at: number,
+  cache: PartCache,
+): Promise<Entry[]> {
+  if (leaves.length === 0) return [];
+  const among = session.store.among("leaf", leaves);
+  const query = sql<Tables["entries"]>`
+    select * from entries where part in (
+      select part from mentions where ${among} and shapes >= 0
+      union all
+      select (
+        select m.part from mentions as m cross join entries as e
+        where m.leaf = n.leaf and m.shapes = n.shapes and e.part = m.part and e.since <= ${at} and e.until > ${at} limit 1)
+      from (select distinct leaf, shapes from mentions where ${among} and shapes < 0) as n)`;
+  return withParts(session, (await query.execute(session.db)).rows, cache);
 }
 
 export async function readLookups({ db, store }: Session, leaves: readonly string[]): Promise<Tables["lookups"][]> {

@@ -5,7 +5,7 @@ import type { NameRules } from "../model/names.ts";
 import { shared } from "../model/shared.ts";
 import { ClaimIndex } from "./claim-index.ts";
 import type { Part } from "./parts.ts";
-import { readCounters, readEntries, readScopesAfter, readScopesSince, type Session } from "./reader.ts";
+import { type News, readCounters, readEntries, readNews, readScopesAfter, type Session } from "./reader.ts";
 import { DECISIONS, readRecords } from "./records.ts";
 import { Sharing } from "./sharing.ts";
 import type { StoreDialect } from "./store/dialect.ts";
@@ -48,9 +48,9 @@ export class Resident {
   async #catchUp(): Promise<Loaded> {
     for (;;) {
       const loaded = this.#loaded ?? (await this.#load());
-      const { revision, epoch } = await this.#store.peek((db) => readCounters({ db, store: this.#store }));
-      const isCurrent = revision === loaded.revision && epoch === loaded.epoch;
-      this.#loaded = isCurrent || (await this.#read((session) => takeNews(session, loaded))) ? loaded : undefined;
+      const news = await this.#store.peek((db) => readNews({ db, store: this.#store }, loaded.revision));
+      const isTaken = takeSightings(news, loaded) || (await this.#read((session) => takeClaims(session, loaded)));
+      this.#loaded = isTaken ? loaded : undefined;
       if (this.#loaded) return loaded;
     }
   }
@@ -91,21 +91,35 @@ async function loadPage(
 }
 
 /** False where history has been rewritten, or the store restored: all must be loaded afresh. */
-async function takeNews(session: Session, loaded: Loaded): Promise<boolean> {
-  const { revision, epoch, horizon } = await readCounters(session);
-  if (epoch !== loaded.epoch || revision < loaded.revision) return false;
-  const { index } = loaded;
-  const { scopes, changed } = await readScopesSince(session, loaded.revision);
+function follows({ epoch, revision }: News, loaded: Loaded): boolean {
+  return epoch === loaded.epoch && revision >= loaded.revision;
+}
+
+function moveOn({ scopes, revision, horizon }: News, loaded: Loaded): void {
+  for (const scope of scopes) loaded.index.scopes.set(scope.id, scope);
+  loaded.revision = revision;
+  loaded.horizon = horizon;
+}
+
+/** Most news is only that scopes were seen again, which takes no second query. */
+function takeSightings(news: News, loaded: Loaded): boolean {
+  const isAll = follows(news, loaded) && news.changed.length === 0 && !news.decided;
+  if (isAll) moveOn(news, loaded);
+  return isAll;
+}
+
+async function takeClaims(session: Session, loaded: Loaded): Promise<boolean> {
+  const news = await readNews(session, loaded.revision);
+  if (!follows(news, loaded)) return false;
+  const [{ index }, { changed }] = [loaded, news];
   const parts = new Map<string, Part>(
     changed.flatMap((id) => index.entriesOf(id).map(({ part }) => [part.hash, part])),
   );
   const entries = groupBy(await readEntries(session, changed, parts), ({ scope }) => scope);
   const decisions = await readRecords(session, DECISIONS, { afterRevision: loaded.revision });
 
-  for (const scope of scopes) index.scopes.set(scope.id, scope);
+  moveOn(news, loaded);
   index.replace(new Map(changed.map((id) => [id, entries.get(id) ?? []])));
   for (const decision of decisions) index.decide(decision);
-  loaded.revision = revision;
-  loaded.horizon = horizon;
   return true;
 }

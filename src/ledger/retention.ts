@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { WriteSession } from "./commit.ts";
 import { DORMANT_AFTER } from "./entries.ts";
+import { TEMPLATE } from "./event-log.ts";
 import { startEpoch } from "./paging.ts";
 
 async function removed({ db }: WriteSession, statement: ReturnType<typeof sql>): Promise<number> {
@@ -8,8 +9,12 @@ async function removed({ db }: WriteSession, statement: ReturnType<typeof sql>):
 }
 
 /** An event is kept for the retention after it arrived too, so that an old one can still be replayed. */
-export function pruneEvents(session: WriteSession, before: number): Promise<number> {
-  return removed(session, sql`delete from events where time < ${before} and received < ${before}`);
+export async function pruneEvents(session: WriteSession, before: number): Promise<number> {
+  const events = await removed(session, sql`delete from events where time < ${before} and received < ${before}`);
+  const templates = sql`select hash from contents where hash > ${TEMPLATE}`;
+  if (events > 0)
+    await removed(session, sql`delete from contents where hash in (${templates} except select template from events)`);
+  return events;
 }
 
 /** Removes old runs and readings, and the sightings that only repeat both of their neighbours. */
@@ -50,7 +55,7 @@ export async function pruneHistory(session: WriteSession, before: number): Promi
     session,
     sql`delete from mentions where not exists (select 1 from parts where parts.hash = mentions.part)`,
   );
-  // Events' shapes, whose hashes start with "e", belong to runs and not to sightings.
+  // Events' shapes and templates, whose hashes start with "e" and "t", belong to no sighting.
   await removed(
     session,
     sql`delete from contents where hash < 'e' and hash in (select hash from contents except select hash from sightings)`,

@@ -33,6 +33,16 @@ export function schemaClaims(names: readonly NameNode[], at: number): Held<Schem
     .sort(byAuthority);
 }
 
+const tagged = new WeakMap<Held<SchemaClaim>, boolean>();
+
+/** Whether any of its columns may have a tag. It is remembered, since few do and all are asked after every change. */
+export function hasTags(held: Held<SchemaClaim>): boolean {
+  const has =
+    tagged.get(held) ?? (!!held.claim.migration || packedLine(held.entry.part, held.position).includes('"tags":'));
+  tagged.set(held, has);
+  return has;
+}
+
 /** The columns after the migrations that the best claim cannot have taken in: its own source's, and later ones. */
 export function migrated(columns: readonly Column[], claims: readonly Held<SchemaClaim>[]): readonly Column[] {
   const best = claims[0]?.entry;

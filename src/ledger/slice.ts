@@ -1,7 +1,8 @@
 import { datasetName, leafOf } from "../model/names.ts";
 import type { ClaimIndex, NameNode } from "./claim-index.ts";
-import { EVERYWHERE, type Part } from "./parts.ts";
-import { readEntriesNaming, readScopes, type Session } from "./reader.ts";
+import { EVERYWHERE } from "./mentions.ts";
+import type { Part } from "./parts.ts";
+import { readEntriesDefining, readEntriesNaming, readScopes, type Session } from "./reader.ts";
 import type { Direction } from "./topology.ts";
 
 /** The part of the graph that a question can reach. */
@@ -10,6 +11,8 @@ export interface Reach {
   readonly names: readonly string[];
   readonly directions: readonly Direction[];
   readonly depth: number;
+  /** It asks only where things come from, at one time: who else reads what it passes is left out. */
+  readonly origins?: boolean;
 }
 
 /** Every leaf that a typed name could have, as any of its dots may start a column's path. */
@@ -27,20 +30,25 @@ function mayBeHidden({ identity, facts }: NameNode): boolean {
 }
 
 /** Loads all that is said of the names within reach, a ring of neighbours at a time. */
-export async function loadSlice(session: Session, index: ClaimIndex, reach: Reach): Promise<void> {
+export async function loadSlice(session: Session, index: ClaimIndex, reach: Reach, at: number): Promise<void> {
   const parts = new Map<string, Part>();
   const loaded = new Set<string>();
-  const load = async (leaves: Iterable<string>): Promise<void> => {
+  const load = async (leaves: Iterable<string>, lean = reach.origins): Promise<void> => {
     const missing = [...leaves].filter((leaf) => !loaded.has(leaf));
     for (const leaf of missing) loaded.add(leaf);
-    for (const entry of await readEntriesNaming(session, { leaves: missing }, parts)) index.add(entry);
+    const entries = lean
+      ? await readEntriesDefining(session, missing, at, parts)
+      : await readEntriesNaming(session, { leaves: missing }, parts);
+    for (const entry of entries) index.add(entry);
   };
   const nodesOf = (leaves: Iterable<string>): NameNode[] => [...leaves].flatMap((leaf) => index.byLeaf.get(leaf) ?? []);
   const leavesAt = (nodes: readonly NameNode[]): string[] => nodes.map(({ identity }) => identity.leaf);
 
   const typed = reach.names.flatMap(leavesOfTyped);
-  await load([EVERYWHERE, ...typed]);
+  // A column may be known only from those that read it.
+  await load([EVERYWHERE, ...typed], false);
   const starts = [...typed, ...leavesAt(typed.flatMap((leaf) => index.byLocalLeaf.get(leaf) ?? []))];
+  await load(starts, false);
   for (const direction of reach.directions) {
     const beyond = (node: NameNode): NameNode[] =>
       direction === "upstream"

@@ -13,6 +13,7 @@ const RULES: Readonly<Record<string, string>> = {
   "entries overlap the next of their key": `(select until, lead(since) over (partition by scope, key order by since) as next from entries) as pairs where next < until`,
   "parts cannot be found by any name":
     "parts where not exists (select 1 from (select distinct part from mentions) as named where named.part = parts.hash)",
+  "events lack their template": "events where template <> '' and template not in (select hash from contents)",
   "sightings lack their scope": "sightings where scope not in (select id from scopes)",
   "sightings lack their content":
     "sightings where hash <> '-' and not exists (select 1 from contents where contents.hash = sightings.hash)",

@@ -58,8 +58,9 @@ export async function lookAround(
   input: ViewInput & { readonly name: string },
   directions: readonly Direction[],
   depth = Infinity,
+  origins = false,
 ): Promise<{ lens: Lens; graph: Graph; target: Target }> {
-  const reach = seesEverything(context.caller) ? { names: [input.name], directions, depth } : undefined;
+  const reach = seesEverything(context.caller) ? { names: [input.name], directions, depth, origins } : undefined;
   const lens = lensOn(context, await context.ledger.graph({ at: atOf(context, input), reach }));
   return { lens, graph: lens.graph, target: await find(context, lens, input.name, input) };
 }

@@ -89,7 +89,13 @@ function lineageOperation(
     output,
     async run(asked, context) {
       const { depth = Infinity, rows = direction === "downstream" } = asked;
-      const { lens, graph, target } = await lookAround(context, asked, [direction], depth + 1);
+      const { lens, graph, target } = await lookAround(
+        context,
+        asked,
+        [direction],
+        depth + 1,
+        direction === "upstream",
+      );
       const filter = filterOf(graph, asked);
       // Whether a hidden asset passes a filter would tell something about it.
       const keep = filter && ((asset: Place["asset"]): boolean => lens.sight.sees(asset) && filter(asset));

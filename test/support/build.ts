@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 
 /** Builds the product once for a run of the tests, apart from `dist`, so that they never run an old build. */
@@ -9,7 +9,6 @@ export function setup(project) {
     cwd: project.config.root,
     stdio: "inherit",
   });
-  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   project.provide("built", folder);
   return () => rmSync(folder, { recursive: true, force: true });
 }

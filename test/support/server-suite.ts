@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { gzipSync, inflateRawSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { deleteEvents, readEvents, saveEvents } from "../../src/ledger/event-log.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
 import { pagesOf } from "../../src/ledger/paging.ts";
 import { TABLE_NAMES } from "../../src/ledger/store/tables.ts";
@@ -133,6 +134,27 @@ export function serverSuite(newStore, kills) {
     expect((await call("/api/show?name=x")).json.columns).toMatchObject([{ name: "password" }]);
   });
 
+  test("events that repeat each other are kept as one template, and read back as they were sent", async (context) => {
+    const { call, db } = await open(context);
+    const rows = (rowCount) => ({ outputFacets: { outputStatistics: { rowCount } } });
+    const events = [0, 1, 2, 3].map((minute) =>
+      runEvent({
+        minute,
+        inputs: [dataset(minute === 3 ? "db.s.other" : "db.s.a", schema("id"))],
+        outputs: ["db.s.plain", { ...dataset("db.s.b"), ...(minute !== 1 && rows(minute)) }],
+      }),
+    );
+    for (const event of events) await call("/api/v1/lineage", { body: event });
+    await withLedger(db, (ledger) =>
+      ledger.read(async (session) => {
+        const stored = await session.db.selectFrom("events").selectAll().orderBy("time").execute();
+        expect(stored[2].body).not.toContain("db.s.a");
+        const read = await readEvents(session, { order: "asc", limit: 10 });
+        expect(read.map(({ body }) => JSON.parse(body))).toEqual(events);
+      }),
+    );
+  });
+
   test("purge removes a value and a name from everywhere, keeps the path, and is logged", async (context) => {
     const { call, db, scan, headwater } = await open(context, {
       "v.sql": "create view s.v as select pay from hr.salaries where who = 'Zed Marker'",
@@ -177,12 +199,14 @@ export function serverSuite(newStore, kills) {
     expect(await headwater.replayEvents()).toEqual({ events: 3, unreadable: 0, changed: 0 });
     // A changed body stands for a reader that now makes something else of the same one.
     await withLedger(db, (ledger) =>
-      ledger.write(({ db: tx }) =>
-        tx
-          .updateTable("events")
-          .set((row) => ({ body: row.fn("replace", ["body", row.val("misread"), row.val("right")]) }))
-          .execute(),
-      ),
+      ledger.write(async (session) => {
+        const events = await readEvents(session, { order: "asc", limit: 10 });
+        await deleteEvents(session, events);
+        await saveEvents(
+          session,
+          events.map((event) => ({ ...event, body: event.body.replaceAll("misread", "right") })),
+        );
+      }),
     );
     await headwater.replayEvents();
     expect(edgesOf((await call("/api/export")).json)).toEqual(["right -> a", "right -> b", "x -> old"]);

@@ -8,6 +8,7 @@ import { PRODUCTION } from "../../model/assets.ts";
 import { leafOf } from "../../model/names.ts";
 import { PRESENT } from "../../model/time.ts";
 import { knownColumns } from "../columns.ts";
+import { Vocabulary } from "./vocabulary.ts";
 
 export interface Listed {
   /** Its names, the shown one first. */
@@ -28,13 +29,6 @@ export interface ListedColumn {
   readonly slots: number[];
 }
 
-export function wordsOf(text: string): string[] {
-  return text
-    .toLowerCase()
-    .split(/[^\p{L}\p{N}]+/u)
-    .filter(Boolean);
-}
-
 /** What being much read adds to an asset's score. */
 function worthOf({ names, kind, environment }: Asset, at: number): number {
   let readers = 0;
@@ -49,8 +43,8 @@ export class Listing {
   /** By slot; NaN in one that was given up. A search reads it for every column that fits. */
   readonly use: number[] = [];
   readonly columns: ListedColumn[] = [];
-  /** The words of all names, for mending a slip. Those of assets that are gone stay, and find nothing. */
-  readonly words = new Set<string>();
+  /** Which slots have each word in their names and in their notes, and which columns in their name. */
+  readonly words = { names: new Vocabulary(), notes: new Vocabulary(), columns: new Vocabulary() };
   readonly #columns = new Map<string, ListedColumn>();
   readonly #slotOf = new Map<NameNode, number>();
   readonly #due = new Set<NameNode>();
@@ -93,21 +87,24 @@ export class Listing {
     const [best] = schemaClaims(asset.names, graph.at);
     const schema = best && !best.claim.partial ? best : undefined;
     const isShown = asset.present && !isHidden(graph.topology, asset);
-    const kept = isShown && schema ? [...slots].find((slot) => this.slots[slot]?.schema === schema) : undefined;
+    const { description = "", tags = [], owners = [], localNames = [] } = isShown ? graph.mergedTraitsOf(asset) : {};
+    const names = [...asset.names.map(({ identity }) => identity.name), ...localNames].join(" ").toLowerCase();
+    const notes = [description, ...tags, ...owners].join(" ").toLowerCase();
+    const isAlike = (old: Listed | undefined): boolean =>
+      old !== undefined && old.schema === schema && old.names === names && old.notes === notes;
+    const kept = isShown && schema ? [...slots].find((slot) => isAlike(this.slots[slot])) : undefined;
     for (const slot of slots) this.#vacate(slot, slot !== kept);
     for (const name of asset.names) this.#due.delete(name);
     if (!isShown) return;
 
     const slot = kept ?? this.slots.length;
-    const { description = "", tags = [], owners = [], localNames = [] } = graph.mergedTraitsOf(asset);
-    const names = [...asset.names.map(({ identity }) => identity.name), ...localNames].join(" ").toLowerCase();
-    const notes = [description, ...tags, ...owners].join(" ").toLowerCase();
     const leaf = asset.names[0]?.identity.leaf ?? leafOf(asset.name);
     this.slots[slot] = { nodes: asset.names, leaf, names, notes, schema };
     this.use[slot] = worthOf(asset, graph.at);
     for (const name of asset.names) this.#slotOf.set(name, slot);
-    for (const word of wordsOf(names)) this.words.add(word);
     if (kept !== undefined) return;
+    this.words.names.add(names, slot);
+    this.words.notes.add(notes, slot);
     // A complete schema's names are read off its packed form: merging in the other sources' types would add none.
     const columns = schema ? columnsIn(schema.entry.part, schema.position) : knownColumns(graph, asset);
     for (const { name } of columns) this.#column(name).slots.push(slot);
@@ -129,8 +126,7 @@ export class Listing {
     if (known) return known;
     const column = { name, lower: name.toLowerCase(), slots: [] };
     this.#columns.set(name, column);
-    this.columns.push(column);
-    for (const word of wordsOf(name)) this.words.add(word);
+    this.words.columns.add(column.lower, this.columns.push(column) - 1);
     return column;
   }
 }

@@ -5,7 +5,8 @@ import { byText } from "../../model/grouping.ts";
 import { leafOf } from "../../model/names.ts";
 import { slipsAllowed } from "../../model/nearest.ts";
 import type { Target } from "../find.ts";
-import { type Listing, listingOf, wordsOf } from "./listing.ts";
+import { type Listing, listingOf } from "./listing.ts";
+import { wordsOf } from "./vocabulary.ts";
 
 export interface Hits {
   /** The best ones. */
@@ -56,12 +57,6 @@ class Ranking {
   }
 }
 
-function termsIn(text: string, terms: readonly string[]): number {
-  let found = 0;
-  for (let bit = 0; bit < terms.length; bit++) if (text.includes(terms[bit] ?? "")) found |= 1 << bit;
-  return found;
-}
-
 /** The score of names that hold every term. */
 function nameScore(leaf: string, names: string, query: string, terms: readonly string[]): number {
   const before = names.length - query.length - 1;
@@ -71,7 +66,7 @@ function nameScore(leaf: string, names: string, query: string, terms: readonly s
 }
 
 function rank(
-  { slots, use, columns }: Listing,
+  { slots, use, columns, words }: Listing,
   { query, terms }: { readonly query: string; readonly terms: readonly string[] },
   wanted: number,
   keep: ((node: NameNode, column: string | undefined) => boolean) | undefined,
@@ -86,27 +81,30 @@ function rank(
     if (node && score >= ranking.floor) ranking.offer({ node, column, score });
   };
   const all = 2 ** terms.length - 1;
-  const inNames = new Int32Array(slots.length);
-  slots.forEach((listed, slot) => {
-    if (!listed) return;
-    const found = termsIn(listed.names, terms);
-    inNames[slot] = found;
-    if (found === all) count(slot, undefined, nameScore(listed.leaf, listed.names, query, terms));
-    else if (listed.notes !== "" && (found | termsIn(listed.notes, terms)) === all) count(slot, undefined, 25);
-  });
-  for (const { name, lower, slots: holders } of columns) {
-    const found = termsIn(lower, terms);
-    if (found === 0) continue;
+  const inNames = words.names.holding(terms, slots.length, (slot) => slots[slot]?.names);
+  const inNotes = words.notes.holding(terms, slots.length, (slot) => slots[slot]?.notes);
+  const inColumns = words.columns.holding(terms, columns.length, (column) => columns[column]?.lower);
+  for (let slot = 0; slot < slots.length; slot++) {
+    const found = inNames[slot] ?? 0;
+    const listed = found === all ? slots[slot] : undefined;
+    if (listed) count(slot, undefined, nameScore(listed.leaf, listed.names, query, terms));
+    else if ((found | (inNotes[slot] ?? 0)) === all) count(slot, undefined, 25);
+  }
+  for (let number = 0; number < columns.length; number++) {
+    const found = inColumns[number] ?? 0;
+    const column = found === 0 ? undefined : columns[number];
+    if (!column) continue;
+    const { name, lower } = column;
     const fit = found === all ? nameScore(leafOf(lower), lower, query, terms) - 35 : query.endsWith(lower) ? 75 : 30;
-    for (const slot of holders) if (found === all || (found | (inNames[slot] ?? 0)) === all) count(slot, name, fit);
+    for (const slot of column.slots) if ((found | (inNames[slot] ?? 0)) === all) count(slot, name, fit);
   }
   return ranking;
 }
 
 /** The word that a term most likely means, where no word holds it. */
-function mended(term: string, words: ReadonlySet<string>): string {
+function mended(term: string, { words: { names, columns } }: Listing): string {
   let [best, fewest] = [term, slipsAllowed(term) + 1];
-  for (const word of words) {
+  for (const word of [...names.words(), ...columns.words()]) {
     if (word.includes(term)) return term;
     if (Math.abs(word.length - term.length) > fewest) continue;
     const slips = distance(word, term);
@@ -127,7 +125,7 @@ export function search(graph: Graph, text: string, wanted: number, keep?: (targe
   const query = text.trim().toLowerCase();
   const terms = wordsOf(query).slice(0, MOST_TERMS);
   let ranking = rank(listing, { query, terms: terms.length > 0 || query === "" ? terms : [query] }, wanted, keeps);
-  const meant = ranking.total === 0 ? terms.map((term) => mended(term, listing.words)) : terms;
+  const meant = ranking.total === 0 ? terms.map((term) => mended(term, listing)) : terms;
   if (meant.some((term, position) => term !== terms[position])) {
     const whole = terms.reduce((all, term, position) => all.replace(term, meant[position] ?? term), query);
     ranking = rank(listing, { query: whole, terms: meant }, wanted, keeps);

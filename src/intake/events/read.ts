@@ -10,7 +10,7 @@ import type { Hashed } from "../content.ts";
 import { describeIssue, type Facets, READING_FACETS, RUN_FACETS, readFacets } from "./facets.ts";
 import { isRecord, redactEvent } from "./redact.ts";
 import { facetProblem, facetsShape, hashShape, LONGEST_NAME, type Shape } from "./shape.ts";
-import { type Steady, steadyOf } from "./steady.ts";
+import { joined, type Steady, steadyOf } from "./steady.ts";
 
 /** The source that events come by. */
 export interface EventSource {
@@ -28,6 +28,8 @@ export interface ReadEvent {
   readonly origin: EventSource;
   readonly type: Shape["type"];
   readonly hashed: Hashed;
+  /** What the logged body leaves out. */
+  readonly template?: Hashed;
   readonly run?: Pick<RunReading, "job" | "id" | "error" | "parent">;
   readonly readings: readonly Reading[];
   /** The stored event that this one is a new reading of. */
@@ -63,11 +65,6 @@ function readingsOf(
   return readings;
 }
 
-/** The JSON of two objects as that of one. */
-function joined(first: string, second: string): string {
-  return first === "{}" ? second : second === "{}" ? first : `${first.slice(0, -1)},${second.slice(1)}`;
-}
-
 function jobName({ namespace, name }: AssetName): AssetName {
   return { namespace, name, job: true };
 }
@@ -90,8 +87,8 @@ export function readEvent(body: unknown, origin: EventSource, received: number):
     (one) => `The producer could not work out all lineage: ${one.errorMessage.slice(0, 300)}`,
   );
   const readings: Reading[] = [];
-  /** Takes a dataset's readings, and gives its JSON with this run's facets put back. */
-  const complete = ({ text, asset, measured }: NonNullable<Steady["dataset"]>, given: unknown): string => {
+  /** Takes a dataset's readings, and gives the JSON of this run's facets of it. */
+  const ownOf = ({ asset, measured }: NonNullable<Steady["dataset"]>, given: unknown): string => {
     const { inputFacets, outputFacets } = isRecord(given) ? given : {};
     const facets = inputFacets || outputFacets ? redactEvent({ inputFacets, outputFacets }, keepLiterals) : undefined;
     if (asset && (isRecord(facets) || measured)) {
@@ -101,15 +98,22 @@ export function readEvent(body: unknown, origin: EventSource, received: number):
       );
       for (const reading of readingsOf(read, { asset, time, environment }, run?.runId)) readings.push(reading);
     }
-    return facets ? joined(text, JSON.stringify(facets)) : text;
+    return facets ? JSON.stringify(facets) : "{}";
   };
-  if (steady.dataset) complete(steady.dataset, undefined);
-  let json = joined(JSON.stringify(own), steady.text);
+  if (steady.dataset) ownOf(steady.dataset, undefined);
+  let ownJson = JSON.stringify(own);
+  let json = joined(ownJson, steady.text);
   for (const side of ["inputs", "outputs"] as const) {
     const [listed, given] = [steady[side], body[side]];
-    if (listed && Array.isArray(given))
-      json = joined(json, `{"${side}":[${listed.map((one, position) => complete(one, given[position])).join()}]}`);
+    if (!listed || !Array.isArray(given)) continue;
+    const facets = listed.map((one, position) => ownOf(one, given[position]));
+    json = joined(
+      json,
+      `{"${side}":[${listed.map(({ text }, position) => joined(text, facets[position] ?? "{}")).join()}]}`,
+    );
+    if (facets.some((text) => text !== "{}")) ownJson = joined(ownJson, `{"${side}":[${facets.join()}]}`);
   }
+  const { template } = steady;
 
   const early = time > received + CLOCK_TOLERANCE || undefined;
   const shape =
@@ -125,8 +129,10 @@ export function readEvent(body: unknown, origin: EventSource, received: number):
       origin: JSON.stringify(origin),
       run: job ? runId(environment, job, run.runId) : "",
       filed: "",
-      body: json,
+      body: template ? ownJson : json,
+      template: template?.hash ?? "",
     },
+    template,
     origin,
     shape,
     type: shape.type,

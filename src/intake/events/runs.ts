@@ -1,12 +1,13 @@
 import { DORMANT_AFTER, type Sighting, sightingKey } from "../../ledger/entries.ts";
 import type { LoggedEvent } from "../../ledger/event-log.ts";
 import type { Session } from "../../ledger/reader.ts";
-import { type Run, readStoredRuns, type StoredRun } from "../../ledger/runs.ts";
+import type { Run, StoredRun } from "../../ledger/runs.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { byText, groupBy } from "../../model/grouping.ts";
 import type { Filing, Filings, Origin } from "../changes.ts";
 import { type Hashed, hashContent, scopeId } from "../content.ts";
 import type { Memory } from "../memory.ts";
+import type { Written } from "../written.ts";
 import { contentsOf } from "./contents.ts";
 import { ENDINGS, fold, isStreaming, TYPE_ORDER } from "./fold.ts";
 import type { EventSource, ReadEvent } from "./read.ts";
@@ -129,12 +130,11 @@ function runOf(
 export async function fileEvents(
   session: Session,
   memory: Memory,
+  written: Written,
   events: readonly ReadEvent[],
 ): Promise<Filings & { runs: StoredRun[]; logged: LoggedEvent[] }> {
   const byRun = groupBy(events, ({ logged }) => logged.run);
-  const stored = new Map(
-    (await readStoredRuns(session, [...byRun.keys()].filter(Boolean))).map((run) => [run.id, run]),
-  );
+  const stored = await written.runs(session, [...byRun.keys()].filter(Boolean));
   const folds = new Map(
     [...stored].map(([id, run]): [string, Fold] => [id, JSON.parse(run.fold || '{"steps":[],"sightings":[]}')]),
   );
@@ -146,6 +146,7 @@ export async function fileEvents(
   const shapeOf = (hash: string): Shape => JSON.parse(shapes.get(hash) ?? texts.get(hash) ?? "");
 
   const contents = new Map<string, string>();
+  for (const { template } of events) if (template) contents.set(template.hash, template.text);
   const [added, withdrawn, runs]: [Filing[], Sighting[], StoredRun[]] = [[], [], []];
   const outcomes: Outcomes = (hashes) => memory.outcome(hashes.join(), () => outcomeOf(hashes.map(shapeOf)));
   const log = events.flatMap(({ logged }) => (logged.run === "" ? [] : logged));

@@ -1,4 +1,6 @@
 import { LRUCache } from "lru-cache";
+import { TEMPLATE } from "../../ledger/event-log.ts";
+import { hashOf } from "../../ledger/hash.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
 import type { Hashed } from "../content.ts";
@@ -32,7 +34,51 @@ export interface Steady {
   readonly dataset?: SteadyDataset;
 }
 
-const known = new LRUCache<string, Steady>({ maxSize: 64 << 20, sizeCalculation: (_steady, key) => 5 * key.length });
+/** What has come more than once, and so is likely to come again. */
+interface Repeated extends Steady {
+  /** All of it as one JSON text, which the event log keeps once for all the events that share it. */
+  readonly template: Hashed;
+  /** A copy of what it was read from. */
+  readonly given: unknown;
+}
+
+const known = new LRUCache<string, Steady>({ maxSize: 32 << 20, sizeCalculation: (_steady, key) => 5 * key.length });
+
+/** By job and type of event. Comparing an event with its job's last takes a fifth of the time of looking its text up. */
+const latest = new LRUCache<string, Repeated>({
+  maxSize: 64 << 20,
+  sizeCalculation: ({ template }) => 8 * template.text.length,
+});
+
+function isSameJson(fresh: unknown, kept: unknown): boolean {
+  if (!isRecord(fresh) || !isRecord(kept)) return fresh === kept;
+  if (Array.isArray(fresh) || Array.isArray(kept)) {
+    const isAsLong = Array.isArray(fresh) && Array.isArray(kept) && fresh.length === kept.length;
+    return isAsLong && fresh.every((item, position) => isSameJson(item, kept[position]));
+  }
+  let unmatched = 0;
+  for (const key in fresh) {
+    const value = fresh[key];
+    if (value === undefined) continue;
+    if (key === "__proto__" || (value !== kept[key] && !isSameJson(value, kept[key]))) return false;
+    unmatched++;
+  }
+  for (const _ in kept) unmatched--;
+  return unmatched === 0;
+}
+
+/** The JSON of two objects as that of one. */
+export function joined(first: string, second: string): string {
+  return first === "{}" ? second : second === "{}" ? first : `${first.slice(0, -1)},${second.slice(1)}`;
+}
+
+function repeated(steady: Steady, key: string): Repeated {
+  const text = (["inputs", "outputs"] as const).reduce((json, side) => {
+    const listed = steady[side];
+    return listed ? joined(json, `{"${side}":[${listed.map((one) => one.text).join()}]}`) : json;
+  }, steady.text);
+  return { ...steady, template: { hash: TEMPLATE + hashOf(text), text }, given: JSON.parse(key) };
+}
 
 function withoutRunFacets(datasets: unknown): unknown {
   if (!Array.isArray(datasets)) return datasets;
@@ -57,7 +103,7 @@ function textOf(value: unknown): string {
   }
 }
 
-export function steadyOf(event: Json, origin: EventSource): Steady {
+export function steadyOf(event: Json, origin: EventSource): Steady & { readonly template?: Hashed } {
   const given = {
     ...event,
     eventTime: undefined,
@@ -65,12 +111,18 @@ export function steadyOf(event: Json, origin: EventSource): Steady {
     inputs: withoutRunFacets(event.inputs),
     outputs: withoutRunFacets(event.outputs),
   };
-  const [key, context] = [
-    textOf(given),
-    `${origin.source}\t${origin.environment}\t${origin.keepLiterals}\t${event.run != null}`,
-  ];
+  const context = `${origin.source}\t${origin.environment}\t${origin.keepLiterals}\t${event.run != null}`;
+  const [job, type] = [isRecord(event.job) ? event.job.name : undefined, event.eventType];
+  const sender = typeof job === "string" && typeof type === "string" ? type + job : "";
+  const last = latest.get(sender);
+  if (last?.context === context && isSameJson(given, last.given)) return last;
+  const key = textOf(given);
   const cached = known.get(key);
-  if (cached?.context === context) return cached;
+  if (cached?.context === context) {
+    const again = repeated(cached, key);
+    latest.set(sender, again);
+    return again;
+  }
   const redacted = redactEvent(given, origin.keepLiterals ?? false);
   const shape = readShape(redacted, event.run != null, origin);
   const { inputs, outputs, ...rest } = isRecord(redacted) ? redacted : {};

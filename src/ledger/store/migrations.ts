@@ -38,13 +38,14 @@ async function createTables(db: Database, { ddl }: StoreDialect): Promise<void> 
   for (const statement of statements) await sql.raw(statement).execute(db);
 }
 
-/** Parts that are already there keep their columns as text. */
-async function addZippedColumns(db: Database, { ddl }: StoreDialect): Promise<void> {
+/** Rows that are already there stay as they are: parts with their columns as text, and events whole. */
+async function addCompactForms(db: Database, { ddl }: StoreDialect): Promise<void> {
   await sql.raw(`alter table parts add column zipped ${ddl.bytes}`).execute(db);
+  await sql.raw(`alter table events add column template ${ddl.text} not null default ''`).execute(db);
 }
 
 /** Each step takes a store one format further. A released step is never changed. */
-export const MIGRATIONS: readonly Migration[] = [createTables, addZippedColumns];
+export const MIGRATIONS: readonly Migration[] = [createTables, addCompactForms];
 
 async function formatOf(db: Database, store: StoreDialect): Promise<number> {
   const tables = await store.tableNames(db);

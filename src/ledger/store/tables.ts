@@ -30,11 +30,21 @@ export interface Tables {
   /** `zipped` stands in for long `columns`. */
   parts: { hash: string; head: string; columns: string; texts: Uint8Array | null; zipped: Uint8Array | null };
   entries: { scope: string; key: string; since: number; until: number; part: string; run: string; carried: number };
-  /** The parts that name each leaf. `shapes` marks those with a schema or an alias, which intake needs. */
+  /** The parts that name each leaf. `shapes` is the part's role: 1 with a schema or an alias, below 0 for a reader. */
   mentions: { leaf: string; shapes: number; part: string };
   /** The leaves that each scope's logic has looked up, misses too. */
   lookups: { leaf: string; scope: string };
-  events: { time: number; hash: string; received: number; origin: string; run: string; filed: string; body: string };
+  /** Where `template` names a content, `body` holds only what the event adds to it. */
+  events: {
+    time: number;
+    hash: string;
+    received: number;
+    origin: string;
+    run: string;
+    filed: string;
+    body: string;
+    template: string;
+  };
   runs: { id: string; job: string; time: number; reading: string; fold: string };
   readings: { leaf: string; time: number; hash: string; environment: string; body: string };
   /** Small records that are always read by kind: keys, decisions, incidents. */

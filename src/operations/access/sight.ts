@@ -1,12 +1,13 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { mover, walk } from "../../answers/walk.ts";
 import type { Asset, Graph } from "../../ledger/graph.ts";
+import { hasTags, schemaClaims } from "../../ledger/schemas.ts";
 import type { Topology } from "../../ledger/topology.ts";
 import { overlaps } from "../../model/column-paths.ts";
 import { kindOf } from "../../model/columns.ts";
 import { addTo } from "../../model/grouping.ts";
-import { literalPattern } from "../../model/java-regex.ts";
 import { tailOf } from "../../model/sameness.ts";
+import { NameFinder } from "./name-finder.ts";
 import { type Caller, covers, grantsFor, isUnlimited } from "./roles.ts";
 
 export const RESTRICTED = "restricted";
@@ -39,6 +40,7 @@ export function namesOf(asset: Asset): { namespace: string; name: string }[] {
 function sensitiveColumns(graph: Graph, tags: readonly string[]): Map<Asset, string[]> {
   const sensitive = new Map<Asset, string[]>();
   for (const asset of graph.topology.all()) {
+    if (!schemaClaims(asset.names, graph.at).some(hasTags)) continue;
     for (const { name, tags: own } of graph.schemaOf(asset).columns) {
       if (!own?.some((tag) => tags.includes(tag.toLowerCase())) || sensitive.get(asset)?.includes(name)) continue;
       const start = { asset, column: name };
@@ -53,16 +55,6 @@ function sensitiveColumns(graph: Graph, tags: readonly string[]): Map<Asset, str
     }
   }
   return sensitive;
-}
-
-/** Finds any of the names where it stands between other characters than letters and digits, however it is quoted. */
-function finderOf(names: ReadonlySet<string>): RegExp | undefined {
-  if (names.size === 0) return undefined;
-  const longestFirst = [...names].sort((a, b) => b.length - a.length);
-  const choices = longestFirst.map((name) =>
-    literalPattern(name).replaceAll("\\.", String.raw`["\`\]]?[./]["\`[]?`.replaceAll("\\`", "`")),
-  );
-  return new RegExp(`(?<![a-z0-9])(?:${choices.join("|")})(?![a-z0-9])`, "gi");
 }
 
 function limitedSight(graph: Graph, caller: Caller, sensitiveTags: readonly string[]): Sight {
@@ -89,26 +81,31 @@ function limitedSight(graph: Graph, caller: Caller, sensitiveTags: readonly stri
   const sensitive = hides("sensitive-columns") ? sensitiveColumns(graph, sensitiveTags) : new Map<Asset, string[]>();
 
   const data = [...all].filter(({ kind }) => kind !== "job");
-  const inSight = data
-    .flatMap((asset) => (hidden.has(asset) ? [] : asset.names.map(({ identity }) => identity.name.toLowerCase())))
-    .join("\n");
-  const words = new Set(inSight.split(/[\n./]/).flatMap((part) => [part, ...part.split(/[^a-z0-9]+/)]));
+  const inSight = data.flatMap((asset) =>
+    hidden.has(asset) ? [] : asset.names.map(({ identity }) => identity.name.toLowerCase()),
+  );
   const spellings = [...hidden].flatMap(({ names, kind }) =>
     names.flatMap(({ identity }) =>
       kind === "job" ? [identity.name] : [identity.name, tailOf(identity) ?? identity.leaf, identity.leaf],
     ),
   );
-  const telling = spellings
-    .map((name) => name.toLowerCase())
-    .filter((name) => !words.has(name) && (!/[^a-z0-9]/.test(name) || !inSight.includes(name)));
-  const finder = finderOf(new Set([...telling, ...[...sensitive.values()].flat()].filter((name) => name.length > 1)));
+  // A name that is also part of one in sight tells nothing.
+  const telling = new Set(spellings.map((name) => name.toLowerCase()));
+  const among = new NameFinder(telling);
+  for (const shown of inSight)
+    for (const name of among.candidatesIn(shown)) if (shown.includes(name)) telling.delete(name);
+  for (const column of [...sensitive.values()].flat()) telling.add(column.toLowerCase());
+  const finder = new NameFinder([...telling].filter((name) => name.length > 1));
   return {
     whole: false,
     sees: (asset, column) =>
       (all.has(asset) ? !hidden.has(asset) : judge(asset)) &&
       !(column && column !== "*" && sensitive.get(asset)?.some((name) => overlaps(name, column))),
-    seesText: (text) => !hides("sql") && !(finder && text.search(finder) >= 0),
-    scrub: (text) => (finder ? text.replace(finder, RESTRICTED) : text),
+    seesText: (text) => !hides("sql") && !finder.patternFor(text)?.test(text),
+    scrub(text) {
+      const pattern = finder.patternFor(text);
+      return pattern ? text.replace(pattern, RESTRICTED) : text;
+    },
   };
 }
 

@@ -20,6 +20,10 @@ interface Waiting {
   settle(failure?: unknown): void;
 }
 
+function sizeOf({ logged, template }: Event): number {
+  return logged.body.length + (template?.text.length ?? 0);
+}
+
 /** Gathers the events of many requests into one commit. An event is acknowledged only once it is durable. */
 export class Inbox {
   /** How many events it has stored. */
@@ -46,7 +50,7 @@ export class Inbox {
     if (this.#bytes >= this.#largest)
       throw new Failure("unavailable", "The server is behind with its events. Send them again in a moment.");
     const outcomes = events.map((event) => new Promise((settle) => this.#queue.push({ event, settle })));
-    for (const { logged } of events) this.#bytes += logged.body.length;
+    for (const event of events) this.#bytes += sizeOf(event);
     // SQLite's thread is handed its next batch while it commits one. PostgreSQL does better with fewer, larger commits.
     if (this.#working.size < (this.#writer && this.#station.ledger.store.kind === "sqlite" ? ORDERS_AT_ONCE : 1)) {
       const lane: Promise<void> = this.#work(() => this.#working.delete(lane));
@@ -66,7 +70,7 @@ export class Inbox {
       await nextTurn();
       const batch = this.#queue.splice(0, EVENTS_AT_ONCE);
       await this.#commit(batch);
-      for (const { event } of batch) this.#bytes -= event.logged.body.length;
+      for (const { event } of batch) this.#bytes -= sizeOf(event);
     } while (this.#queue.length > 0);
     ended();
   }

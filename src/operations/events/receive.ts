@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { outputsNamedBy } from "../../intake/events/contents.ts";
 import { type Event, type EventSource, readEvent } from "../../intake/events/read.ts";
 import { hashShape } from "../../intake/events/shape.ts";
@@ -40,6 +41,8 @@ function withinLimits(event: Event, { caller, ledger }: Context): Event {
   return { ...event, shape, hashed: hashShape(shape), readings: event.readings.filter(({ asset }) => isOwn(asset)) };
 }
 
+const READ_AT_ONCE = 100;
+
 /** Stores OpenLineage events. For each it gives nothing once it is durable, else why it was not stored. */
 export async function receiveEvents(
   context: Context,
@@ -49,7 +52,7 @@ export async function receiveEvents(
   authorize({ name: "ingest", role: "emitter" }, context);
   const origin = environment === undefined ? originOf(context.config) : { ...originOf(context.config), environment };
   const now = context.ledger.clock();
-  const read = bodies.map((body): Event | Failure => {
+  const readOne = (body: unknown): Event | Failure => {
     try {
       return withinLimits(readEvent(body, origin, now), context);
     } catch (error) {
@@ -58,7 +61,13 @@ export async function receiveEvents(
         ? new Failure(error.code, `Not an OpenLineage event: ${error.message}.`)
         : error;
     }
-  });
+  };
+  const read: (Event | Failure)[] = [];
+  for (const [position, body] of bodies.entries()) {
+    // Questions are answered between the pieces of a long batch.
+    if (position > 0 && position % READ_AT_ONCE === 0) await nextTurn();
+    read.push(readOne(body));
+  }
   const stored = await (context.inbox ?? new Inbox(context)).accept(
     read.flatMap((one) => (one instanceof Failure ? [] : one)),
   );

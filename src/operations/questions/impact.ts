@@ -6,7 +6,7 @@ import { lookAround } from "../context.ts";
 import { nameInput, viewInputs } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
 import { gapsShape, targetShape } from "../shapes.ts";
-import { affectedShape, ownersShape, ownersToTell, shapeAffected } from "./paths.ts";
+import { affectedShape, ownersShape, ownersToTell, pathsInput, shapeAffected } from "./paths.ts";
 
 export const impact = defineOperation({
   name: "impact",
@@ -17,6 +17,7 @@ export const impact = defineOperation({
   input: z.object({
     name: nameInput,
     change: z.enum(CHANGE_KINDS).default("drop").describe("What would happen to it."),
+    paths: pathsInput,
     ...viewInputs,
   }),
   output: z.object({
@@ -30,7 +31,7 @@ export const impact = defineOperation({
   async run(asked, context) {
     const { lens, graph, target } = await lookAround(context, asked, ["downstream"]);
     const found = impactOf(graph, target, asked.change, { endedSince: graph.time - ENDED_LATELY });
-    const all = ranked(graph, found.reached).map((one) => shapeAffected(lens, one));
+    const all = ranked(graph, found.reached).map((one) => shapeAffected(lens, one, asked.paths));
     const affected = all.filter(({ standing }) => standing !== "ended");
     return {
       start: lens.target(target),

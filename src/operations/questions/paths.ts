@@ -33,6 +33,11 @@ export type HopShape = z.infer<typeof hopShape>;
 
 export const pathShape = z.array(hopShape).describe("The hops from the start. A very long path keeps its last 30.");
 
+export const pathsInput = z
+  .boolean()
+  .default(true)
+  .describe("Give the hops to each asset. They are most of a large answer, and --no-paths leaves them out.");
+
 export const ownedShape = assetShape.extend({ owners: texts, criticality: z.enum(CRITICALITIES).optional() });
 
 export const reachedShape = ownedShape.extend({
@@ -54,25 +59,25 @@ export const ownersShape = z
 
 const LONGEST_PATH = 30;
 
-/** Paths of one answer share most of their hops. */
-const shaped = new WeakMap<Step<unknown>, HopShape>();
+/** Paths of one answer share most of their hops, so each step's path is made once, from the one before it. */
+const paths = new WeakMap<Lens, Map<Step<unknown>, HopShape[]>>();
 
-function hopOf(lens: Lens, step: Step<unknown>): HopShape | undefined {
-  const { move, before } = step;
+function hopOf(lens: Lens, { place, move, before }: Step<unknown>): HopShape | undefined {
   if (!move || !before) return undefined;
   const { edge, column, unknown } = move;
-  const { from, to, via, status, state } = lens.edge(edge);
-  const [link] = lens.isOpen(edge) ? lens.graph.linksOf(edge) : [];
-  const hop: HopShape = {
-    from,
-    to,
-    via,
-    status: column?.unconfirmed ? "unconfirmed" : status,
-    state,
+  const { graph } = lens;
+  const open = lens.isOpen(edge);
+  const [link, job] = open ? [graph.linksOf(edge)[0], graph.jobsOf(edge)[0]] : [];
+  return {
+    from: lens.id(edge.from),
+    to: lens.id(edge.to),
+    via: job ? lens.id(job) : null,
+    status: column?.unconfirmed ? "unconfirmed" : graph.confidenceOf(edge).status,
+    state: graph.stateOf(edge),
     fromName: lens.name(edge.from),
     toName: lens.name(edge.to),
     fromColumn: lens.column(edge.from, before.place.column) || undefined,
-    toColumn: step.place.column === "" ? undefined : lens.column(edge.to, step.place.column),
+    toColumn: place.column === "" ? undefined : lens.column(edge.to, place.column),
     how: column?.how,
     unknown,
     evidence: link && {
@@ -83,17 +88,21 @@ function hopOf(lens: Lens, step: Step<unknown>): HopShape | undefined {
       line: link.claim.evidence.line,
     },
   };
-  shaped.set(step, hop);
-  return hop;
 }
 
 export function shapePath(lens: Lens, last: Step<unknown> | undefined): HopShape[] {
-  const hops: HopShape[] = [];
-  for (let step = last; step && hops.length < LONGEST_PATH; step = step.before) {
-    const hop = shaped.get(step) ?? hopOf(lens, step);
-    if (hop) hops.unshift(hop);
+  const known = paths.get(lens) ?? new Map<Step<unknown>, HopShape[]>();
+  paths.set(lens, known);
+  const unshaped: Step<unknown>[] = [];
+  let step = last;
+  for (; step && !known.has(step); step = step.before) unshaped.push(step);
+  let path = (step && known.get(step)) ?? [];
+  for (const next of unshaped.reverse()) {
+    const hop = hopOf(lens, next);
+    if (hop) path = [...(path.length < LONGEST_PATH ? path : path.slice(1)), hop];
+    known.set(next, path);
   }
-  return hops;
+  return path;
 }
 
 export function shapeOwned(lens: Lens, asset: Asset): z.infer<typeof ownedShape> {
@@ -101,27 +110,31 @@ export function shapeOwned(lens: Lens, asset: Asset): z.infer<typeof ownedShape>
   return { ...lens.asset(asset), owners, criticality };
 }
 
-export function shapeReached(
-  lens: Lens,
-  { asset, columns, standing, step }: Reached<string>,
-): z.infer<typeof reachedShape> {
+/** Spelt out, since spreading one object into another takes most of the time of an answer with thousands. */
+export function shapeReached(lens: Lens, reached: Reached<string>, withPath = true): z.infer<typeof reachedShape> {
+  const { asset, columns, standing, step } = reached;
+  const { id, namespace, name, kind, system, environment } = lens.asset(asset);
+  const { owners = [], criticality } = lens.traits(asset);
   return {
-    ...shapeOwned(lens, asset),
-    columns: [...columns.keys()].map((column) => lens.column(asset, column)),
+    id,
+    namespace,
+    name,
+    kind,
+    system,
+    environment,
+    owners,
+    criticality,
+    columns: columns.size === 0 ? [] : Array.from(columns.keys(), (column) => lens.column(asset, column)),
     standing,
     depth: step.depth,
-    path: shapePath(lens, step),
+    path: withPath ? shapePath(lens, step) : [],
   };
 }
 
-export function shapeAffected(lens: Lens, reached: Reached<Arrival>): z.infer<typeof affectedShape> {
+export function shapeAffected(lens: Lens, reached: Reached<Arrival>, withPath = true): z.infer<typeof affectedShape> {
   const { mode, asset } = reached;
-  return {
-    ...shapeReached(lens, reached),
-    effect: effectOf(mode),
-    reason: reasonOf(mode),
-    use: usageOf(lens.graph, asset),
-  };
+  const own = { effect: effectOf(mode), reason: reasonOf(mode), use: usageOf(lens.graph, asset) };
+  return Object.assign(shapeReached(lens, reached, withPath), own);
 }
 
 export function contactOf({ teams }: Config, owner: string | null | undefined): string | undefined {

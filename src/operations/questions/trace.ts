@@ -10,7 +10,7 @@ import { nameInput, viewInputs, word } from "../inputs.ts";
 import type { Lens } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
 import { gapsShape, maybeText, targetShape } from "../shapes.ts";
-import { ownersShape, ownersToTell, reachedShape, shapeReached } from "./paths.ts";
+import { ownersShape, ownersToTell, pathsInput, reachedShape, shapeReached } from "./paths.ts";
 
 const form = z.enum(FORMS).describe("Filtered: it only decides rows or branches. Unknown: the columns are not known.");
 
@@ -25,6 +25,7 @@ export function joined(found: readonly Followed<Form>[]): Reached<Form>[] {
   const all = found.flatMap(({ reached }) => reached).sort(byWeight);
   return [...groupBy(all, ({ asset }) => asset).values()]
     .flatMap((ways) => {
+      if (ways.length === 1 && (ways[0]?.columns.size ?? 0) < 2) return ways;
       const columns = ways
         .flatMap((way) => [...way.columns])
         .sort(([, a], [, b]) => FORMS.indexOf(b) - FORMS.indexOf(a));
@@ -33,9 +34,9 @@ export function joined(found: readonly Followed<Form>[]): Reached<Form>[] {
     .sort((a, b) => byWeight(a, b) || a.step.depth - b.step.depth || byText(a.asset.id, b.asset.id));
 }
 
-export function shapeTraced(lens: Lens, one: Reached<Form>): z.infer<typeof tracedShape> {
+export function shapeTraced(lens: Lens, one: Reached<Form>, withPath = true): z.infer<typeof tracedShape> {
   const fields = [...one.columns].map(([column, own]) => ({ column: lens.column(one.asset, column), form: own }));
-  return { ...shapeReached(lens, one), form: one.mode, fields };
+  return Object.assign(shapeReached(lens, one, withPath), { form: one.mode, fields });
 }
 
 export const trace = defineOperation({
@@ -47,6 +48,7 @@ export const trace = defineOperation({
   input: z.object({
     name: nameInput.optional(),
     tag: word.optional().describe("Follow this tag, such as pii, from the named column or from all that bear it."),
+    paths: pathsInput,
     ...viewInputs,
   }),
   output: z.object({
@@ -71,7 +73,7 @@ export const trace = defineOperation({
       const step = { place, depth: 0, label: 0 };
       return { reached: [{ asset: place.asset, mode: "copied", standing: "confirmed", step, columns }], blind: [] };
     });
-    const affected = joined([...found, ...bearers]).map((one) => shapeTraced(lens, one));
+    const affected = joined([...found, ...bearers]).map((one) => shapeTraced(lens, one, asked.paths));
     return {
       starts: starts.map((start) => lens.target(start)),
       tag,

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { runOf, writeEstate, writeTable } from "../bench/estate/history.ts";
+import { estateOf } from "../bench/estate/tables.ts";
+import { project, write } from "./support/scratch.ts";
+
+const estate = estateOf(500);
+const [hub] = estate.hubs;
+
+/** One domain of the benchmark's estate, changed once, with a second spelling of its hub that is only read. */
+async function domain() {
+  const { folder } = await project();
+  writeEstate(folder, estate);
+  const opened = await project({}, { folder, db: `${folder}/store.db` });
+  await opened.scan({}, {});
+  const before = opened.now();
+  for (const table of [hub, estate.tables[300], estate.tables[499]]) writeTable(folder, table, 2);
+  write(folder, { "adhoc.sql": `create view report as select id from ${hub.name.replace("analytics.", "")}` });
+  await opened.scan({}, { paths: ["adhoc.sql", "sql"], dialect: "postgres" });
+  return { ...opened, folder, before };
+}
+
+test("a one-off question, which loads what it reaches, gets the answer of a server, which holds all", async () => {
+  const { open, before } = await domain();
+  const [oneOff, resident] = [await open(), await open()];
+  await resident.gaps();
+  const tables = [hub, ...estate.tables.filter(({ number }) => number % 125 === 124)];
+  for (const { name, columns } of tables) {
+    for (const [question, input] of [
+      ["upstream", { name, depth: 3 }],
+      ["upstream", { name, at: before }],
+      ["upstream", { name: `${name}.${columns[5]}`, depth: 2, rows: true }],
+      ["impact", { name: `${name}.${columns[5]}` }],
+    ])
+      expect(await oneOff[question](input)).toEqual(await resident[question](input));
+  }
+  expect(await oneOff.upstream({ name: "report" })).toEqual(await resident.upstream({ name: "report" }));
+});
+
+test("a search after changes finds what a first search finds", async () => {
+  const { headwater, open, scan, folder, clock } = await domain();
+  const texts = ["", "id", "added_0", "stg order", "custmer", "report", "fresh", hub.name, "_"];
+  const searchAll = (one) => Promise.all(texts.map((text) => one.search({ text, limit: 30 })));
+  const first = await searchAll(headwater);
+  writeTable(folder, estate.tables[10], 4);
+  write(folder, { "adhoc.sql": "create view fresh as select 1 as id", [`sql/${estate.tables[499].file}`]: null });
+  await scan({}, { paths: ["adhoc.sql", "sql"], dialect: "postgres" });
+  await headwater.ingest({ events: [runOf("refresh", clock.now, [hub.name], "analytics.public.fresh")] });
+  const after = await searchAll(headwater);
+  expect(after).not.toEqual(first);
+  expect(after).toEqual(await searchAll(await open()));
+});
