@@ -1,4 +1,5 @@
 import { benchCheck } from "./check.ts";
+import { benchEstate } from "./estate/index.ts";
 import { benchIngest } from "./ingest.ts";
 import { describeMachine } from "./measure.ts";
 import { benchQueryLog } from "./query-log.ts";
@@ -8,6 +9,7 @@ import { benchWhy } from "./why.ts";
 
 const BENCHMARKS: Readonly<Record<string, (argument?: string) => Promise<void>>> = {
   scan: (models) => benchScan(models === undefined ? undefined : Number(models)),
+  estate: benchEstate,
   ingest: benchIngest,
   check: benchCheck,
   why: benchWhy,
@@ -18,7 +20,7 @@ const BENCHMARKS: Readonly<Record<string, (argument?: string) => Promise<void>>>
 const [chosen, argument] = process.argv.slice(2);
 if (chosen !== undefined && !Object.hasOwn(BENCHMARKS, chosen)) {
   console.error(
-    "Usage: npm run bench -- [scan [MODELS] | ingest [sqlite | postgres] | check [SEED] | why [SEED] | query-log [ROWS] | web]",
+    "Usage: npm run bench -- [scan [MODELS] | estate [TABLES,STORE] | ingest [sqlite | postgres] | check [SEED] | why [SEED] | query-log [ROWS] | web]",
   );
   process.exit(2);
 }

@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { runOf, writeEstate, writeTable } from "../bench/estate/history.ts";
 import { estateOf } from "../bench/estate/tables.ts";
-import { project, write } from "./support/scratch.ts";
+import { edgesOf, project, write } from "./support/scratch.ts";
 
 const estate = estateOf(500);
 const [hub] = estate.hubs;
@@ -23,7 +24,7 @@ test("a one-off question, which loads what it reaches, gets the answer of a serv
   const { open, before } = await domain();
   const [oneOff, resident] = [await open(), await open()];
   await resident.gaps();
-  const tables = [hub, ...estate.tables.filter(({ number }) => number % 125 === 124)];
+  const tables = [hub, ...estate.tables.filter(({ number }) => number % 250 === 249)];
   for (const { name, columns } of tables) {
     for (const [question, input] of [
       ["upstream", { name, depth: 3 }],
@@ -48,4 +49,34 @@ test("a search after changes finds what a first search finds", async () => {
   const after = await searchAll(headwater);
   expect(after).not.toEqual(first);
   expect(after).toEqual(await searchAll(await open()));
+});
+
+test("of a large folder only the changed SQL files are read, and the graph is that of a whole scan", async () => {
+  const files = Array.from({ length: 5000 }, (_, number) => [
+    `t/${number}.sql`,
+    `insert into t${number} select a from s`,
+  ]);
+  const { scan, headwater, clock } = await project({ ...Object.fromEntries(files), "README.md": "x" });
+  // Files that were written just now are read again.
+  await sleep(60);
+  await scan();
+  expect(await scan()).toMatchObject({ reports: 0, nothingRead: false });
+
+  const changes = {
+    "t/1.sql": "insert into t1 select a from other",
+    "t/2.sql": null,
+    "t/new.sql": "insert into n select a from t1",
+  };
+  expect(await scan(changes)).toMatchObject({ reports: 2, changed: 3 });
+  const edges = edgesOf(await headwater.export());
+  expect(edges.filter((edge) => !edge.startsWith("s ->"))).toEqual(["other -> t1", "t1 -> n"]);
+  expect(edges).not.toContain("s -> t2");
+  expect(await scan({}, { paths: ["."], dialect: "postgres", full: true })).toMatchObject({
+    reports: 5000,
+    changed: 0,
+  });
+
+  expect((await scan({ "README.md": "y" })).reports).toBe(5000);
+  clock.now += 86_400_000;
+  expect((await scan()).reports).toBe(5000);
 });

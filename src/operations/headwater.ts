@@ -11,6 +11,7 @@ import { callServer } from "./remote.ts";
 import type { CollectOptions } from "./scan/collect.ts";
 import { harvest, type ScanSummary, storingScanInput } from "./scan/scan.ts";
 import { type InitResult, initInput, type SourceTests, sourceTestInput } from "./scan/set-up.ts";
+import { readStamps } from "./scan/state.ts";
 import { openStation, type StationOptions } from "./station.ts";
 
 export interface HeadwaterOptions extends Omit<StationOptions, "create"> {
@@ -90,6 +91,9 @@ export async function openHeadwater(options: HeadwaterOptions = {}): Promise<Hea
       const { full, ...request } = parseInput({ name: "scan", input: storingScanInput }, input);
       const harvests = await harvest(request, config, {
         marks: full ? undefined : async () => (await calls.marks({})).marks,
+        stamps: server
+          ? undefined
+          : async (name) => (full ? undefined : readStamps((await contextFor({ writes: true })).ledger, name)),
         time: lastScan,
         folder,
         onProgress,

@@ -10,6 +10,7 @@ import { type FileTree, folderTree, scanFiles } from "../../sources/index.ts";
 import type { Finding, ScanContext } from "../../sources/source.ts";
 import { FILES, type Reading, type Source } from "./configured.ts";
 import type { Planned } from "./plan.ts";
+import type { Stamps } from "./state.ts";
 
 /** All that one source handed over in one scan. It is plain data, so that it can be sent to a server. */
 export interface Harvest {
@@ -22,6 +23,8 @@ export interface Harvest {
   readonly notes: readonly string[];
   /** The source's mark: up to when its history has been read. */
   readonly completeUpTo?: number;
+  /** For the next scan of a large folder. They are not sent to a server. */
+  readonly stamps?: Stamps;
   /** Why other paths of the same scan could not be opened. They are told, and not stored. */
   readonly unread?: readonly string[];
   /** Why the source as a whole could not be read to its end. */
@@ -39,6 +42,8 @@ export interface CollectOptions {
   treeAt?(path: string, shownFrom: string): Promise<FileTree>;
   /** Where each source's history was last read up to. Without it, all is read. */
   marks?(): Promise<Readonly<Record<string, number>>>;
+  /** What the last scan of a source saw of its files. Without it, all are read and none is stamped. */
+  stamps?(source: string): Promise<Stamps | undefined>;
   onProgress?(source: string, done: number, total: number): void;
 }
 

@@ -7,7 +7,7 @@ import { word } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
 import { gapsShape, texts } from "../shapes.ts";
 import type { CollectOptions, Harvest } from "./collect.ts";
-import { SOURCE_STATES } from "./state.ts";
+import { readStamps, SOURCE_STATES } from "./state.ts";
 
 export const scanInput = z.object({
   paths: z
@@ -24,7 +24,10 @@ export const scanInput = z.object({
 
 /** What the scan command takes besides. */
 export const storingScanInput = scanInput.extend({
-  full: z.boolean().optional().describe("Read query history from its start, not from where the last scan ended."),
+  full: z
+    .boolean()
+    .optional()
+    .describe("Read all afresh: query history from its start, and the unchanged files of a large folder."),
 });
 
 const summaryShape = z.object({
@@ -48,14 +51,14 @@ export async function harvest(
   config: Config,
   options: Omit<CollectOptions, "directory">,
 ): Promise<Harvest[]> {
-  const [{ planScan }, { collect }] = await Promise.all([import("./plan.ts"), import("./collect.ts")]);
+  const [{ planScan }, { collectChanges }] = await Promise.all([import("./plan.ts"), import("./rescan.ts")]);
   const plan = await planScan(request, config, options.folder);
   for (const { source } of plan) source.reading();
   const harvests: Harvest[] = [];
   const refusals: Failure[] = [];
   for (const planned of plan) {
     try {
-      harvests.push(await collect(planned, { ...options, directory: config.directory }));
+      harvests.push(await collectChanges(planned, { ...options, directory: config.directory }));
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       refusals.push(error);
@@ -125,6 +128,7 @@ export const refresh = defineOperation({
       time: ledger.clock(),
       folder: config.directory,
       marks: async () => (await marks.run({}, context)).marks,
+      stamps: (name) => readStamps(ledger, name),
     });
     return (await import("./store.ts")).storeHarvests(context, harvests);
   },

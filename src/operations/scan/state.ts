@@ -1,4 +1,6 @@
-import type { RecordKind } from "../../ledger/records.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { type RecordKind, readRecord } from "../../ledger/records.ts";
+import type { Dialect } from "../../model/dialects.ts";
 
 /** How the scans of one source have gone. */
 export interface SourceState {
@@ -27,3 +29,36 @@ export interface Turn {
 }
 
 export const TURNS: RecordKind<Turn> = { kind: "turn", idOf: ({ name }) => name, timeOf: ({ taken }) => taken };
+
+export interface Stamped {
+  readonly places: readonly string[];
+  readonly stamps: readonly number[];
+}
+
+/** What a large folder's files looked like from outside when a scan last read it. */
+export interface Stamps {
+  readonly source: string;
+  readonly time: number;
+  /** When all files were last read. */
+  readonly wholeAt: number;
+  /** All else that decides what the files say. */
+  readonly settings: string;
+  readonly dialect: Dialect;
+  /** The files that hold only SQL, by their paths from the root. */
+  readonly plain: Stamped;
+  /** The other files, and those that readers looked for. */
+  readonly others: Stamped;
+}
+
+export const STAMPS: RecordKind<Stamps> = { kind: "stamps", idOf: ({ source }) => source, timeOf: ({ time }) => time };
+
+/** Undefined where another scan of the source has come since: it may have read other files under the same names. */
+export function readStamps(ledger: Ledger, source: string): Promise<Stamps | undefined> {
+  return ledger.read(async (session) => {
+    const [state, stamps] = [
+      await readRecord(session, SOURCE_STATES, source),
+      await readRecord(session, STAMPS, source),
+    ];
+    return stamps?.time === state?.lastRun ? stamps : undefined;
+  });
+}

@@ -1,5 +1,6 @@
 import { scopeId } from "../../intake/content.ts";
 import { type Entry, holdsAt } from "../../ledger/entries.ts";
+import { hashOf } from "../../ledger/hash.ts";
 import { packedLine } from "../../ledger/parts.ts";
 import { readEntries } from "../../ledger/reader.ts";
 import { readRecords, saveRecords } from "../../ledger/records.ts";
@@ -14,7 +15,7 @@ import type { GapShape } from "../shapes.ts";
 import { batchOf } from "./batch.ts";
 import type { Harvest } from "./collect.ts";
 import type { ScanSummary } from "./scan.ts";
-import { SOURCE_STATES, type SourceState } from "./state.ts";
+import { SOURCE_STATES, type SourceState, STAMPS } from "./state.ts";
 
 function countsOf(entries: readonly Entry[]): Pick<ScanSummary, "assets" | "edges" | "columnEdges"> {
   const [assets, edges, lines] = [new Set<string>(), new Set<string>(), new Map<string, number>()];
@@ -27,7 +28,7 @@ function countsOf(entries: readonly Entry[]): Pick<ScanSummary, "assets" | "edge
       const key = names.map(keyOf).join("\n");
       edges.add(key);
       const line = packedLine(part, position);
-      if (line) lines.set(`${key}\n${line}`, line.split('],["').length);
+      if (line) lines.set(hashOf(key + line), line.split('],["').length);
     });
   }
   return {
@@ -76,6 +77,11 @@ export async function storeHarvests(context: Context, harvests: readonly Harvest
       SOURCE_STATES,
       harvests.map((harvest) => stateAfter(harvest, states.get(harvest.source))),
     );
+    await saveRecords(
+      session,
+      STAMPS,
+      harvests.flatMap(({ stamps }) => stamps ?? []),
+    );
     if (made.entries.size > 0)
       await logChange(
         session,
@@ -111,6 +117,9 @@ export async function storeHarvests(context: Context, harvests: readonly Harvest
       ),
       ...gapsOf(entries),
     ],
-    nothingRead: !understood && (unread || (batch.reports.length === 0 && vanished <= 0)),
+    nothingRead:
+      !understood &&
+      !harvests.some(({ stamps }) => stamps) &&
+      (unread || (batch.reports.length === 0 && vanished <= 0)),
   };
 }

@@ -1,6 +1,6 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import { open, readdir, readFile, stat } from "node:fs/promises";
-import { posix } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { isUnder } from "../../model/reports.ts";
 import { causeOf } from "../failure.ts";
 import type { FileTree, Listing, Obstacle, Storage, TreeFile } from "./tree.ts";
@@ -20,12 +20,25 @@ export async function folderTree(path: string, shownFrom: string): Promise<FileT
   };
 }
 
+/** Milliseconds of reading between two chances for a server's requests. */
+const STRETCH = 10;
+
+/** Small files are read without the thread pool, whose round trips take ten times as long as the reading. */
 function disk(shownFrom: string): Storage {
+  let pauseAt = 0;
   return {
     shownFrom,
     has: async (place) => (await stat(place).catch(() => undefined))?.isFile() ?? false,
-    size: async (place) => (await stat(place)).size,
-    read: (place, length) => (length === undefined ? readFile(place) : readStart(place, length)),
+    size: async (place) => statSync(place).size,
+    async read(place, length) {
+      if (performance.now() > pauseAt) {
+        await nextTurn();
+        pauseAt = performance.now() + STRETCH;
+      }
+      const { size } = statSync(place);
+      if (length !== undefined && size > length) return readStart(place, length);
+      return size > 2 ** 20 ? readFile(place) : readFileSync(place);
+    },
     stream: (place) => createReadStream(place),
   };
 }
@@ -50,7 +63,7 @@ async function walk(root: string, storage: Storage): Promise<Listing> {
     if (folder !== root && entries.some((entry) => marksEnvironment(entry.name))) return;
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       if (isSkipped(entry.name)) continue;
-      const place = posix.join(folder, entry.name);
+      const place = `${folder === "/" ? "" : folder}/${entry.name}`;
       if (entry.isFile()) files.push(fileAt(place, storage));
       else if (entry.isDirectory()) await noteFailure(place, visitFolder);
       else if (entry.isSymbolicLink()) await noteFailure(place, visitLink);

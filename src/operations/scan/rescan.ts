@@ -1,0 +1,142 @@
+import { statSync } from "node:fs";
+import { posix } from "node:path";
+import manifest from "../../../package.json" with { type: "json" };
+import type { Dialect } from "../../model/dialects.ts";
+import { groupBy } from "../../model/grouping.ts";
+import type { Report } from "../../model/reports.ts";
+import { DAY, formatTime } from "../../model/time.ts";
+import { folderTree } from "../../sources/files/folder.ts";
+import type { FileTree, TreeFile } from "../../sources/files/tree.ts";
+import type { SourceFile } from "../../sources/source.ts";
+import { type CollectOptions, collect, type Harvest } from "./collect.ts";
+import type { Planned } from "./plan.ts";
+import type { Stamped, Stamps } from "./state.ts";
+
+/** A smaller folder is read whole in a few seconds. */
+const MANY_FILES = 5000;
+const [MISSING, TOO_FRESH] = [0, -1];
+
+/** A number that changes with the file. One written just now could change again within the same tick of its clock. */
+function stampOf(place: string, now: number): number {
+  try {
+    const { ctimeMs, size, ino } = statSync(place);
+    if (now - ctimeMs < (ctimeMs % 1000 === 0 ? 2000 : 50)) return TOO_FRESH;
+    return Math.round(ctimeMs * 1000) + size + (ino % 1e6);
+  } catch {
+    return MISSING;
+  }
+}
+
+function packed(stamps: ReadonlyMap<string, number>): Stamped {
+  return { places: [...stamps.keys()], stamps: [...stamps.values()] };
+}
+
+/** The file, which notes each other file that a reader looks for from it. */
+function watched<F extends SourceFile>(file: F, sought: Set<string>): F {
+  return {
+    ...file,
+    async beside(path: string): Promise<SourceFile | undefined> {
+      sought.add(posix.join(file.place, "..", path));
+      const other = await file.beside(path);
+      return other && watched(other, sought);
+    },
+  };
+}
+
+/** The dialect of a file that said nothing but its SQL. What such a file says depends on no other. */
+function dialectOf([report, ...others]: readonly Report[]): Dialect | undefined {
+  const [logic, ...more] = report?.logic ?? [];
+  const isPlain =
+    others.length + more.length === 0 && !report?.mode && !report?.claims?.length && !report?.gaps?.length;
+  return isPlain && logic?.kind === "sql" && !logic.into ? logic.dialect : undefined;
+}
+
+interface Reading {
+  readonly harvest: Harvest;
+  /** The dialect of each plain file, by its path from the root. */
+  readonly plain: ReadonlyMap<string, Dialect>;
+  readonly sought: ReadonlySet<string>;
+}
+
+async function read(
+  planned: Planned,
+  options: CollectOptions,
+  root: string,
+  files: readonly TreeFile[],
+): Promise<Reading> {
+  const sought = new Set<string>();
+  const tree: FileTree = {
+    root,
+    list: async () => ({ files: files.map((one) => watched(one, sought)), obstacles: [] }),
+  };
+  const harvest = await collect(planned, { ...options, treeAt: async () => tree });
+  const plain = new Map<string, Dialect>();
+  for (const [place, reports] of groupBy(harvest.reports, (report) => report.place)) {
+    const [path, dialect] = [place.slice(harvest.origin.place.length), dialectOf(reports)];
+    if (dialect && !sought.has(root + path)) plain.set(path, dialect);
+  }
+  return { harvest, plain, sought };
+}
+
+/** The paths of the plain files that have changed, come or gone. Undefined where any other file has. */
+function changedSince(before: Stamps, root: string, now: ReadonlyMap<string, number>): string[] | undefined {
+  const { plain, others } = before;
+  const isSame = (stamp: number | undefined, place: string): boolean =>
+    stamp !== TOO_FRESH && stamp === stampOf(place, Date.now());
+  if (!others.places.every((place, position) => isSame(others.stamps[position], place))) return undefined;
+  const changed = plain.places.filter((path, position) => {
+    return plain.stamps[position] === TOO_FRESH || plain.stamps[position] !== now.get(path);
+  });
+  const known = new Set([...plain.places, ...others.places.map((place) => place.replace(root, ""))]);
+  return [...changed, ...[...now.keys()].filter((path) => !known.has(path))];
+}
+
+/**
+ * Reads a folder. Of a large one, only the files that changed are read, as long as all of those are plain SQL and it
+ * was read whole within the day.
+ */
+export async function collectChanges(planned: Planned, options: CollectOptions): Promise<Harvest> {
+  const { source, within } = planned;
+  const reading = source.reading();
+  if (reading.kind !== "files" || within || !options.stamps) return collect(planned, options);
+  const shownFrom = source.configured ? options.directory : options.folder;
+  const tree = await folderTree(reading.path, shownFrom).catch(() => undefined);
+  const listing = await tree?.list();
+  if (!tree || !listing) return collect(planned, options);
+  const [{ root }, { files, obstacles }, started] = [tree, listing, Date.now()];
+  if (files.length < MANY_FILES || obstacles.length > 0)
+    return collect(planned, { ...options, treeAt: async () => ({ root, list: async () => listing }) });
+
+  const now = new Map(files.map(({ place }) => [place.slice(root.length), stampOf(place, started)]));
+  const settings = JSON.stringify([manifest.version, root, shownFrom, source, reading]);
+  const stampsOf = (paths: Iterable<string>): Stamped =>
+    packed(new Map([...paths].map((path) => [path, now.get(path) ?? MISSING])));
+  const before = await options.stamps(source.name);
+  const isUsable = before?.settings === settings && options.time > before.time && options.time - before.wholeAt < DAY;
+  const changed = isUsable ? changedSince(before, root, now) : undefined;
+  if (before && changed && changed.length < files.length / 10) {
+    const due = new Set(changed);
+    const asBefore = { source: { ...source, dialect: before.dialect } };
+    const some = files.filter(({ place }) => due.has(place.slice(root.length)));
+    const { harvest, plain, sought } = await read(asBefore, options, root, some);
+    const known = new Set(before.others.places);
+    if (plain.size === some.length && [...sought].every((place) => known.has(place) || stampOf(place, 0) === MISSING)) {
+      const kept = before.plain.places.filter((path) => !due.has(path));
+      const stamps = { ...before, time: options.time, plain: stampsOf([...kept, ...plain.keys()]) };
+      const coverage = harvest.coverage
+        .slice(0, 1)
+        .flatMap((all) => changed.map((path) => ({ ...all, root: all.root + path })));
+      const note = `Read ${some.length} of ${files.length} files: the others have not changed since ${formatTime(before.time)}. "headwater gaps" lists their gaps, and --full reads them again.`;
+      return { ...harvest, coverage, stamps, notes: [note] };
+    }
+  }
+
+  const { harvest, plain, sought } = await read(planned, options, root, files);
+  const [dialect, ...more] = new Set(plain.values());
+  if (!dialect || more.length > 0 || harvest.reports.some(({ mode }) => mode === "failed")) return harvest;
+  const others = new Map([...sought].map((place) => [place, stampOf(place, started)]));
+  for (const [path, stamp] of now) if (!plain.has(path)) others.set(root + path, stamp);
+  const { time } = options;
+  const stamps = { source: source.name, time, wholeAt: time, settings, dialect };
+  return { ...harvest, stamps: { ...stamps, plain: stampsOf(plain.keys()), others: packed(others) } };
+}
