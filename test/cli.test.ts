@@ -101,6 +101,7 @@ test("a scan that is killed leaves the store as it was, or complete", async () =
   child.kill("SIGKILL");
   await ended;
   expect([1, await edges("whole.db")]).toContain(await edges("killed.db"));
+  expect((await cli(["store", "verify", "--db", "killed.db"], { cwd })).code).toBe(0);
 });
 
 test("two scans of one new SQLite file at once both land", async () => {

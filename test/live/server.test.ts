@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { Admin, Producer } from "@platformatic/kafka";
 import { describe, expect, test } from "vitest";
 import { runEvent } from "../support/events.ts";
+import { faultSuite, WHOLE } from "../support/fault-suite.ts";
 import { postgresStores } from "../support/postgres-stores.ts";
 import { edgesOf, project, scratch } from "../support/scratch.ts";
 import { serverProcess, until } from "../support/server.ts";
@@ -14,6 +15,7 @@ const postgres = postgresStores();
 
 describe("on PostgreSQL", () => {
   serverSuite(postgres.newStore, KILLS);
+  faultSuite(postgres.newStore);
 
   test("the database going away gives 503, and the server recovers", async (context) => {
     const { call, child } = await serverProcess(["--db", await postgres.newStore(context)]);
@@ -31,6 +33,7 @@ describe("on PostgreSQL", () => {
     await until(async () => (await post("after")).status === 201);
     expect(edgesOf((await call("/api/export")).json)).toEqual(["x -> after", "x -> before"]);
     expect(child.exitCode).toBeNull();
+    expect((await call("/api/store/verify")).json).toEqual(WHOLE);
   });
 });
 

@@ -6,10 +6,12 @@ import { inject } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-/** Starts the built command. `ended` gives its exit code and all that it printed. */
-export function start(args, { cwd, input = "", env = {} } = {}) {
+/** Starts the built command. `ended` gives its exit code and all that it printed. No file grows past `fileLimit` bytes. */
+export function start(args, { cwd, input = "", env = {}, fileLimit } = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("HEADWATER_"));
-  const child = spawn(process.execPath, [join(inject("built"), "headwater.js"), ...args], {
+  const limited = fileLimit ? ["sh", "-c", `ulimit -f ${fileLimit >> 9} && exec "$@"`, "sh"] : [];
+  const [program, ...rest] = [...limited, process.execPath, join(inject("built"), "headwater.js"), ...args];
+  const child = spawn(program, rest, {
     cwd,
     env: { ...Object.fromEntries(inherited), ...env },
   });

@@ -1,0 +1,53 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { cli } from "./support/cli.ts";
+import { runEvent } from "./support/events.ts";
+import { faultSuite, WHOLE } from "./support/fault-suite.ts";
+import { edgesOf, project, scratch } from "./support/scratch.ts";
+import { serverProcess } from "./support/server.ts";
+import { expectAllStored } from "./support/server-suite.ts";
+
+const newStore = () => join(scratch(), "store.db");
+
+faultSuite(newStore);
+
+/** Sends runs one by one until the server refuses one. */
+async function sendUntilRefused({ call }, prefix, most) {
+  const acknowledged = [];
+  for (let number = 0; number < most; number++) {
+    const run = `${prefix}-${number}`;
+    const answer = await call("/api/v1/lineage", { body: runEvent({ run, job: run, inputs: ["x"], outputs: [run] }) });
+    if (answer.status !== 201) return { acknowledged, refusal: answer };
+    acknowledged.push(run);
+  }
+  return { acknowledged };
+}
+
+test("on a full disk a server refuses with 503 and goes on answering, a scan fails cleanly, and nothing is lost", async () => {
+  const db = newStore();
+  const server = await serverProcess(["--db", db], { fileLimit: 1 << 20 });
+  const { acknowledged, refusal } = await sendUntilRefused(server, "run", 2000);
+  expect(refusal).toMatchObject({ status: 503, json: { error: { message: expect.stringContaining(db) } } });
+  expect(acknowledged.length).toBeGreaterThan(2);
+  expect((await server.call("/api/export")).json.edges).toHaveLength(acknowledged.length);
+
+  const cwd = scratch({ "v.sql": "create view v as select a from t" });
+  const scanned = await cli(["scan", ".", "--db", db], { cwd, fileLimit: statSync(`${db}-wal`).size });
+  expect(scanned).toMatchObject({ code: 2, stderr: expect.stringContaining(db) });
+  server.child.kill("SIGKILL");
+  await server.ended;
+  await expectAllStored(db, acknowledged);
+});
+
+test("two servers and a scan write one SQLite file at once, and all of it lands", async () => {
+  const { db, folder, headwater } = await project({ "v.sql": "create view v as select a from t" });
+  const servers = await Promise.all([serverProcess(["--db", db]), serverProcess(["--db", db])]);
+  const [scanned, ...sent] = await Promise.all([
+    cli(["scan", "v.sql", "--db", db], { cwd: folder }),
+    ...servers.map((server, number) => sendUntilRefused(server, `server${number}`, 60)),
+  ]);
+  expect([scanned.code, ...sent.map(({ refusal }) => refusal)]).toEqual([0, undefined, undefined]);
+  for (const { call } of servers) expect(edgesOf((await call("/api/export")).json)).toHaveLength(121);
+  expect(await headwater.verify()).toEqual(WHOLE);
+});
