@@ -31,13 +31,13 @@ function positionOfExcerpt(text: string, message: string): number {
   return excerpt === undefined ? 0 : Math.max(0, text.indexOf(excerpt)) + 10;
 }
 
-/** The keys of the first object in a text that may be cut short. */
-export function firstKeys(text: string): ReadonlySet<string> {
+/** The keys of the first object, or of the first few that follow each other, in a text that may be cut short. */
+export function firstKeys(text: string, objects = 1): ReadonlySet<string> {
   const keys = new Set<string>();
-  let depth = 0;
+  let [depth, closed] = [0, 0];
   for (const [token, key, colon] of text.matchAll(/"((?:[^"\\\n]|\\.)*)"(\s*:)?|[{}]/g)) {
     if (token === "{") depth++;
-    else if (token === "}" && --depth <= 0) break;
+    else if (token === "}" && --depth <= 0 && ++closed >= objects) break;
     else if (depth === 1 && colon && key !== undefined) keys.add(key);
   }
   return keys;

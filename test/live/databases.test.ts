@@ -68,6 +68,32 @@ test("PostgreSQL gives its views, routines, triggers and statements, to a role t
   expect(await read()).toMatchObject({ edges: left, gaps: [expect.stringContaining("cannot sign in")] });
 });
 
+test("Redshift's reader joins a statement's pieces, on a PostgreSQL with tables in the form of its views", async (context) => {
+  const postgres = await orSkip(context, startPostgres());
+  context.onTestFinished(postgres.dispose);
+  await query(
+    postgres.url,
+    `create schema shop; create table shop.orders (id int); create view shop.paid as select id from shop.orders;
+    create view svv_tables as select *, null as remarks from information_schema.tables where table_schema = 'shop';
+    create view svv_columns as select *, null as remarks from information_schema.columns where table_schema = 'shop';
+    create table svv_user_info as select 100 as user_id, 'etl' as user_name;
+    create table sys_query_history as select 1 as query_id, 100 as user_id, 7 as session_id, 'postgres' as database_name,
+      'success' as status, timestamp '2026-02-28 01:00' as end_time;
+    create table sys_query_text (query_id, sequence, text) as values (1, 0, 'create table shop.ids as select *'), (1, 1, 'from shop.paid')`,
+  );
+  const { read, lacks, headwater } = await sourced({ type: "redshift", url: postgres.url });
+  expect((await read()).columns).toEqual(
+    expect.arrayContaining([
+      "postgres.shop.orders.id -> postgres.shop.paid.id",
+      "postgres.shop.paid.id -> postgres.shop.ids.id",
+    ]),
+  );
+  expect((await headwater.sources()).sources[0].completeUpTo).toBe("2026-03-01T00:45:00.000Z");
+  expect(await lacks()).toEqual(
+    ["svv_external_tables", "svv_table_info", "pg_proc_info"].map((view) => expect.stringContaining(view)),
+  );
+});
+
 test("MariaDB gives its views, routines, triggers and digests, and its general log says the same", async (context) => {
   const mariadb = await orSkip(context, startMariaDb());
   context.onTestFinished(mariadb.dispose);

@@ -11,7 +11,7 @@ import type { Row } from "../warehouse/rows.ts";
 /** Not allowed; no such table; an extension that is created and not loaded. */
 const REFUSALS: ReadonlySet<unknown> = new Set(["42501", "42P01", "55000"]);
 
-/** A read-only session with PostgreSQL, or with Redshift, which speaks its protocol. */
+/** A session with PostgreSQL, or with Redshift, which speaks its protocol. */
 export async function connectPostgres(
   dialect: "postgres" | "redshift",
   options: AddressOptions,
@@ -40,7 +40,7 @@ export async function connectPostgres(
     });
   try {
     await client.connect();
-    await client.query("set session characteristics as transaction read only");
+    if (dialect === "postgres") await client.query("set session characteristics as transaction read only");
   } catch (error) {
     await close();
     throw new Error(`cannot sign in to ${address.host}:${address.port}: ${messageOf(error)}.`);

@@ -81,6 +81,19 @@ test("a table that dbt builds under another name and renames keeps its columns' 
   expect(await read({}, REQUEST)).toMatchObject({ edges: ["dw.m.a -> dw.m.b"], columns: ["dw.m.a.id -> dw.m.b.key"] });
 });
 
+test("a table that is dropped and made again is not said to be dropped, and the system's views are left out", async () => {
+  const statements = [
+    "drop table b",
+    "create table b as select id from pg_orders",
+    "drop table c",
+    "select relname from pg_class",
+  ];
+  const { read, headwater } = await sourced([], { "log.csv": log(...statements.map((text) => [1, "etl", text])) });
+  expect((await read({}, REQUEST)).edges).toEqual(["pg_orders -> b"]);
+  expect(JSON.stringify(await headwater.show({ name: "b" }))).not.toContain("drop");
+  expect(JSON.stringify(await headwater.show({ name: "c" }))).toContain("drop");
+});
+
 test("an export of columns expands a log's stars, and a bad row or statement costs no other", async () => {
   const { read } = await sourced([], {
     "columns.csv": "Exported columns\n\ntable_schema;table_name;column_name;ordinal_position\ns;a;y;2\ns;a;x;1\n",

@@ -4,7 +4,7 @@ import { type Column, copyOf } from "../../model/columns.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { byText, groupBy, sortedSet } from "../../model/grouping.ts";
 import type { SqlLogic } from "../../model/logic.ts";
-import { leafOf } from "../../model/names.ts";
+import { identify, leafOf } from "../../model/names.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import type { Reading } from "../../model/readings.ts";
 import { redactSecretsInSql } from "../../model/secrets.ts";
@@ -12,6 +12,7 @@ import { withoutCredentials } from "../../sql/secrets.ts";
 import type { Finding } from "../source.ts";
 import type { Origin, Site } from "./platform.ts";
 import { numberIn, type Row, textIn, timeIn } from "./rows.ts";
+import { isInSystemSchema } from "./system-names.ts";
 
 interface Relation {
   readonly asset: AssetName;
@@ -27,13 +28,6 @@ const CREATES = new RegExp(
   String.raw`^(?:\s|--.*\n|\/\*[^]*?\*\/)*create\s[\w\s]*?\b(view|table)\s+(?:if\s+not\s+exists\s+)?${NAME}`,
   "i",
 );
-
-/** Whether a name is of the system's own views, which are no one's lineage. */
-export function isSystemName(name: string): boolean {
-  return /(?:^|\.)(?:information_schema|pg_catalog|performance_schema|pg_internal|pg_toast)\.|^snowflake\.\w+\.|^system\.(?:access|query|billing|compute)\.|^(?:mysql|sys)\.[^.]+$|(?:^|\.)(?:pg_(?!temp)|stl_|stv_|svl_|svv_|sys_query_)\w+$/i.test(
-    name,
-  );
-}
 
 /** Gathers rows in the form of `information_schema` (tables, columns, views, routines, grants) into accounts. */
 export class Catalog {
@@ -59,13 +53,14 @@ export class Catalog {
     const schema = textIn(row, "table_schema", "routine_schema", "schema_name") ?? this.#site.schema;
     const parts = [database ?? [], schema ?? [], name].flat();
     const asset = { namespace, name: parts.join(".") };
-    if (isSystemName(asset.name)) return;
+    if (isInSystemSchema(asset.name)) return;
     if ("routine_name" in row) {
       this.#addRoutine(row, asset, parts);
       return;
     }
-    const relation: Relation = this.#relations.get(asset.name) ?? { asset, parts, columns: new Map(), grants: [] };
-    this.#relations.set(asset.name, relation);
+    const { key } = identify(asset, "");
+    const relation: Relation = this.#relations.get(key) ?? { asset, parts, columns: new Map(), grants: [] };
+    this.#relations.set(key, relation);
     const [column, grantee] = [textIn(row, "field_path", "column_name"), textIn(row, "grantee")];
     if (grantee !== undefined) relation.grants.push({ grantee, writes: textIn(row, "privilege_type") !== "SELECT" });
     else if (column === undefined) relation.facts = { ...relation.facts, ...row };

@@ -19,7 +19,8 @@ const LOOKS_LIKE_SQL =
 /** Other things have a `query` too: a dashboard, a search log, a sheet of mappings. */
 const OF_A_LOG =
   /^(?:query_text|statement_text|querytxt|sql_text|digest_text)$|time|_at$|user|^calls$|^(?:query|job|session)_?id$/;
-const TITLE_LINES = 10;
+const OF_A_MAPPING = /^(?:source|target|src|tgt|upstream|downstream)_?(?:table|column|field|schema|dataset|$)/;
+const [TITLE_LINES, FIRST_ROWS] = [10, 20];
 
 export function holdingOf(columns: ReadonlySet<string>): Heading["holds"] | undefined {
   const has = (...names: readonly string[]): boolean => names.some((name) => columns.has(name));
@@ -30,7 +31,8 @@ export function holdingOf(columns: ReadonlySet<string>): Heading["holds"] | unde
 
 export function headingOf(head: string): Heading | undefined {
   if (/^\s*[[{]/.test(head)) {
-    const columns = new Set([...firstKeys(head.replace(WRAPPER, ""))].map(columnKey));
+    // Some exports leave a row's nulls out.
+    const columns = new Set([...firstKeys(head.replace(WRAPPER, ""), FIRST_ROWS)].map(columnKey));
     const holds = holdingOf(columns);
     return holds && { holds, columns };
   }
@@ -50,5 +52,6 @@ export function isExport(file: SourceFile, head: string, platform?: Platform): b
   if (!heading) return false;
   const { columns, holds } = heading;
   if (platform) return platform.signs.some((sign) => sign.every((column) => columns.has(column)));
+  if ([...columns].some((name) => OF_A_MAPPING.test(name))) return false;
   return holds === "catalog" || ([...columns].some((name) => OF_A_LOG.test(name)) && LOOKS_LIKE_SQL.test(head));
 }

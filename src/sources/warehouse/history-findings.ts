@@ -4,16 +4,16 @@ import type { EdgeClaim, Evidence } from "../../model/claims.ts";
 import { columnEdgeKey } from "../../model/column-paths.ts";
 import { copyOf } from "../../model/columns.ts";
 import type { Gap } from "../../model/gaps.ts";
-import { byText } from "../../model/grouping.ts";
+import { byText, groupBy } from "../../model/grouping.ts";
 import type { SqlLogic } from "../../model/logic.ts";
 import { leafOf } from "../../model/names.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { Finding } from "../source.ts";
-import { isSystemName } from "./catalog.ts";
 import { type History, MOST_KEPT, type Movements, type Queries, type Tally } from "./history.ts";
 import type { Origin, Site } from "./platform.ts";
 import { Temporaries } from "./sessions.ts";
 import type { Shape } from "./shapes.ts";
+import { isSystemName } from "./system-names.ts";
 
 type Tables = ReadonlyMap<string, readonly AssetName[]>;
 
@@ -63,6 +63,15 @@ export function* historyFindings(history: History, home: Origin, time: number, c
   };
   const understood = [...history.queries.values()].filter(({ shape }) => !shape.refusal);
   const temporaries = new Temporaries(understood);
+  const writers = groupBy(
+    understood.flatMap((one) => one.shape.writes.map((name) => ({ name, one }))),
+    ({ name }) => name.toLowerCase(),
+  );
+  /** Whether a drop is that of a temporary table, or a step in rebuilding one that lives on. */
+  const isPassing = (name: string, drop: Tally): boolean =>
+    temporaries.has(name) ||
+    (catalog.get(leafOf(name)) ?? []).some((table) => table.name.toLowerCase() === name.toLowerCase()) ||
+    (writers.get(name.toLowerCase()) ?? []).some(({ one }) => lastOf(one) >= lastOf(drop));
   for (const queries of understood) {
     const { shape } = queries;
     const tables = shortNames(shape, catalog);
@@ -74,9 +83,10 @@ export function* historyFindings(history: History, home: Origin, time: number, c
       queries,
       lastOf(queries),
     );
-    // Rows from outside, and a temporary table's drop, are no lineage.
+    // Rows from outside are no lineage.
     if (shape.reads.length === 0 && /^(?:insert|update|delete|truncate)\b/i.test(shape.text)) continue;
-    if (temporaries.has(/^drop\s+\w+\s+(?:if\s+exists\s+)?"?([\w.]+)/i.exec(shape.text)?.[1] ?? "")) continue;
+    if (shape.reads.length + shape.writes.length === 0 && shape.drops.some((name) => isPassing(name, queries)))
+      continue;
     for (const script of temporaries.scriptsOf(queries)) {
       const reader = readerOf(queries, site);
       const logic: SqlLogic = {
@@ -146,6 +156,8 @@ function gapsOf(history: History, { file }: Origin): Gap[] {
     const message = `${history.overflow} rows of the history were left out: one scan keeps ${MOST_KEPT.reads} different reads and ${MOST_KEPT.writes} different writes. Scan shorter spans.`;
     gaps.push({ kind: "limit", message, file });
   }
+  if (history.blank > 0 && history.rows + history.movements.size === 0)
+    gaps.push({ kind: "read", message: "No row of the history has a statement or names a table that it read.", file });
   if (history.undated > 0) {
     const message = `${history.undated} rows have a time that is not in ISO form (2026-01-31 14:00:00), and are dated by the scan. Export them again, without a spreadsheet between.`;
     gaps.push({ kind: "clock", message, file });

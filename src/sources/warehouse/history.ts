@@ -99,6 +99,8 @@ export class History {
   /** Rows that found no room. */
   overflow = 0;
   rows = 0;
+  /** Rows that have no statement. */
+  blank = 0;
   /** Rows that have a time in a form that cannot be read. */
   undated = 0;
   readonly #countUpTo: number;
@@ -115,6 +117,7 @@ export class History {
   /** Adds a row with the columns that most query logs have. */
   addRow(row: Row, origin: Origin): void {
     const text = textIn(row, ...TEXT_COLUMNS);
+    if (text === undefined) this.blank++;
     if (text === undefined || hasFailed(row)) return;
     const use = whoAndWhen(row, origin);
     if (use.time === undefined && textIn(row, ...TIME_COLUMNS) !== undefined) this.undated++;

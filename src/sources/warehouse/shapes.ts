@@ -2,8 +2,8 @@ import type { AssetName } from "../../model/assets.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { leafOf } from "../../model/names.ts";
 import { redactLiterals, sqlLineage, type TableName } from "../../sql/index.ts";
-import { isSystemName } from "./catalog.ts";
 import type { Site } from "./platform.ts";
+import { isSystemName } from "./system-names.ts";
 
 /** A statement as a log has it. */
 export interface Statement {
@@ -22,6 +22,7 @@ export interface Shape extends Statement {
   readonly writes: readonly string[];
   /** The temporary tables that it creates, by the last part of their names. */
   readonly temporaries: readonly string[];
+  readonly drops: readonly string[];
   /** The tables that it renames, each with its new name. */
   readonly renames: readonly (readonly [string, string])[];
   /** Why it was not understood, where not even its tables could be picked out. */
@@ -80,7 +81,15 @@ export function shapeOf(statement: Statement, { dialect }: Site): Shape | undefi
   const renames = kept.flatMap((change) =>
     change.kind === "rename" ? [[change.table.parts.join("."), change.to.parts.join(".")] as const] : [],
   );
-  const shape = { ...statement, text, reads, writes: into ? [...writes, into.name] : writes, temporaries, renames };
+  const shape = {
+    ...statement,
+    text,
+    reads,
+    writes: into ? [...writes, into.name] : writes,
+    temporaries,
+    renames,
+    drops: named(kept.flatMap((change) => (change.kind === "drop" ? change.table : []))),
+  };
   const changes = kept.length + lineage.definitions.filter(({ altered }) => !altered).length;
   if (reads.length + changes > 0 || inputs.some(({ kind }) => kind === "path")) return shape;
   const unread = lineage.gaps.find(({ kind }) => kind === "parse" || kind === "limit" || kind === "dynamic-sql");
