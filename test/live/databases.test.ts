@@ -31,6 +31,7 @@ test("PostgreSQL gives its views, routines, triggers and statements, to a role t
     postgres.url,
     "set search_path = marts, public; insert into totals select sum(cents) from orders where buyer = 'someone'",
   );
+  await query(postgres.url, "call marts.keep()");
   const url = postgres.url.replace("postgres@", "reader@");
   const files = { "a.sql": "create view postgres.marts.report as select * from postgres.marts.totals" };
   const { read, lacks, headwater } = await sourced(

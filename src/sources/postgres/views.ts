@@ -83,6 +83,11 @@ const CATALOG: readonly View[] = [
     convert: routine,
   },
   {
+    name: "pg_rules",
+    sql: "select schemaname as routine_schema, rulename as routine_name, definition as ddl from pg_rules",
+    advice,
+  },
+  {
     // A trigger's function reads NEW and OLD, which mean something only together with the trigger's table.
     name: "pg_trigger",
     sql: `select n.nspname as routine_schema, t.tgname as routine_name, p.proconfig::text as settings,

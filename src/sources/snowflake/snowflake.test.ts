@@ -55,6 +55,7 @@ async function account(more = {}) {
     query_history: [
       query("create table totals as select sum(cents) as total from paid where id > 4711"),
       query("show tables"),
+      query("call elsewhere(1)"),
     ],
     access_history: [
       {

@@ -14,6 +14,12 @@ import type { Origin, Site } from "./platform.ts";
 import { numberIn, type Row, textIn, timeIn } from "./rows.ts";
 import { isInSystemSchema } from "./system-names.ts";
 
+/** What a catalog holds, by the last part of each name. */
+export interface Names {
+  readonly tables: ReadonlyMap<string, readonly AssetName[]>;
+  readonly routines: ReadonlySet<string>;
+}
+
 interface Relation {
   readonly asset: AssetName;
   readonly parts: readonly string[];
@@ -76,10 +82,12 @@ export class Catalog {
     }
   }
 
-  /** The tables by the last part of their names. */
-  byLeaf(): ReadonlyMap<string, readonly AssetName[]> {
+  names(): Names {
     const assets = [...this.#relations.values()].map(({ asset }) => asset);
-    return groupBy(assets, ({ name }) => leafOf(name));
+    return {
+      tables: groupBy(assets, ({ name }) => leafOf(name)),
+      routines: new Set([...this.#routines.keys()].map(leafOf)),
+    };
   }
 
   *findings({ place: home, file }: Origin, time: number): Iterable<Finding> {
@@ -134,7 +142,8 @@ export class Catalog {
       this.#hidden.push({ kind: "read", message, about: job });
       return;
     }
-    const logic = this.#logic(text, parts, "body of");
+    // A gap shows its file and line, and this is what the line is of.
+    const logic = this.#logic(text, parts, "body of", `${asset.name}()`);
     const schema = textIn(row, "search_schema") ?? logic.schema;
     this.#routines.set(asset.name, [...(this.#routines.get(asset.name) ?? []), { ...logic, schema, via: job }]);
   }

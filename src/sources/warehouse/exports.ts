@@ -129,5 +129,6 @@ export async function* readExports(
     }
     context.signal.throwIfAborted();
   }
-  if (first) yield* historyFindings(history, { place: first.place, file: first.path }, context.time, new Map());
+  if (first)
+    yield* historyFindings(history, { place: first.place, file: first.path }, context.time, new Catalog(site).names());
 }

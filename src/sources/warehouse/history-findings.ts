@@ -9,13 +9,12 @@ import type { SqlLogic } from "../../model/logic.ts";
 import { leafOf } from "../../model/names.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { Finding } from "../source.ts";
+import type { Names } from "./catalog.ts";
 import { type History, MOST_KEPT, type Movements, type Queries, type Tally } from "./history.ts";
 import type { Origin, Site } from "./platform.ts";
 import { Temporaries } from "./sessions.ts";
 import type { Shape } from "./shapes.ts";
 import { isSystemName } from "./system-names.ts";
-
-type Tables = ReadonlyMap<string, readonly AssetName[]>;
 
 const USERS_NAMED = 10;
 const REFUSALS_NAMED = 20;
@@ -39,11 +38,11 @@ function evidenceOf(what: string, { users, origin }: Tally): Evidence {
 }
 
 /** A log does not give the search path. A short name means the one table that has it, of those that could be meant. */
-function shortNames({ text, reads, writes, referenced, schema }: Shape, catalog: Tables): Record<string, AssetName> {
+function shortNames({ text, reads, writes, referenced, schema }: Shape, catalog: Names): Record<string, AssetName> {
   const tables: Record<string, AssetName> = {};
   for (const name of referenced ? reads : schema ? [] : [...reads, ...writes]) {
     const leaf = leafOf(name);
-    const [only, other] = referenced?.filter((table) => leafOf(table.name) === leaf) ?? catalog.get(leaf) ?? [];
+    const [only, other] = referenced?.filter((table) => leafOf(table.name) === leaf) ?? catalog.tables.get(leaf) ?? [];
     const isShort = !text.toLowerCase().replace(/["`]/g, "").includes(`.${leaf}`);
     const isMade = writes.includes(name) && /^create|^select/i.test(text);
     if (only && !other && isShort && !isMade && only.name !== name) tables[name.toLowerCase()] = only;
@@ -52,7 +51,7 @@ function shortNames({ text, reads, writes, referenced, schema }: Shape, catalog:
 }
 
 /** The accounts of a history: one for each kind of statement, dated by its last use, which silence does not end. */
-export function* historyFindings(history: History, home: Origin, time: number, catalog: Tables): Iterable<Finding> {
+export function* historyFindings(history: History, home: Origin, time: number, catalog: Names): Iterable<Finding> {
   const { site } = history;
   const { namespace, dialect } = site;
   const usage = new Usage();
@@ -70,7 +69,7 @@ export function* historyFindings(history: History, home: Origin, time: number, c
   /** Whether a drop is that of a temporary table, or a step in rebuilding one that lives on. */
   const isPassing = (name: string, drop: Tally): boolean =>
     temporaries.has(name) ||
-    (catalog.get(leafOf(name)) ?? []).some((table) => table.name.toLowerCase() === name.toLowerCase()) ||
+    (catalog.tables.get(leafOf(name)) ?? []).some((table) => table.name.toLowerCase() === name.toLowerCase()) ||
     (writers.get(name.toLowerCase()) ?? []).some(({ one }) => lastOf(one) >= lastOf(drop));
   for (const queries of understood) {
     const { shape } = queries;
@@ -121,7 +120,7 @@ export function* historyFindings(history: History, home: Origin, time: number, c
   }
   const readings = usage.readings();
   if (readings.length > 0) yield { kind: "account", scope: `usage:${home.place}`, place: home.place, readings };
-  const gaps = gapsOf(history, home);
+  const gaps = gapsOf(history, home, catalog);
   // A later scan does not read these rows again, so its silence says nothing of them.
   if (gaps.length > 0)
     yield { kind: "account", scope: `unread:${home.place}`, place: home.place, lasting: !home.file, gaps };
@@ -139,8 +138,16 @@ function edgeOf(moved: Movements, site: Site): EdgeClaim {
   return { kind: "edge", from, to, basis: "observed", doubt, ...(columns.length > 0 && { columns }), evidence };
 }
 
-function gapsOf(history: History, { file }: Origin): Gap[] {
-  const refused = [...history.queries.values()].filter(({ shape }) => shape.refusal);
+/** A call hides nothing where the catalog has the body, or the history has each statement that it ran. */
+function isKnownCall({ text }: Shape, { dialect }: Site, { routines }: Names): boolean {
+  const name = /^call\s+([^\s(]+)\s*(?:\([^;]*)?;?$/i.exec(text)?.[1]?.replace(/["`]/g, "");
+  return name !== undefined && (["snowflake", "bigquery", "redshift"].includes(dialect) || routines.has(leafOf(name)));
+}
+
+function gapsOf(history: History, { file }: Origin, catalog: Names): Gap[] {
+  const refused = [...history.queries.values()].filter(
+    ({ shape }) => shape.refusal && !isKnownCall(shape, history.site, catalog),
+  );
   const gaps = refused.slice(0, REFUSALS_NAMED).map(({ shape, origin }: Queries): Gap => {
     const start = shape.text.replace(/\s+/g, " ").slice(0, 80);
     const message = `A statement in the history could not be followed (${shape.refusal}): ${start}`;

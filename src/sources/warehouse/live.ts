@@ -122,7 +122,7 @@ async function* readHistory(
     context.signal.throwIfAborted();
     yield unreachable(origin.place, messageOf(error));
   }
-  yield* historyFindings(history, origin, time, catalog.byLeaf());
+  yield* historyFindings(history, origin, time, catalog.names());
 }
 
 async function* scanWarehouse(
@@ -135,7 +135,7 @@ async function* scanWarehouse(
   try {
     const gaps = await read(warehouse, warehouse.catalog, (row) => catalog.add(row));
     yield* catalog.findings({ place }, context.time);
-    if (catalog.byLeaf().size === 0)
+    if (catalog.names().tables.size === 0)
       gaps.push({
         kind: "source",
         message: `The account sees no table in ${warehouse.namespace}. ${warehouse.catalog[0]?.advice}`,

@@ -3,6 +3,7 @@ const SCHEMAS =
 
 /** They are listed, as a loader's own tables often start with `pg_` too. */
 const POSTGRES_VIEWS = [
+  "amop amproc conversion opfamily transform",
   "aggregate am attrdef attribute auth\\w+ available_\\w+ cast class collation constraint cursors database db_role_setting",
   "default_acl depend description enum event_trigger extension foreign_\\w+ group index indexes inherits init_privs language",
   "largeobject\\w* locks matviews namespace opclass operator partitioned_table polic\\w+ prepared_\\w+ proc proc_info",
