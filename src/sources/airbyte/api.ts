@@ -4,6 +4,7 @@ import type { Claim } from "../../model/claims.ts";
 import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
+import type { ReportMode } from "../../model/reports.ts";
 import { accessToken } from "../access-token.ts";
 import { type HttpClient, httpOptionsAt } from "../http.ts";
 import { oneOrMore, text } from "../options.ts";
@@ -14,6 +15,7 @@ import {
   eachItem,
   finder,
   instant,
+  isPassing,
   key,
   label,
   listByOffset,
@@ -79,9 +81,11 @@ async function readConnection(
   const { connectionId, sourceId, destinationId, name, status, configurations } = connection;
   const job: AssetName = { namespace: "airbyte", name: `${name} (${connectionId.slice(0, 8)})`, job: true };
   const gaps: Gap[] = [];
+  let mode: ReportMode = "full";
   const lacking =
     (kind: Gap["kind"], what: string) =>
     (error: unknown): [] => {
+      if (kind === "no-schema" && isPassing(error)) mode = "additive";
       gaps.push({ kind, message: `${what} could not be read: ${messageOf(error)}`, about: job });
       return [];
     };
@@ -128,7 +132,7 @@ async function readConnection(
     outputs.push(to.asset);
   }
   const readings = await runsOf(client, connection, job, outputs).catch(lacking("unsupported", "Its syncs"));
-  return { kind: "account", scope: place, place, claims, gaps, readings };
+  return { kind: "account", scope: place, place, mode, claims, gaps, readings };
 }
 
 export async function openAirbyte(client: HttpClient, options: Options, context: ScanContext): Promise<Api> {

@@ -5,10 +5,11 @@ import { type ColumnEdge, copyOf } from "../../model/columns.ts";
 import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
+import type { ReportMode } from "../../model/reports.ts";
 import { serverAt } from "../databases.ts";
 import { type HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../http.ts";
 import type { Finding, ScanContext } from "../source.ts";
-import { type Api, checked, eachItem, instant, label, settings } from "../syncs/api.ts";
+import { type Api, checked, eachItem, instant, isPassing, label, settings } from "../syncs/api.ts";
 import { copyClaims, PAUSED } from "../syncs/claims.ts";
 import { type End, endOf } from "../syncs/ends.ts";
 import { textIn } from "../warehouse/rows.ts";
@@ -113,6 +114,7 @@ export function openFivetran(client: HttpClient, options: Options, context: Scan
     const properties = { service, ...(status?.setup_state && { setup: status.setup_state }) };
     const claims: Claim[] = [{ kind: "asset", asset: job, assetKind: "job", localNames: [id], properties }];
     const [gaps, outputs]: [Gap[], AssetName[]] = [[], []];
+    let mode: ReportMode = "full";
     const copy = (from: AssetName, schema: string, table: string, columns: ColumnEdge[]): void => {
       const to = destination.assetOf(destination.dialect ? table : `${schema}.${table}`, schema);
       const evidence = { record: `table ${table} of the Fivetran connection ${name}`, url: client.url };
@@ -133,6 +135,7 @@ export function openFivetran(client: HttpClient, options: Options, context: Scan
         if (!set.enabled) continue;
         const all = await (options.columns ? columnsAt(id, schema, table) : undefined)?.catch((error: unknown) => {
           context.signal.throwIfAborted();
+          if (isPassing(error)) mode = "additive";
           const message = `The columns of some tables could not be listed, and are taken to keep their names: ${messageOf(error)}`;
           if (gaps.length === 0) gaps.push({ kind: "no-schema", message, about: job });
           return undefined;
@@ -150,7 +153,7 @@ export function openFivetran(client: HttpClient, options: Options, context: Scan
       if (soleTable) copy(soleOrigin(connection, source, soleTable), soleSchema, soleTable, [copyOf("*")]);
       else gaps.push({ kind: "read", message: "Fivetran lists no tables for it, as before a first sync.", about: job });
     }
-    return { kind: "account", scope: place, place, claims, gaps, readings: runsOf(connection, job, outputs) };
+    return { kind: "account", scope: place, place, mode, claims, gaps, readings: runsOf(connection, job, outputs) };
   }
 
   return {

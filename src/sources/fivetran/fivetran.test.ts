@@ -75,6 +75,18 @@ test("where columns cannot be listed, a star stands for them and a gap says so",
   });
 });
 
+test("columns that were listed before outlive a request that is refused", async () => {
+  const { read, routes } = await account();
+  const { columns } = await read();
+  routes[COLUMNS] = refusing(403);
+  expect(await read()).toMatchObject({
+    columns: expect.arrayContaining(columns),
+    gaps: [expect.stringContaining("403")],
+  });
+  routes[COLUMNS] = { data: { columns: { netCents: column("net_cents") } } };
+  expect(await read()).toMatchObject({ columns, gaps: [] });
+});
+
 test("a refused key retracts nothing", async () => {
   const opened = await account();
   await expectRefusalSurvived(opened, opened.routes, "/v1/connections");

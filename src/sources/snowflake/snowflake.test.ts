@@ -52,6 +52,15 @@ async function account(more = {}) {
         PROCEDURE_DEFINITION: "begin insert into kept (id) select id from orders; end",
       },
     ],
+    streams: [{ name: "NEWS", database_name: "DW", schema_name: "CORE", table_name: "DW.CORE.ORDERS" }],
+    tasks: [
+      {
+        name: "HOURLY",
+        database_name: "DW",
+        schema_name: "CORE",
+        definition: "insert into seen (id) select id from news",
+      },
+    ],
     query_history: [
       query("create table totals as select sum(cents) as total from paid where id > 4711"),
       query("show tables"),
@@ -68,7 +77,7 @@ async function account(more = {}) {
   };
   const routes = {};
   routes["/api/v2/statements"] = busyAtFirst((request, response) => {
-    const name = /account_usage\.(\w+)/.exec(JSON.parse(request.body).statement)?.[1] ?? "other";
+    const name = /(?:account_usage\.|^show )(\w+)/.exec(JSON.parse(request.body).statement)?.[1] ?? "other";
     routes[`/api/v2/statements/${name}`] = (asked, answer) => {
       const rows = views[name] ?? [];
       if (typeof rows === "function") return rows(asked, answer);
@@ -106,9 +115,12 @@ test("views, procedures, query text and access history give columns, on the tabl
   const { read } = await sourced([source, { type: "sql", path: ".", dialect: "snowflake" }], files);
   const { columns, gaps, graph } = await read();
   expect(columns.map((edge) => edge.toLowerCase().replaceAll("dw.core.", ""))).toEqual([
+    "news.id -> seen.id",
+    "orders.cents -> news.cents",
     "orders.cents -> paid.cents",
     "orders.id -> kept.id",
     "orders.id -> keys.k",
+    "orders.id -> news.id",
     "orders.id -> paid.id",
     "paid.cents -> totals.total",
     "paid.id ~> totals.*",

@@ -27,6 +27,16 @@ export function catalogViews(databases: readonly string[] | undefined): View[] {
     sql: `select ${columns} from ${USAGE}.${name} where deleted is null${wanted ? ` and upper(${database}) in (${wanted.map(literal).join(", ")})` : ""}`,
     advice: grant("object_viewer"),
   });
+  const shown = (what: string, privilege: string, convert: (row: Row) => Row): View => ({
+    name: `SHOW ${what.toUpperCase()}`,
+    sql: `show ${what} in account`,
+    advice: `Run: grant ${privilege} on all ${what} in database <name> to role <the source's role>.`,
+    without: `What ${what} read is unknown.`,
+    convert: (row) =>
+      wanted?.includes(String(row.database_name).toUpperCase()) === false
+        ? undefined
+        : { database_name: row.database_name, schema_name: row.schema_name, ...convert(row) },
+  });
   const table = "table_catalog, table_schema, table_name";
   const as = (kind: string, role: string): string =>
     ["catalog", "schema", "name"].map((part) => `${kind}_${part} as ${role}_${part}`).join(", ");
@@ -47,16 +57,17 @@ export function catalogViews(databases: readonly string[] | undefined): View[] {
       ...view("pipes", `${as("pipe", "routine")}, definition`, "pipe_catalog"),
       convert: (row) => ({ ...row, ddl: row.definition && `create pipe ${fullName(row)} as ${row.definition}` }),
     },
-    {
-      name: "SHOW DYNAMIC TABLES",
-      sql: "show dynamic tables in account",
-      advice: "Run: grant monitor on all dynamic tables in database <name> to role <the source's role>.",
-      without: "What dynamic tables read is unknown.",
-      convert: ({ database_name, schema_name, name, text }) =>
-        wanted && !wanted.includes(String(database_name).toUpperCase())
-          ? undefined
-          : { database_name, schema_name, table_name: name, view_definition: text },
-    },
+    shown("dynamic tables", "monitor", ({ name, text }) => ({ table_name: name, view_definition: text })),
+    // In place of a table that the role may not see, it has a sentence.
+    shown("streams", "select", ({ name, table_name: table }) =>
+      /^\S+\.|^"/.test(String(table))
+        ? { table_name: name, table_type: "VIEW", origin_name: table }
+        : { table_name: name, view_definition: null },
+    ),
+    shown("tasks", "monitor", ({ database_name, schema_name, name, definition }) => ({
+      routine_name: name,
+      ddl: definition && `create task "${database_name}"."${schema_name}"."${name}" as ${definition}`,
+    })),
   ];
 }
 

@@ -28,6 +28,11 @@ export function runState(status: string): RunState {
   return STATES.find(([words]) => words.test(status))?.[1] ?? "running";
 }
 
+/** Whether the same request may well be answered next time. What it told before is then not given up. */
+export function isPassing(error: unknown): boolean {
+  return !(error instanceof HttpError) || ![400, 404, 405, 422].includes(error.status ?? 0);
+}
+
 /** A request that a scan depends on. */
 export interface Need extends Omit<Probe, "problem"> {
   readonly request: string | HttpRequest;

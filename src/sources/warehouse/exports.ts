@@ -2,6 +2,7 @@ import { type Dialect, dialectNamed, platformOfDialect } from "../../model/diale
 import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
+import { formatTime } from "../../model/time.ts";
 import { detectDialect } from "../../sql/index.ts";
 import { failure, unreadable } from "../failure.ts";
 import type { Finding, ScanContext, SourceFile } from "../source.ts";
@@ -129,6 +130,11 @@ export async function* readExports(
     }
     context.signal.throwIfAborted();
   }
+  const end = [...history.queries.values(), ...history.movements.values()].reduce(
+    (most, { last = 0 }) => Math.max(most, last),
+    0,
+  );
+  if (end > 0) yield { kind: "note", message: `The exported history of ${namespace} ends at ${formatTime(end)}.` };
   if (first)
     yield* historyFindings(history, { place: first.place, file: first.path }, context.time, new Catalog(site).names());
 }

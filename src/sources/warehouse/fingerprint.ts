@@ -12,7 +12,7 @@ function piecesOf(dialect: Dialect): RegExp {
     backslashEscapes
       ? String.raw`${mark}[^${mark}\\]*(?:(?:\\[^]|${mark}${mark})[^${mark}\\]*)*${mark}`
       : `${mark}[^${mark}]*(?:${mark}${mark}[^${mark}]*)*${mark}`;
-  const comments = String.raw`--.*|\/\*[^]*?\*\/${hashComments ? "|#.*" : ""}`;
+  const comments = String.raw`--.*|\/\*[^]*?\*\/${hashComments ? "|#.*" : ""}${dialect === "snowflake" ? "|(?<!:)//.*" : ""}`;
   const numbers = String.raw`(?<![\w$.@/-])-?\d[\d.]*(?![\w.])`;
   return new RegExp(`${comments}|${quoted("'")}|${quoted('"')}|\`[^\`]*\`|\\b(?:by|BY) \\d[\\d, ]*|${numbers}`, "g");
 }
