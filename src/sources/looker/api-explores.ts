@@ -1,0 +1,139 @@
+import { z } from "zod";
+import { groupBy } from "../../model/grouping.ts";
+import { type Connection, platformOf, warehouseOf } from "../bi/warehouse.ts";
+import { maybeList, maybeText } from "../documents/loose.ts";
+import { type HttpClient, HttpError } from "../http.ts";
+import type { Settings } from "../source.ts";
+import type { Block } from "./lookml.ts";
+import { type Project, type View, viewNameOf, viewOf } from "./project.ts";
+
+export const API = "/api/4.0";
+
+const field = z.object({
+  name: z.string(),
+  original_view: maybeText,
+  type: maybeText,
+  description: maybeText,
+  sql: maybeText,
+  primary_key: z.boolean().nullish(),
+  measure: z.boolean().nullish(),
+  sql_case: maybeList(z.object({ condition: maybeText })),
+  filters: maybeList(z.object({ field: maybeText })),
+});
+type Field = z.output<typeof field>;
+
+const fields = maybeList(field);
+const explore = z.object({
+  view_name: maybeText,
+  connection_name: maybeText,
+  dialect_name: maybeText,
+  sql_table_name: maybeText,
+  joins: maybeList(
+    z.object({
+      name: z.string(),
+      from: maybeText,
+      sql_on: maybeText,
+      foreign_key: maybeText,
+      sql_table_name: maybeText,
+    }),
+  ),
+  fields: z.object({ dimensions: fields, measures: fields, filters: fields, parameters: fields }),
+});
+
+const connection = z.object({
+  dialect_name: maybeText,
+  host: maybeText,
+  port: maybeText,
+  database: maybeText,
+  schema: maybeText,
+});
+
+/** The API's answers are put into LookML's own form, so that one reader serves both. */
+function block(key: string, value: string, given: Record<string, string | undefined>, more: Block[] = []): Block {
+  const own = Object.entries(given).flatMap(([name, text]) => (text === undefined ? [] : block(name, text, {})));
+  return { key, value, items: [], children: [...own, ...more] };
+}
+
+function blockOfField({ name, type, description, sql, ...rest }: Field): Block {
+  const whens = rest.sql_case.map(({ condition }) => block("when", "", { sql: condition }));
+  return block(
+    rest.measure ? "measure" : sql || whens.length > 0 ? "dimension" : "parameter",
+    name.slice(name.indexOf(".") + 1),
+    { type, description, sql, primary_key: rest.primary_key ? "yes" : undefined },
+    [block("case", "", {}, whens), ...rest.filters.map((filter) => block("filters", "", filter))],
+  );
+}
+
+/** Undefined where the account may not see connections. */
+async function connectionNamed(client: HttpClient, name: string): Promise<Connection | undefined> {
+  try {
+    const { dialect_name: product, ...rest } = await client.json(
+      `${API}/connections/${encodeURIComponent(name)}`,
+      connection,
+    );
+    // For BigQuery the host is the project, and the database is the dataset.
+    return platformOf(product) === "bigquery"
+      ? { product, database: rest.host, schema: rest.database }
+      : { product, ...rest };
+  } catch (error) {
+    if (error instanceof HttpError && (error.status === 403 || error.status === 404)) return undefined;
+    throw error;
+  }
+}
+
+export interface Explore extends Project {
+  readonly views: readonly View[];
+  /** Without the see_lookml permission, fields come without their SQL. */
+  readonly showsSql: boolean;
+}
+
+/** Reads each explore and connection once. An explore that no longer exists has no views. */
+export function exploreReader(
+  client: HttpClient,
+  namespace: string,
+  settings: Settings,
+): (model: string, name: string) => Promise<Explore> {
+  const connections = new Map<string, Promise<Connection | undefined>>();
+  const explores = new Map<string, Promise<Explore>>();
+  const read = async (path: string, name: string): Promise<Explore> => {
+    const found = await client.jsonIfFound(path, explore);
+    const connectionName = found?.connection_name ?? "";
+    if (connectionName && !connections.has(connectionName))
+      connections.set(connectionName, connectionNamed(client, connectionName));
+    const all = Object.values(found?.fields ?? {}).flat();
+    const byAlias = groupBy(all, (one) => one.name.split(".")[0] ?? "");
+    const joins = new Map(found?.joins.map((join) => [join.name, join]));
+    const views = new Map<string, View>();
+    for (const [alias, own] of byAlias) {
+      const join = joins.get(alias);
+      const viewName = own[0]?.original_view ?? join?.from ?? (join ? alias : (found?.view_name ?? alias));
+      const table = (join ?? found)?.sql_table_name;
+      const body = [
+        table ? block("sql_table_name", table, {}) : block("derived_table", "", {}),
+        ...own.map(blockOfField),
+      ];
+      views.set(alias, viewOf(block("view", viewName, {}, body), { namespace, name: `views/${viewName}` }));
+    }
+    const baseAlias = [...views.keys()].find((alias) => !joins.has(alias)) ?? name;
+    const joinBlocks = [...joins.values()].map(({ name: alias, sql_on, foreign_key }) =>
+      block("join", alias, { sql_on, foreign_key }),
+    );
+    const whole = block("explore", name, { view_name: baseAlias }, joinBlocks);
+    return {
+      views: [...views.values()],
+      showsSql: all.some(({ sql }) => sql),
+      warehouse: warehouseOf((await connections.get(connectionName)) ?? { product: found?.dialect_name }, settings),
+      view: (alias) => views.get(alias) ?? [...views.values()].find((view) => viewNameOf(view.block) === alias),
+      explore: () => whole,
+      unnestedFrom: () => undefined,
+      filled: (text) => text.replace(/@\{\w+\}/g, "{{ unknown }}"),
+      placeholdersIn: () => [],
+    };
+  };
+  return (model, name) => {
+    const path = `${API}/lookml_models/${encodeURIComponent(model)}/explores/${encodeURIComponent(name)}`;
+    const known = explores.get(path) ?? read(path, name);
+    explores.set(path, known);
+    return known;
+  };
+}

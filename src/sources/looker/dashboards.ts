@@ -1,0 +1,107 @@
+import { z } from "zod";
+import type { AssetName, Traits } from "../../model/assets.ts";
+import type { Evidence } from "../../model/claims.ts";
+import { addAsset, addGap, type Draft, distinctNames, frameOfCharts, type Shown } from "../bi/draft.ts";
+import { joined } from "../bi/frame.ts";
+import { checked, itemsOf, maybeText, recordOf, unquoted } from "../documents/loose.ts";
+import { type CustomField, describeUnknown, frameOfQuery, type Query } from "./explores.ts";
+import { type Project, referencesIn } from "./project.ts";
+
+const names = z.preprocess(itemsOf, z.array(z.coerce.string()));
+const keys = z
+  .unknown()
+  .optional()
+  .transform((value) => Object.keys(recordOf(value)));
+
+const custom = z
+  .object({
+    table_calculation: maybeText,
+    measure: maybeText,
+    dimension: maybeText,
+    based_on: maybeText,
+    source_field: maybeText,
+    expression: maybeText,
+    filter_expression: maybeText,
+    filters: keys,
+    args: z.array(z.unknown()).nullish(),
+  })
+  .transform((field): CustomField => {
+    const argument = field.args?.[0];
+    return {
+      name: field.table_calculation ?? field.measure ?? field.dimension ?? "",
+      uses: [
+        field.based_on ?? field.source_field ?? (typeof argument === "string" ? argument : []),
+        referencesIn(field.expression),
+      ].flat(),
+      filters: [...field.filters, ...referencesIn(field.filter_expression)],
+      expression: field.expression,
+      isAggregate: field.measure !== undefined,
+      isShown: field.table_calculation !== undefined,
+    };
+  });
+
+const query = z.object({
+  model: maybeText,
+  explore: maybeText,
+  view: maybeText,
+  fields: names,
+  dimensions: names,
+  measures: names,
+  pivots: names,
+  sorts: names,
+  filters: keys,
+  filter_expression: maybeText,
+  dynamic_fields: z.preprocess((value) => itemsOf(unquoted(value)), z.array(custom)),
+});
+
+/** Reads a query of the API or of a LookML dashboard. `listened` are the fields that dashboard filters are tied to. */
+export function queryOf(value: unknown, listened: readonly string[]): Query[] {
+  const { model, view, explore = view, ...given } = checked(query, value);
+  if (!explore) return [];
+  return [
+    {
+      model,
+      explore,
+      fields: [...given.fields, ...given.dimensions, ...given.measures, ...given.pivots],
+      filters: [...given.filters, ...referencesIn(given.filter_expression), ...listened],
+      sorts: given.sorts.map((sort) => sort.split(" ")[0] ?? sort),
+      custom: given.dynamic_fields,
+    },
+  ];
+}
+
+/** A tile or a Look. Merged results have several queries. */
+export interface Tile {
+  readonly title: string;
+  readonly queries: readonly (readonly [Query, Project])[];
+  readonly evidence: Evidence;
+}
+
+export function addTile(draft: Draft, asset: AssetName, { queries, evidence }: Tile, traits: Traits): Shown {
+  const results = queries.map(([one, project]) => frameOfQuery(one, project));
+  const unknown = results.flatMap((result) => result.unknown);
+  const frame = joined(results.map((result) => result.frame));
+  // With no view at all, the tile could read any table.
+  const kind = frame.inputs.length === 0 ? "dynamic-sql" : "unknown-column";
+  if (unknown.length > 0) addGap(draft, kind, describeUnknown(unknown), evidence, asset);
+  return addAsset(draft, { asset, assetKind: "chart", ...traits }, frame, evidence);
+}
+
+export function addDashboard(
+  draft: Draft,
+  asset: AssetName,
+  tiles: readonly Tile[],
+  traits: Traits,
+  evidence: Evidence,
+): void {
+  const titled = distinctNames(
+    tiles.filter(({ queries }) => queries.length > 0),
+    ({ title }) => title,
+    (_, position) => position + 1,
+  );
+  const { owners, url } = traits;
+  const charts = [...titled].map(([tile, title]) =>
+    addTile(draft, { ...asset, name: `${asset.name}/${title}` }, tile, { owners, url }),
+  );
+  addAsset(draft, { asset, assetKind: "dashboard", ...traits }, frameOfCharts(charts), evidence);
+}

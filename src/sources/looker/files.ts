@@ -1,0 +1,116 @@
+import { messageOf } from "../../model/failure.ts";
+import { groupBy } from "../../model/grouping.ts";
+import { accountOf, addGap, type Draft, distinctNames, newDraft } from "../bi/draft.ts";
+import { itemsOf, recordOf, textOf } from "../documents/loose.ts";
+import { unreadable } from "../failure.ts";
+import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { parseYamlParts } from "../yaml.ts";
+import { addDashboard, queryOf, type Tile } from "./dashboards.ts";
+import { type Entry, type Library, LOOKER, libraryOf } from "./library.ts";
+import { parseLookml, valueAt } from "./lookml.ts";
+import { addView } from "./views.ts";
+
+interface Located {
+  readonly file: SourceFile;
+  readonly line: number;
+  readonly fields: Record<string, unknown>;
+}
+
+interface Dashboard extends Located {
+  readonly elements: readonly Located[];
+}
+
+async function dashboardsIn(file: SourceFile, draft: Draft): Promise<Dashboard[]> {
+  return (await parseYamlParts(await file.text())).flatMap(({ value, lineOf }) =>
+    itemsOf(value).flatMap((item, position): Dashboard[] => {
+      const [fields, line] = [recordOf(item), lineOf(position)];
+      if (fields.dashboard === undefined) {
+        const message = "It is no dashboard. Views and explores in LookML's old YAML form are not read.";
+        addGap(draft, "read", message, { file: file.path });
+        return [];
+      }
+      const elements = itemsOf(fields.elements).map((element, at) => {
+        return { file, line: lineOf(position, "elements", at), fields: recordOf(element) };
+      });
+      return [{ file, line, fields, elements }];
+    }),
+  );
+}
+
+function elementsOf(dashboard: Dashboard, all: readonly Dashboard[], within: readonly Dashboard[] = []): Located[] {
+  const bases = all.filter(
+    (one) => itemsOf(dashboard.fields.extends).includes(one.fields.dashboard) && !within.includes(one),
+  );
+  const elements = [...bases.flatMap((base) => elementsOf(base, all, [...within, dashboard])), ...dashboard.elements];
+  if (bases.length === 0) return elements;
+  return [...groupBy(elements, (one) => one.fields.name ?? one).values()].map((layers) =>
+    layers.reduce((base, over) => ({ ...over, fields: { ...base.fields, ...over.fields } })),
+  );
+}
+
+function tileOf({ file, line, fields }: Located, library: Library): Tile {
+  const title = textOf(fields.title) ?? textOf(fields.name) ?? "Untitled";
+  const listened = (position: number): string[] =>
+    Object.values(recordOf(itemsOf(fields.listen)[position])).flatMap((field) => textOf(field) ?? []);
+  const merged = itemsOf(fields.merged_queries);
+  const queries = (merged.length > 0 ? merged : [fields]).flatMap((one, position) => queryOf(one, listened(position)));
+  const evidence = { record: `tile "${title}" of a LookML dashboard`, file: file.path, line };
+  return { title, evidence, queries: queries.map((query) => [query, library.projectOf(file)]) };
+}
+
+function addEntry(draft: Draft, entry: Entry, library: Library): void {
+  const { block, file } = entry;
+  if (block.key !== "view" && block.key !== "explore") return;
+  const isAsset = block.key === "view" && !block.value.startsWith("+") && valueAt(block, "extension") !== "required";
+  const view = isAsset ? library.viewOf(entry) : undefined;
+  if (view) addView(draft, view, library.projectOf(file));
+  for (const name of library.missingBases(entry)) {
+    const message = `The ${block.key} ${block.value} builds on ${name}, which is not among the files. Scan its project too.`;
+    addGap(draft, "dynamic-sql", message, block, view?.asset);
+  }
+}
+
+export async function* readLookmlFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
+  const drafts = new Map<SourceFile, Draft>();
+  const [entries, dashboards]: [Entry[], Dashboard[]] = [[], []];
+  for (const file of files) {
+    try {
+      const draft = newDraft();
+      if (file.extension === "lookml") dashboards.push(...(await dashboardsIn(file, draft)));
+      else {
+        const { blocks, faults } = parseLookml(await file.text(), file.path);
+        entries.push(...blocks.map((block) => ({ file, block })));
+        for (const { line, message } of faults)
+          addGap(draft, "parse", `It is not valid LookML: ${message}.`, { file: file.path, line });
+      }
+      drafts.set(file, draft);
+    } catch (error) {
+      yield unreadable(file, error);
+    }
+  }
+  const library = libraryOf(entries, context);
+  const titles = distinctNames(
+    dashboards.filter(({ fields }) => fields.extension !== "required"),
+    ({ fields }) => textOf(fields.title) ?? String(fields.dashboard),
+    ({ fields }) => String(fields.dashboard),
+  );
+  const entriesByFile = groupBy(entries, ({ file }) => file);
+  for (const [file, draft] of drafts) {
+    for (const entry of entriesByFile.get(file) ?? []) addEntry(draft, entry, library);
+    for (const [dashboard, name] of [...titles].filter(([one]) => one.file === file)) {
+      const tiles = elementsOf(dashboard, dashboards).flatMap((element) => {
+        try {
+          return tileOf(element, library);
+        } catch (error) {
+          addGap(draft, "read", `A tile cannot be read: ${messageOf(error)}.`, { file: file.path, line: element.line });
+          return [];
+        }
+      });
+      const { fields, line } = dashboard;
+      const traits = { description: textOf(fields.description), localNames: [String(fields.dashboard)] };
+      const evidence = { record: `LookML dashboard ${fields.dashboard}`, file: file.path, line };
+      addDashboard(draft, { namespace: LOOKER, name }, tiles, traits, evidence);
+    }
+    yield accountOf(draft, `file:${file.place}`, file.place);
+  }
+}

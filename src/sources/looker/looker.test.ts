@@ -1,0 +1,106 @@
+import { expect, test } from "vitest";
+import { standIn } from "../../../test/support/stand-in.ts";
+import { busyOnce, problemsOf, refusing, scanned } from "../../../test/tools.ts";
+
+const PROJECT = {
+  "manifest.lkml": 'constant: S { value: "shop" }',
+  "orders.view.lkml": `view: base { extension: required
+    dimension: buyer { sql: \${TABLE}.buyer_id ;; } }
+  view: orders { extends: [base] sql_table_name: @{S}.orders ;;  # a comment
+    dimension: amount {}
+    dimension_group: made { type: time timeframes: [date] sql: \${TABLE}."made_at" ;; } }`,
+  "more.lkml": `view: +orders { measure: revenue { type: sum sql: \${amount} * 2 ;; filters: [made_date: "7 days"] } }
+  view: adults { derived_table: { sql: select id, name from {% if x %} shop.people {% else %} shop.staff {% endif %} ;; } }
+  view: people { derived_table: { sql: select id, upper(name) as name from \${adults.SQL_TABLE_NAME} ;; }
+    dimension: id {} dimension: name {} }`,
+  "m.model.lkml": "explore: orders { join: buyers { from: people sql_on: ${orders.buyer} = ${buyers.id} ;; } }",
+  "d.dashboard.lookml": `- dashboard: d
+  title: Sales
+  elements:
+  - {name: note, type: text}
+  - title: Top
+    explore: orders
+    fields: [buyers.name]
+    listen: {When: orders.made_month}
+    dynamic_fields: [{table_calculation: half, expression: "\${orders.revenue} / 2"}]`,
+};
+
+test("views are extended and refined, derived tables looked through, and tiles tied to their joins", async () => {
+  const { columns, gaps, traced } = await scanned(PROJECT);
+  expect(columns).toEqual([
+    "Sales/Top.buyers.name -> Sales.buyers.name",
+    "Sales/Top.half -> Sales.half",
+    "shop.orders.amount -> views/orders.amount",
+    "shop.orders.amount -> views/orders.revenue",
+    "shop.orders.buyer_id -> views/orders.buyer",
+    "shop.orders.made_at -> views/orders.made_date",
+    "shop.orders.made_at ~> views/orders.revenue",
+    "shop.people.id -> views/people.id",
+    "shop.people.name -> views/people.name",
+    "shop.staff.id -> views/people.id",
+    "shop.staff.name -> views/people.name",
+    "views/orders.buyer ~> Sales/Top.*",
+    "views/orders.made_date ~> Sales/Top.*",
+    "views/orders.revenue -> Sales/Top.half",
+    "views/people.id ~> Sales/Top.*",
+    "views/people.name -> Sales/Top.buyers.name",
+  ]);
+  expect(gaps).toEqual([]);
+  expect(await traced("shop.orders.amount")).toEqual(["Sales", "Sales/Top", "views/orders"]);
+});
+
+test("a mistake costs its own view alone, and a table that Liquid chooses is a gap", async () => {
+  const { edges, gaps } = await scanned({
+    "v.view.lkml": "view: a { dimension id {} }\nview: b { sql_table_name: {{ _user_attributes['s'] }}.t ;; }",
+  });
+  expect(edges).toEqual(["t -> views/b"]);
+  expect(gaps).toEqual([
+    expect.stringContaining("v.view.lkml:1: It is not valid LookML"),
+    expect.stringContaining("Liquid"),
+  ]);
+});
+
+test("the API's dashboards reach the warehouse's columns, with or without the LookML files", async () => {
+  const query = { model: "m", view: "orders", fields: ["orders.revenue"], filters: null, dynamic_fields: null };
+  const pages = [[{ id: "1", title: "Board" }], [], [{ id: "2", title: "Gone" }]];
+  const routes = {
+    "/api/4.0/login": { access_token: "session" },
+    "/api/4.0/dashboards/search": busyOnce((request) => pages[request.query.get("offset") ?? 0] ?? []),
+    "/api/4.0/dashboards/1": {
+      user_name: "finance",
+      view_count: 3,
+      dashboard_elements: [{ id: "9", title: "Total", result_maker: { query } }],
+    },
+    "/api/4.0/looks/search": [],
+    "/api/4.0/lookml_models": [{ name: "m", explores: [{ name: "orders" }] }],
+    "/api/4.0/lookml_models/m/explores/orders": {
+      connection_name: "wh",
+      sql_table_name: "shop.orders AS orders",
+      fields: { measures: [{ name: "orders.revenue", measure: true, type: "sum", sql: "${TABLE}.amount" }] },
+    },
+    "/api/4.0/connections/wh": { dialect_name: "postgres", host: "db", database: "wh" },
+  };
+  const source = {
+    type: "looker",
+    url: (await standIn(routes)).url,
+    clientId: "id",
+    clientSecret: "client-secret",
+    pageSize: 1,
+  };
+  const { headwater, edges, gaps, traced, again } = await scanned({ "headwater.yaml": { sources: [source] } });
+  expect(await traced("wh.shop.orders.amount")).toEqual(["Board", "Board/Total", "views/orders"]);
+  expect(gaps).toEqual([expect.stringContaining('"Gone" could not be read')]);
+  expect((await headwater.show({ name: "Board" })).owners).toEqual(["finance"]);
+
+  const sources = [
+    { ...source, views: false },
+    { name: "files", type: "looker", path: "." },
+  ];
+  const both = await scanned({ ...PROJECT, "headwater.yaml": { sources } });
+  expect(await both.traced("shop.orders.amount")).toContain("Board");
+
+  routes["/api/4.0/looks/search"] = refusing(403);
+  expect(await problemsOf(source)).toContainEqual(expect.stringContaining("see_looks"));
+  routes["/api/4.0/login"] = refusing(401);
+  expect((await again()).edges).toEqual(edges);
+});

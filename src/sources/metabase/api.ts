@@ -1,0 +1,146 @@
+import { z } from "zod";
+import {
+  accountOf,
+  addAsset,
+  addGap,
+  addViews,
+  distinctNames,
+  frameOfCharts,
+  newDraft,
+  once,
+  type Shown,
+} from "../bi/draft.ts";
+import { decidedBy } from "../bi/frame.ts";
+import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../bi/server.ts";
+import { maybeList, maybeText } from "../documents/loose.ts";
+import { type HttpClient, type HttpRequest, inParallel } from "../http.ts";
+import type { Finding, Probe, ScanContext } from "../source.ts";
+import { addCard, cardShape, fieldsNamedIn, kindOfCard } from "./cards.ts";
+import { databases, readCatalog } from "./catalog.ts";
+import type { MetabaseOptions } from "./index.ts";
+
+const found = z.object({ id: z.number(), name: z.string(), creator_common_name: maybeText });
+const page = z.object({ total: z.number(), data: z.array(found) });
+const placed = maybeList(
+  z.object({
+    card_id: z.number().nullish(),
+    series: maybeList(z.object({ id: z.number() })),
+    parameter_mappings: maybeList(z.object({ target: z.unknown().optional() })),
+  }),
+);
+const dashboard = z.object({
+  description: maybeText,
+  view_count: z.number().nullish(),
+  dashcards: placed,
+  /** Its name before version 48. */
+  ordered_cards: placed,
+});
+
+/** https://www.metabase.com/docs/latest/api */
+async function signIn(client: HttpClient, { apiKey, username, password }: MetabaseOptions): Promise<void> {
+  if (apiKey) return client.authenticate("x-api-key", apiKey);
+  const session = await client.json(
+    { path: "/api/session", body: { username, password } },
+    z.object({ id: z.string() }),
+  );
+  client.authenticate("x-metabase-session", session.id);
+}
+
+function searchRequest(limit: number, offset: number): HttpRequest {
+  return { path: "/api/search", query: { models: "dashboard", limit, offset } };
+}
+
+/** A search stops at some number of results and the plain list does not, but only a search names the creator. */
+async function listDashboards(client: HttpClient, limit: number): Promise<z.output<typeof found>[]> {
+  const all = new Map(((await client.jsonIfFound("/api/dashboard", z.array(found))) ?? []).map((one) => [one.id, one]));
+  let offset = 0;
+  const pages = client.pages(searchRequest(limit, 0), page, ({ total }) => {
+    offset += limit;
+    return offset < total ? searchRequest(limit, offset) : undefined;
+  });
+  for await (const { data } of pages) for (const one of data) all.set(one.id, one);
+  return [...all.values()];
+}
+
+export async function* scanMetabase(options: MetabaseOptions, context: ScanContext): AsyncIterable<Finding> {
+  const client = clientBeforeSignIn(options, options.password, context);
+  try {
+    await signIn(client, options);
+    const namespace = namespaceAt("metabase", client);
+    const catalog = await readCatalog(client, context);
+    const cards = distinctNames(
+      await client.json("/api/card", z.array(cardShape)),
+      (card) => `${kindOfCard(card)[1]}/${card.name}`,
+      ({ id }) => id,
+    );
+    const byId = new Map<unknown, z.output<typeof cardShape>>([...cards.keys()].map((card) => [card.id, card]));
+    const findings: Finding[] = [];
+    const cardAt: (id: unknown) => Shown | undefined = once((id: unknown) => {
+      const card = byId.get(id);
+      if (!card) return undefined;
+      const [draft, place] = [newDraft(), `${context.root}/cards/${id}`];
+      const asset = { namespace, name: cards.get(card) ?? card.name };
+      try {
+        const evidence = { record: `Metabase card ${id}`, url: `${client.url}/question/${id}` };
+        const shown = addCard(draft, card, { asset, evidence, catalog, cardAt });
+        addViews(draft, asset, card.view_count, context.time);
+        findings.push(accountOf(draft, place));
+        return shown;
+      } catch (error) {
+        findings.push(failedObject(place, `The question "${card.name}"`, error, context));
+        return { asset };
+      }
+    }, undefined);
+    for (const id of byId.keys()) cardAt(id);
+    yield* findings;
+
+    const dashboards = distinctNames(
+      await listDashboards(client, options.pageSize),
+      ({ name }) => `dashboards/${name}`,
+      ({ id }) => id,
+    );
+    yield* await inParallel([...dashboards], async ([{ id, creator_common_name: owner }, name]) => {
+      const [draft, place, asset] = [newDraft(), `${context.root}/dashboards/${id}`, { namespace, name }];
+      const evidence = { record: `Metabase dashboard ${id}`, url: `${client.url}/dashboard/${id}` };
+      try {
+        const { description, view_count: views, ...rest } = await client.json(`/api/dashboard/${id}`, dashboard);
+        const tiles = [...rest.dashcards, ...rest.ordered_cards];
+        const ids = new Set(tiles.flatMap((tile) => [tile.card_id ?? [], tile.series.map((one) => one.id)].flat()));
+        for (const lacking of [...ids].filter((one) => !byId.has(one))) {
+          const message = `Its question ${lacking} is archived, or hidden from the source's account.`;
+          addGap(draft, "dynamic-sql", message, {}, asset);
+        }
+        const targets = tiles.flatMap((tile) => tile.parameter_mappings.map(({ target }) => target));
+        const charts = frameOfCharts([...ids].flatMap((one) => cardAt(one) ?? []));
+        const traits = { description, url: evidence.url, owners: owner ? [owner] : undefined };
+        const frame = decidedBy(charts, fieldsNamedIn(targets, catalog), "filter");
+        addAsset(draft, { asset, assetKind: "dashboard", ...traits }, frame, evidence);
+        addViews(draft, asset, views, context.time);
+        return accountOf(draft, place);
+      } catch (error) {
+        return failedObject(place, `The dashboard ${id}`, error, context);
+      }
+    });
+  } finally {
+    await client.close();
+  }
+}
+
+export async function* testMetabase(options: MetabaseOptions, context: ScanContext): AsyncIterable<Probe> {
+  const client = clientBeforeSignIn(options, options.password, context);
+  try {
+    const signedIn = await attempt("sign in", "Check apiKey, or username and password.", async () => {
+      await signIn(client, options);
+      await client.send({ path: "/api/user/current" });
+    });
+    yield signedIn;
+    if (signedIn.problem) return;
+    yield await attempt("list databases", 'Give its group "Create queries" on each database.', async () => {
+      if ((await client.json("/api/database", databases)).data.length === 0) throw new Error("It sees no database.");
+    });
+    const grant = 'Give its group "View" on the collections.';
+    yield await attempt("list dashboards", grant, () => client.json(searchRequest(1, 0), page));
+  } finally {
+    await client.close();
+  }
+}

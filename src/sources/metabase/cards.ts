@@ -1,0 +1,111 @@
+import { z } from "zod";
+import type { AssetKind, AssetName } from "../../model/assets.ts";
+import type { Evidence } from "../../model/claims.ts";
+import { addAsset, addGap, type Draft, type Shown } from "../bi/draft.ts";
+import { copyOf, decidedBy, EMPTY, type Frame, frameOf, type Origin, withOnly } from "../bi/frame.ts";
+import { addQuery, sqlLogic } from "../bi/queries.ts";
+import { itemsOf, maybeText, recordOf } from "../documents/loose.ts";
+import type { Catalog } from "./catalog.ts";
+import { frameOfQuery } from "./mbql.ts";
+
+export const cardShape = z.object({
+  id: z.number(),
+  name: z.string(),
+  description: maybeText,
+  type: maybeText,
+  /** What marked a model before `type` did. */
+  dataset: z.boolean().nullish(),
+  dataset_query: z.unknown().optional(),
+  creator: z.object({ common_name: maybeText }).nullish(),
+  view_count: z.number().nullish(),
+});
+export type Card = z.output<typeof cardShape>;
+
+export function kindOfCard({ type, dataset }: Card): readonly [AssetKind, string] {
+  if (type === "metric") return ["metric", "metrics"];
+  return type === "model" || dataset ? ["semantic-model", "models"] : ["chart", "questions"];
+}
+
+/** The fields that a dashboard's filter, or a field filter, is tied to. */
+export function fieldsNamedIn(target: unknown, catalog: Catalog): Origin[] {
+  const parts = itemsOf(target);
+  if (parts[0] !== "field" && parts[0] !== "field-id")
+    return parts.flatMap((part) => (Array.isArray(part) ? fieldsNamedIn(part, catalog) : []));
+  const field = catalog.fields.get(parts.find((part) => typeof part === "number"));
+  return field ? [copyOf(field.asset, field.column)] : [];
+}
+
+interface Place {
+  readonly asset: AssetName;
+  readonly evidence: Evidence;
+  readonly catalog: Catalog;
+  cardAt(id: unknown): Shown | undefined;
+}
+
+function frameOfNative(
+  draft: Draft,
+  sql: string,
+  tags: Record<string, unknown>,
+  database: unknown,
+  place: Place,
+): Frame {
+  const { asset, evidence, catalog } = place;
+  const warehouse = catalog.warehouses.get(database);
+  if (!warehouse || /^\s*(?:\[\s*\{|\{\s*")/.test(sql)) {
+    const why = warehouse
+      ? "Its native query is not SQL."
+      : `Its database ${database} is hidden from the source's account.`;
+    addGap(draft, "dynamic-sql", why, evidence, asset);
+    return EMPTY;
+  }
+  const tables: Record<string, AssetName> = {};
+  const filters: Origin[] = [];
+  const filled = (text: string, depth: number): string =>
+    text.replace(/\{\{\s*([^}]*?)\s*\}\}/g, (whole, name: string) => {
+      const [, card, snippet] = /^(?:#(\d+)|snippet:\s*(.*))/.exec(name) ?? [];
+      if (snippet !== undefined) return depth < 5 ? filled(catalog.snippets.get(snippet) ?? whole, depth + 1) : whole;
+      const tag = recordOf(tags[name]);
+      const read = card ? place.cardAt(Number(card)) : catalog.tables.get(tag["table-id"]);
+      if (read) {
+        const local = `metabase_${Object.keys(tables).length}`;
+        tables[local] = read.asset;
+        return local;
+      }
+      filters.push(...fieldsNamedIn(tag.dimension, catalog));
+      // The engine reports a tag that is left in as a gap.
+      return card ? whole : tag.type === "dimension" ? "(1 = 1)" : "0";
+    });
+  const text = filled(sql, 0).replace(/\[\[([\s\S]*?)\]\]/g, "$1");
+  const logic = sqlLogic(text, warehouse, evidence, tables);
+  return decidedBy(addQuery(draft, logic, { ...asset, name: `${asset.name}/query` }), filters, "filter");
+}
+
+/** States a question as a chart, a model as a semantic model, and a metric with the one column `value`. */
+export function addCard(draft: Draft, card: Card, place: Place): Shown {
+  const { asset, evidence, catalog } = place;
+  const result = frameOfQuery(card.dataset_query, {
+    catalog,
+    native: (sql, tags) => frameOfNative(draft, sql, tags, recordOf(card.dataset_query).database, place),
+    card(id) {
+      const shown = place.cardAt(id);
+      return shown && frameOf(shown.asset, shown.columns);
+    },
+    lacks(what) {
+      const message = `It reads ${what}, which is archived, deleted, or hidden from the source's account.`;
+      addGap(draft, "dynamic-sql", message, evidence, asset);
+    },
+  });
+  if (result.inputs.length + result.fields.length + draft.gaps.length === 0)
+    addGap(draft, "unsupported", "Its query is of a form that is not known.", evidence, asset);
+  const [assetKind] = kindOfCard(card);
+  const value = assetKind === "metric" ? result.fields.at(-1) : undefined;
+  const groups = result.fields.slice(0, -1).flatMap(({ origins }) => origins);
+  const frame = value ? decidedBy(withOnly(result, [{ ...value, name: "value" }]), groups, "group") : result;
+  const owners = card.creator?.common_name ? [card.creator.common_name] : undefined;
+  return addAsset(
+    draft,
+    { asset, assetKind, description: card.description, owners, url: evidence.url },
+    frame,
+    evidence,
+  );
+}

@@ -1,0 +1,100 @@
+import { expect, test } from "vitest";
+import { standIn } from "../../../test/support/stand-in.ts";
+import { busyOnce, problemsOf, refusing, scanned } from "../../../test/tools.ts";
+
+const TABLES = [
+  {
+    id: 1,
+    schema: "s",
+    name: "orders",
+    fields: [
+      { id: 11, name: "amount" },
+      { id: 12, name: "buyer", fk_target_field_id: 21 },
+    ],
+  },
+  {
+    id: 2,
+    schema: "s",
+    name: "people",
+    fields: [
+      { id: 21, name: "id" },
+      { id: 22, name: "city" },
+    ],
+  },
+];
+const NESTED = {
+  type: "query",
+  query: {
+    "source-table": 1,
+    expressions: { net: ["*", ["field", 11, null], 0.8] },
+    aggregation: [["sum", ["expression", "net"]]],
+    breakout: [["field", 22, { "source-field": 12 }]],
+  },
+};
+const STAGED = {
+  stages: [
+    {
+      "source-table": 1,
+      joins: [
+        {
+          alias: "P",
+          stages: [{ "source-table": 2 }],
+          conditions: [["=", {}, ["field", {}, 12], ["field", { "join-alias": "P" }, 21]]],
+        },
+      ],
+      expressions: [["*", { "lib/expression-name": "net" }, ["field", {}, 11], 0.8]],
+      aggregation: [["sum", {}, ["expression", {}, "net"]]],
+      breakout: [["field", { "join-alias": "P" }, 22]],
+    },
+  ],
+};
+const NATIVE = {
+  database: 1,
+  type: "native",
+  native: { query: "select sum as total from {{#1-cities}} c [[where sum > {{least}}]]" },
+};
+
+async function server(query) {
+  const routes = {
+    "/api/user/current": {},
+    "/api/database": { data: [{ id: 1, engine: "postgres", details: { host: "db", dbname: "shop" } }] },
+    "/api/database/1/metadata": { tables: TABLES },
+    "/api/card": [
+      { id: 2, name: "Total", dataset_query: NATIVE, creator: { common_name: "finance" } },
+      { id: 1, name: "Cities", type: "model", dataset_query: { database: 1, ...query } },
+    ],
+    "/api/search": busyOnce(({ query }) => ({
+      total: 2,
+      data: query.get("offset") === "1" ? [{ id: 5, name: "Home" }] : [],
+    })),
+    "/api/dashboard/5": { dashcards: [{ card_id: 2 }, { card_id: null }] },
+  };
+  return { routes, source: { type: "metabase", url: (await standIn(routes)).url, apiKey: "mb_key", pageSize: 1 } };
+}
+
+test.each([
+  ["MBQL 4", NESTED, "city"],
+  ["MBQL 5", STAGED, "P__city"],
+])("a model in %s and a SQL question on it lead to the dashboard", async (_, query, city) => {
+  const { columns, gaps, headwater } = await scanned({ "headwater.yaml": { sources: [(await server(query)).source] } });
+  expect(columns).toEqual([
+    "models/Cities.sum -> questions/Total.total",
+    "models/Cities.sum ~> questions/Total.*",
+    "questions/Total.total -> dashboards/Home.total",
+    "shop.s.orders.amount -> models/Cities.sum",
+    "shop.s.orders.buyer ~> models/Cities.*",
+    `shop.s.people.city -> models/Cities.${city}`,
+    "shop.s.people.id ~> models/Cities.*",
+  ]);
+  expect(gaps).toEqual([]);
+  expect((await headwater.show({ name: "questions/Total" })).owners).toEqual(["finance"]);
+});
+
+test("a hidden table is a gap, and a refusal retracts nothing", async () => {
+  const { routes, source } = await server({ query: { "source-table": 9 } });
+  const { edges, gaps, again } = await scanned({ "headwater.yaml": { sources: [source] } });
+  expect(gaps).toContainEqual(expect.stringContaining("It reads the table 9"));
+  routes["/api/database"] = refusing(401);
+  expect(await problemsOf(source)).toEqual([expect.stringContaining("Create queries")]);
+  expect((await again()).edges).toEqual(edges);
+});

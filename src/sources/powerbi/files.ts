@@ -1,0 +1,156 @@
+import { posix } from "node:path";
+import { groupBy } from "../../model/grouping.ts";
+import { isUnder } from "../../model/reports.ts";
+import { accountOf, addGap, type Draft, distinctNames, newDraft } from "../bi/draft.ts";
+import { connectionKeys } from "../bi/warehouse.ts";
+import { membersOf, stemOf } from "../documents/archive.ts";
+import { checked, recordOf, textOf } from "../documents/loose.ts";
+import { causeOf, unreadable } from "../failure.ts";
+import { parseJson } from "../json.ts";
+import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { filtersOf, type Layout, layoutOf, measuresOf, type Page, visualOf } from "./layout.ts";
+import { addModel } from "./model.ts";
+import { type Names, namesOf } from "./names.ts";
+import { addReport } from "./report.ts";
+import { type Model, modelShape } from "./tabular.ts";
+import { modelOfTmdl, parseTmdl } from "./tmdl.ts";
+
+const PACKED =
+  /^(?:DataModelSchema|Report\/Layout|Report\/definition\/(?:.*\/)?(?:report|reportExtensions|page|visual)\.json)$/;
+
+async function jsonOf(file: SourceFile): Promise<unknown> {
+  const parsed = parseJson(await file.text());
+  if (parsed.kind === "broken") throw new Error(parsed.cause);
+  return parsed.value;
+}
+
+/** What can be read of each file. One that cannot is a gap, and costs no other. */
+async function readEach<T>(
+  files: readonly SourceFile[],
+  draft: Draft,
+  read: (file: SourceFile) => Promise<T>,
+): Promise<T[]> {
+  const results: T[] = [];
+  for (const file of files) {
+    try {
+      results.push(await read(file));
+    } catch (error) {
+      addGap(draft, "read", `Cannot be read: ${causeOf(error)}.`, { file: file.path });
+    }
+  }
+  return results;
+}
+
+function isModel({ extension, place }: SourceFile): boolean {
+  return extension === "tmdl" || extension === "bim" || place.endsWith("/DataModelSchema");
+}
+
+/** The folder, archive or lone file that is one model or one report. */
+function homeOf({ place, extension }: SourceFile): string {
+  if (extension === "bim") return /\/model\.bim$/i.test(place) ? posix.dirname(place) : place;
+  const archive = /^(.*\.pbi[tx])\/(?:DataModelSchema|Report\/)/i.exec(place)?.[1];
+  const folder =
+    extension === "tmdl" ? posix.dirname(place).replace(/\/(?:tables|roles|cultures|perspectives)$/, "") : undefined;
+  return (
+    archive ?? (folder ?? posix.dirname(place).replace(/\/definition\/pages\/.*/, "")).replace(/\/definition$/, "")
+  );
+}
+
+function titleOf(home: string): string {
+  return /\.(?:SemanticModel|Dataset|Report|bim|pbi[tx])$/i.test(home) ? stemOf(home) : posix.basename(home);
+}
+
+async function readModel(files: readonly SourceFile[], draft: Draft): Promise<Model> {
+  const tmdl = files.filter(({ extension }) => extension === "tmdl");
+  const [first] = files;
+  if (tmdl.length === 0 && first) return checked(modelShape, recordOf(await jsonOf(first)).model);
+  const wanted = tmdl.filter(({ place }) => !/\/cultures\/[^/]+$/.test(place));
+  const nodes = await readEach(wanted, draft, async (file) => parseTmdl(await file.text(), file.path));
+  return checked(modelShape, modelOfTmdl(nodes.flat()));
+}
+
+async function readLayout(files: readonly SourceFile[], draft: Draft): Promise<Layout> {
+  const named = (name: string, among = files): SourceFile[] => among.filter(({ place }) => place.endsWith(`/${name}`));
+  const older = files.find(({ place }) => !place.includes("/definition/") || place.endsWith("/Report/Layout"));
+  if (older) return layoutOf(await jsonOf(older), older.path);
+  const pages: Page[] = [];
+  for (const [id, own] of groupBy(files, ({ place }) => /\/definition\/pages\/([^/]+)/.exec(place)?.[1])) {
+    if (id === undefined) continue;
+    const [page] = await readEach(named("page.json", own), draft, jsonOf);
+    const visuals = await readEach(named("visual.json", own), draft, async (file) =>
+      visualOf(await jsonOf(file), file.path),
+    );
+    pages.push({
+      title: textOf(recordOf(page).displayName) ?? id,
+      filters: filtersOf(page),
+      visuals,
+      file: own[0]?.path ?? "",
+    });
+  }
+  const [report] = await readEach(named("report.json"), draft, jsonOf);
+  return {
+    pages,
+    filters: filtersOf(report),
+    measures: measuresOf(await readEach(named("reportExtensions.json"), draft, jsonOf)),
+  };
+}
+
+/** Where a report says that its model is: at a path, or under a name in the service. */
+async function modelHomeOf(home: string, file: SourceFile): Promise<string> {
+  const pointer = await file.beside(posix.relative(posix.dirname(file.place), `${home}/definition.pbir`));
+  const { byPath, byConnection } = recordOf(pointer && recordOf(await jsonOf(pointer)).datasetReference);
+  const path = textOf(recordOf(byPath).path);
+  if (path) return posix.join(home, path.replaceAll("\\", "/"));
+  return connectionKeys(textOf(recordOf(byConnection).connectionString) ?? "").get("initial catalog") ?? home;
+}
+
+export async function* readPowerBiFiles(given: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
+  const files: SourceFile[] = [];
+  for (const file of given) {
+    try {
+      const members = /^pbi[tx]$/.test(file.extension) ? await membersOf(file, PACKED) : [file];
+      if (members.length === 0) throw new Error("it holds no report or model");
+      files.push(...members);
+    } catch (error) {
+      yield unreadable(file, error);
+    }
+  }
+  async function* each(
+    kind: string,
+    all: readonly SourceFile[],
+    add: (draft: Draft, own: SourceFile[], name: string, home: string, first: SourceFile) => Promise<void>,
+  ): AsyncIterable<Finding> {
+    const homes = groupBy(all, homeOf);
+    const titles = distinctNames([...homes.keys()], titleOf, (home) => posix.relative(context.root, home));
+    for (const [home, own] of homes) {
+      const [place, draft, [first]] = [isUnder(home, context.root) ? home : context.root, newDraft(), own];
+      if (!first) continue;
+      try {
+        await add(draft, own, titles.get(home) ?? home, home, first);
+        yield accountOf(draft, `${kind}:${place}`, place);
+      } catch (error) {
+        yield unreadable({ path: first.path, place }, error);
+      }
+    }
+  }
+  const models = new Map<string, Names>();
+  yield* each("model", files.filter(isModel), async (draft, own, name, home, first) => {
+    const model = await readModel(own, draft);
+    const names = namesOf(model, name);
+    addModel(draft, model, names, first.path, context);
+    models.set(home, names).set(name, names);
+  });
+  const reports = files.filter((file) => !isModel(file));
+  yield* each("report", reports, async (draft, own, name, home, first) => {
+    const modelHome = await modelHomeOf(home, first);
+    const known = models.get(modelHome) ?? models.get(titleOf(modelHome));
+    const names = known ?? namesOf(modelShape.parse({}), titleOf(modelHome));
+    addReport(draft, {
+      name,
+      file: first.path,
+      layout: await readLayout(own, draft),
+      names,
+      hasModel: known !== undefined,
+    });
+  });
+}

@@ -1,0 +1,21 @@
+import { onFirstUse } from "../documents/first-use.ts";
+import type { SourceFile, System } from "../source.ts";
+
+function recognises({ extension, place }: SourceFile, head: string): boolean {
+  // TMDLScripts holds the scratch tabs of the editor, which are no part of the model.
+  if (extension === "tmdl") return !place.includes("/TMDLScripts/");
+  if (/^(?:bim|pbit|pbix)$/.test(extension)) return true;
+  if (extension !== "json") return false;
+  if (/\/definition\/(?:report|reportExtensions|pages\/[^/]+\/(?:page|visuals\/[^/]+\/visual))\.json$/.test(place))
+    return true;
+  return (
+    place.endsWith("/report.json") &&
+    (/\.Report\/report\.json$/.test(place) || /"visualContainers"|"layoutOptimization"/.test(head))
+  );
+}
+
+export const powerbi: System = {
+  type: "powerbi",
+  summary: "Power BI projects and templates, and tabular models",
+  files: { recognises, read: onFirstUse(async () => (await import("./files.ts")).readPowerBiFiles) },
+};

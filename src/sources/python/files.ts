@@ -1,0 +1,175 @@
+import { posix } from "node:path";
+import { messageOf } from "../../model/failure.ts";
+import { accountOf, addGap, newDraft, once } from "../bi/draft.ts";
+import { platformOf, warehouseOf } from "../bi/warehouse.ts";
+import { unreadable } from "../failure.ts";
+import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { isSqlFile } from "../sql/recognise.ts";
+import { interpret, type Session } from "./interpreter.ts";
+import { finish, isDatabase, isSql, type Job, runSql } from "./job.ts";
+import { importsIn, moduleFinder, sqlFilesOf } from "./modules.ts";
+import { type Program, readProgram } from "./notebook.ts";
+import { parsePython } from "./syntax.ts";
+import type { Definition } from "./tree.ts";
+import { plain, type Text, type Value } from "./values.ts";
+
+/** A file without any of these is not parsed, unless it imports one that has them or is imported by one. */
+const TOUCHES_DATA =
+  /\b(?:(?:read|scan|to|write)_(?:sql|csv|parquet|excel|gbq|database|pandas|json\(.|feather|orc|delta|table)|load_table_from|pyspark|spark\.|dlt\.|saveAsTable|\.execute\w*\(|select\s[^;]{0,2000}?\bfrom\s|insert\s+(?:into|overwrite)\s|merge\s+into\s|create\s+(?:\w+\s+){0,3}(?:table|view)\s|\.query\(|\.sql\b|\bsql\s*=)/i;
+const MOST_STEPS = 300_000;
+
+interface Module {
+  readonly file: SourceFile;
+  readonly job: Job;
+  readonly names: Map<string, Value>;
+  readonly functions: Map<Definition, () => void>;
+  readonly texts: Set<Text>;
+  steps: number;
+}
+
+function jobOf(file: SourceFile, { code }: Program, context: ScanContext, ran: Set<string>): Job {
+  const products = new Set(
+    importsIn(code)
+      .map((name) => platformOf(name))
+      .filter((one) => isDatabase(one) && one !== "spark"),
+  );
+  const warehouse = warehouseOf({ product: products.size === 1 ? [...products][0] : undefined }, context);
+  const asset = { namespace: "python", name: file.path, job: true } as const;
+  return {
+    asset,
+    draft: newDraft(),
+    settings: context,
+    warehouse,
+    views: Object.create(null),
+    reads: [],
+    landed: new Set(),
+    feeds: new Map(),
+    ran,
+  };
+}
+
+/** SQL that is kept in a variable, and that nothing is seen to run, is most likely run by code that is not followed. */
+function runLeftOver({ file, job, texts }: Module): void {
+  for (const value of texts) {
+    const sql = plain(value) ?? "";
+    const isWhole = !sql.includes("{") && isSqlFile({ ...file, extension: "" }, sql);
+    if (isWhole && ![...job.ran].some((ran) => ran.includes(sql.trim().slice(0, 200).split("%")[0] ?? sql)))
+      runSql(job, value, job.warehouse, { file: file.path }, "inferred");
+  }
+}
+
+function follow(
+  programs: ReadonlyMap<SourceFile, Program>,
+  entries: readonly SourceFile[],
+  sqlFiles: ReadonlyMap<SourceFile, Map<string, Text>>,
+  context: ScanContext,
+): Map<SourceFile, Module> {
+  const find = moduleFinder([...programs.keys()]);
+  const byPath = new Map([...programs.keys()].map((file) => [file.path, file]));
+  const [modules, ran, called, running]: [Map<SourceFile, Module>, Set<string>, Set<Definition>, Module[]] = [
+    new Map(),
+    new Set(),
+    new Set(),
+    [],
+  ];
+  /** What a function does belongs to the file that is being run, wherever the function is defined. */
+  const runAs = (module: Module, work: () => void): void => {
+    running.push(module);
+    module.steps = 0;
+    try {
+      work();
+    } catch (error) {
+      addGap(module.job.draft, "limit", `It was not followed to its end: ${messageOf(error)}.`, {
+        file: module.file.path,
+      });
+    }
+    running.pop();
+  };
+  const load: (file: SourceFile) => Module | undefined = once((file: SourceFile) => {
+    const program = programs.get(file);
+    if (!program) return undefined;
+    const module: Module = {
+      file,
+      job: jobOf(file, program, context, ran),
+      names: new Map(),
+      functions: new Map(),
+      texts: new Set(),
+      steps: 0,
+    };
+    modules.set(file, module);
+    const current = (): Module => running.at(-1) ?? module;
+    const session: Session = {
+      called,
+      get job() {
+        return current().job;
+      },
+      step() {
+        if (++current().steps > MOST_STEPS) throw new Error(`that takes more than ${MOST_STEPS} steps`);
+      },
+      module(name, from) {
+        const found = find(name, byPath.get(from) ?? file);
+        return found && (load(found) ?? modules.get(found))?.names;
+      },
+      defined: (definition, run) => void module.functions.set(definition, run),
+      assigned(value) {
+        if (value.kind === "text" && value.at?.file === file.path && isSql(plain(value) ?? "")) module.texts.add(value);
+      },
+      fileText: (path) => (sqlFiles.get(current().file) ?? sqlFiles.get(file))?.get(posix.basename(path)),
+    };
+    runAs(module, () => {
+      const { statements, fault: line } = parsePython(program.code);
+      interpret(statements, { names: module.names, file: file.path, returned: [] }, session);
+      if (line && TOUCHES_DATA.test(program.code))
+        addGap(module.job.draft, "parse", "It is not valid Python 3 here, so something may have been missed.", {
+          file: file.path,
+          line,
+        });
+    });
+    return module;
+  }, undefined);
+  for (const file of entries) load(file);
+  // Functions that nothing calls come first, since they may give the others their arguments.
+  const codes = [...modules.keys()].map((file) => programs.get(file)?.code ?? "");
+  const mentioned = new Set(codes.flatMap((code) => code.match(/(?<!def )\b\w+(?=\()/g) ?? []));
+  for (const isMentioned of [false, true])
+    for (const module of entries.flatMap((file) => modules.get(file) ?? []))
+      for (const [definition, run] of module.functions)
+        if (!called.has(definition) && mentioned.has(definition.name) === isMentioned) runAs(module, run);
+  return modules;
+}
+
+export async function* readPythonFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
+  const programs = new Map<SourceFile, Program>();
+  for (const file of files) {
+    try {
+      programs.set(file, readProgram(file, await file.text()));
+    } catch (error) {
+      yield unreadable(file, error);
+    }
+  }
+  const find = moduleFinder([...programs.keys()]);
+  const touching = new Set(
+    [...programs].flatMap(([file, { code, unread }]) => (unread.length > 0 || TOUCHES_DATA.test(code) ? file : [])),
+  );
+  const entries = [...programs].flatMap(([file, { code }]) => {
+    return touching.has(file) || importsIn(code).some((name) => touching.has(find(name, file) ?? file)) ? file : [];
+  });
+  const sqlFiles = new Map<SourceFile, Map<string, Text>>();
+  for (const file of entries) sqlFiles.set(file, await sqlFilesOf(file, programs.get(file)?.code ?? ""));
+  const modules = follow(programs, entries, sqlFiles, context);
+  for (const [file, { isNotebook, unread }] of programs) {
+    const module = modules.get(file);
+    const draft = module?.job.draft ?? newDraft();
+    if (module) {
+      const { asset } = module.job;
+      runLeftOver(module);
+      finish(module.job);
+      for (const language of unread)
+        addGap(draft, "dynamic-sql", `Its cells in ${language} are not read.`, { file: file.path }, asset);
+      if (draft.claims.length + draft.logic.length > 0)
+        draft.claims.push({ kind: "asset", asset, assetKind: isNotebook ? "notebook" : "job" });
+    }
+    if (draft.claims.length + draft.gaps.length > 0 || file.place === context.root)
+      yield accountOf(draft, `file:${file.place}`, file.place);
+  }
+}

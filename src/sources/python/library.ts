@@ -1,0 +1,159 @@
+import { EMPTY, frameOfFields, obscured } from "../bi/frame.ts";
+import { access, warehouseOpened, writeRows } from "./access.ts";
+import type { Job } from "./job.ts";
+import { concat, pandasMethod, pandasRows, rowsOf, seriesMethod, seriesOf } from "./pandas.ts";
+import { columnFunction, fieldsOf, sparkMethod } from "./spark.ts";
+import { joinedPath, textMethod } from "./texts.ts";
+import {
+  type Call,
+  HOLE,
+  itemsOf,
+  madeFrom,
+  type Outside,
+  plain,
+  type Rows,
+  text,
+  UNKNOWN,
+  type Value,
+} from "./values.ts";
+
+/** What calls need beyond their arguments. */
+export interface World {
+  readonly job: Job;
+  /** The text of a SQL file that the code opens. */
+  fileText(path: string): Value | undefined;
+}
+
+const PASSES_TEXT =
+  /(?:^|\.)(?:text|dedent|SQL|Identifier|str|open|abspath|normpath|expanduser|ExcelWriter|ExcelFile|Template|cleandoc)$/;
+const COLUMN_MODULE = /^(?:pyspark\.sql\.(?:functions|(?:window\.)?Window)|polars|F)$/;
+const LONGEST_PATH = 200;
+
+function outside(of: Outside, step: string): Outside {
+  return { ...of, path: `${of.path}${step}`.slice(-LONGEST_PATH) };
+}
+
+export function attributeOf(of: Value, name: string): Value {
+  switch (of.kind) {
+    case "object":
+      return of.entries.get(name) ?? { kind: "outside", path: name };
+    case "function":
+      return of.members?.get(name) ?? UNKNOWN;
+    case "series":
+      return of;
+    case "rows":
+      if (name === "write" || name === "writeStream")
+        return { kind: "outside", path: name, options: new Map(), rows: of };
+      if (/^(?:loc|at|na)$/.test(name)) return of;
+      if (/^(?:columns|shape|index|dtypes|empty|schema)$/.test(name)) return { kind: "outside", path: name };
+      return /^(?:iloc|values|T|rdd)$/.test(name) ? { ...of, frame: obscured(of.frame) } : seriesOf(of, name);
+    case "outside":
+      // Only Spark takes `read` and `write` as attributes and goes on from them.
+      return /^(?:read|write)(?:Stream)?$/.test(name)
+        ? {
+            kind: "outside",
+            path: name,
+            options: new Map(),
+            rows: name.startsWith("write") ? pandasRows(EMPTY) : undefined,
+          }
+        : outside(of, `.${name}`);
+    default:
+      return UNKNOWN;
+  }
+}
+
+function listOf(items: readonly Value[]): Value {
+  return { kind: "list", items: [...items] };
+}
+
+function builtIn(name: string, { args, named }: Call): Value | undefined {
+  const [first] = args;
+  const lists = args.every(({ kind }) => kind === "list") ? args.map(itemsOf) : [];
+  if (name === "dict")
+    return { kind: "dict", entries: new Map([...(first?.kind === "dict" ? first.entries : []), ...named]) };
+  if (/^(?:list|tuple|sorted|set|reversed|tqdm(?:\.tqdm)?)$/.test(name)) return first ?? listOf([]);
+  if (name === "enumerate" && lists[0]) return listOf(lists[0].map((item) => listOf([UNKNOWN, item])));
+  if (name === "zip" && lists[0])
+    return listOf(lists[0].map((_, position) => listOf(lists.map((one) => one[position] ?? UNKNOWN))));
+  return /^(?:len|print|display|isinstance|type)$/.test(name) ? UNKNOWN : undefined;
+}
+
+function callPandas(name: string, call: Call, world: World): Value | undefined {
+  const [first, ...args] = call.args;
+  if (name === "concat") return concat(call);
+  if (name === "merge" && first?.kind === "rows") return methodOf(first, name, { ...call, args }, world);
+  if (name !== "DataFrame") return undefined;
+  if (first?.kind === "rows") return first;
+  const columns =
+    first?.kind === "dict"
+      ? [...first.entries].flatMap(([key, value]) => (value.kind === "series" ? { ...value, name: key } : []))
+      : [];
+  return pandasRows(frameOfFields(fieldsOf(pandasRows(EMPTY), columns)));
+}
+
+function callOutside(of: Outside, name: string, call: Call, world: World): Value {
+  const path = of.path ? `${of.path}.${name}` : name;
+  const [first] = call.args;
+  const reached = access(of, name, call, world.job);
+  if (reached) return reached;
+  if (COLUMN_MODULE.test(of.path)) return columnFunction(name, call, world.job);
+  if (/^os\.path\.join$|(?:^|\.)Path$/.test(path)) return joinedPath(call.args);
+  if (PASSES_TEXT.test(path) && first?.kind === "text") return first;
+  const known = builtIn(path, call) ?? (of.path === "pandas" ? callPandas(name, call, world) : undefined);
+  if (known) return known;
+  const warehouse = warehouseOpened(path, call, world.job) ?? of.warehouse;
+  return madeFrom([...call.args, ...call.named.values()]) ?? outside({ kind: "outside", path, warehouse }, "()");
+}
+
+function callRows(of: Rows, name: string, call: Call, { job }: World): Value {
+  const [first, ...rest] = call.args;
+  if (writeRows(of, name, call, job)) return UNKNOWN;
+  if ((name === "pipe" || name === "transform") && first?.kind === "function")
+    return first.call({ ...call, args: [of, ...rest] });
+  const result = of.library === "pandas" ? pandasMethod(of, name, call) : sparkMethod(of, name, call, job);
+  return result ?? madeFrom([of, ...call.args]) ?? UNKNOWN;
+}
+
+/** What a method of a value gives. A function of a library is a method of its module. */
+export function methodOf(of: Value, name: string, call: Call, world: World): Value {
+  const [first, second] = call.args;
+  switch (of.kind) {
+    case "outside":
+      return callOutside(of, name, call, world);
+    case "rows":
+      return callRows(of, name, call, world);
+    case "series":
+      return of.of && /^to_(?:sql|csv|excel)$/.test(name)
+        ? callRows(rowsOf(of), name, call, world)
+        : seriesMethod(of, name, call);
+    case "text":
+      if (name === "read" || name === "read_text") return world.fileText(of.texts[0] ?? "") ?? text(HOLE);
+      return textMethod(of, name, call) ?? UNKNOWN;
+    case "list":
+      if (first && (name === "append" || name === "extend") && of.items.length < 1000)
+        of.items.push(...(name === "append" ? [first] : itemsOf(first)));
+      return name === "copy" ? listOf(of.items) : UNKNOWN;
+    case "dict":
+      if (name === "items") return listOf([...of.entries].map(([key, value]) => listOf([text(key), value])));
+      if (name === "keys" || name === "values")
+        return listOf([...of.entries].map(([key, value]) => (name === "keys" ? text(key) : value)));
+      return name === "get" && plain(first) ? (of.entries.get(plain(first) ?? "") ?? second ?? UNKNOWN) : UNKNOWN;
+    default: {
+      const member = attributeOf(of, name);
+      if (member.kind !== "function") return callValue(member, call, world);
+      return member.call(member.isMethod && of.kind === "object" ? { ...call, args: [of, ...call.args] } : call);
+    }
+  }
+}
+
+export function callValue(callee: Value, call: Call, world: World): Value {
+  if (callee.kind === "function") return callee.call(call);
+  if (callee.kind !== "outside") return madeFrom([callee, ...call.args]) ?? UNKNOWN;
+  const dot = callee.path.lastIndexOf(".");
+  return callOutside(
+    { ...callee, path: callee.path.slice(0, Math.max(0, dot)) },
+    callee.path.slice(dot + 1),
+    call,
+    world,
+  );
+}

@@ -1,0 +1,45 @@
+import { posix } from "node:path";
+import { groupBy } from "../../model/grouping.ts";
+import type { SourceFile } from "../source.ts";
+import { type Text, text } from "./values.ts";
+
+/** Finds the file that an import names, among those of the scan. */
+export function moduleFinder(files: readonly SourceFile[]): (name: string, from: SourceFile) => SourceFile | undefined {
+  const keyOf = (place: string): string => place.replace(/(?:\/__init__)?\.\w+$/, "").replaceAll("-", "_");
+  const byKey = groupBy(files, ({ place }) => keyOf(place));
+  return (name, from) => {
+    const steps = /^\.*/.exec(name)?.[0].length ?? 0;
+    const path = name.slice(steps).replaceAll(".", "/");
+    const folders = from.place.replaceAll("-", "_").split("/").slice(0, -1);
+    const above = folders.map((_, up) => folders.slice(0, folders.length - up).join("/"));
+    const roots =
+      steps > 0
+        ? above.slice(steps - 1, steps)
+        : above.flatMap((folder) => [folder, `${folder}/src`, `${folder}/plugins`]);
+    return roots.flatMap((root) => byKey.get(posix.join(root, path)) ?? []).find((file) => file !== from);
+  };
+}
+
+/** The modules that a program's imports may name. */
+export function importsIn(code: string): string[] {
+  return [...code.matchAll(/^[ \t]*(?:from\s+([\w.]+)\s+)?import\s+\(?([\w., ]*)/gm)].flatMap(([, from, list = ""]) => {
+    const names = list
+      .split(",")
+      .map((item) => item.trim().split(" ")[0] ?? "")
+      .filter(Boolean);
+    return from ? [from, ...names.map((name) => `${from.replace(/(?<=\w)$/, ".")}${name}`)] : names;
+  });
+}
+
+/** The SQL files that a program names and that lie near it, by their names. */
+export async function sqlFilesOf(file: SourceFile, code: string): Promise<Map<string, Text>> {
+  const found = new Map<string, Text>();
+  for (const [, path = ""] of code.matchAll(/["']([\w./-]+\.sql)["']/g)) {
+    for (const folder of [".", "..", "sql", "../sql", "queries"]) {
+      const other = found.has(posix.basename(path)) ? undefined : await file.beside(posix.join(folder, path));
+      const content = await other?.text().catch(() => undefined);
+      if (other && content) found.set(posix.basename(path), { ...text(content), at: { file: other.path, line: 1 } });
+    }
+  }
+  return found;
+}

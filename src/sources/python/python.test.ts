@@ -1,0 +1,89 @@
+import { expect, test } from "vitest";
+import { scanned } from "../../../test/tools.ts";
+
+test("pandas is followed from a query to a table, through functions and another module", async () => {
+  const { columns, gaps, graph } = await scanned({
+    "queries.py": 'SCHEMA = "shop"\nORDERS = f"select buyer, price * 2 as amount, status from {SCHEMA}.orders"',
+    "etl.py": `import pandas as pd
+from sqlalchemy import create_engine
+from queries import ORDERS
+
+def enrich(df):
+    people = pd.read_csv("s3://in/people.csv", usecols=["id", "town"]).rename(columns={"town": "city"})
+    df["net"] = df["amount"].round() * 0.8
+    return df[df.status == "paid"].merge(people, left_on="buyer", right_on="id")
+
+def main():
+    engine = create_engine("postgresql://u:hunter2@db/wh")
+    totals = enrich(pd.read_sql(ORDERS, engine)).groupby("city").agg(total=("net", "sum"))
+    totals.to_sql("totals", engine, schema="mart")
+`,
+  });
+  expect(columns).toEqual([
+    "/people.csv.id ~> wh.mart.totals.*",
+    "/people.csv.town -> wh.mart.totals.city",
+    "/people.csv.town ~> wh.mart.totals.*",
+    "wh.shop.orders.buyer ~> wh.mart.totals.*",
+    "wh.shop.orders.price -> wh.mart.totals.total",
+    "wh.shop.orders.status ~> wh.mart.totals.*",
+  ]);
+  expect(gaps).toEqual([]);
+  expect(graph.edges.map(({ via }) => via)).toEqual(["job:python/etl.py", "job:python/etl.py"]);
+  expect(JSON.stringify(graph)).not.toContain("hunter2");
+});
+
+test("a Databricks notebook is followed through Spark, a temporary view and a SQL cell", async () => {
+  const { columns, gaps } = await scanned({
+    "n.py": `# Databricks notebook source
+from pyspark.sql import functions as F
+o = spark.read.table("shop.orders").alias("o").where("paid")
+p = spark.table("shop.people").alias("p")
+(o.join(p, F.col("o.buyer") == F.col("p.id"))
+  .select(F.sha2("p.email", 256).alias("who"), (o.price * 2).alias("amount"))
+  .createOrReplaceTempView("both"))
+
+# COMMAND ----------
+
+# MAGIC %sql
+# MAGIC create table mart.spend as select who, sum(amount) as total from \`both\` group by who
+`,
+  });
+  expect(columns).toEqual([
+    "shop.orders.buyer ~> mart.spend.*",
+    "shop.orders.paid ~> mart.spend.*",
+    "shop.orders.price -> mart.spend.total",
+    "shop.people.email -> mart.spend.who",
+    "shop.people.email ~> mart.spend.*",
+    "shop.people.id ~> mart.spend.*",
+  ]);
+  expect(gaps).toEqual([]);
+});
+
+test("loops and branches are all taken, and what is computed at run time is a gap and no table", async () => {
+  const source = `import sys, psycopg2
+!pip install x
+cur = psycopg2.connect(dbname="wh").cursor()
+schema = "a" if sys.argv else "b"
+for t in ["x"]:
+    cur.execute("insert into mart.{} (id) select id from {}.src where day = '{}'".format(t, schema, sys.argv[1]))
+cur.execute(f"insert into mart.y (id) select id from {sys.argv[2]}")
+cur.execute(build())`;
+  const { edges, gaps, graph } = await scanned({ "n.ipynb": { cells: [{ cell_type: "code", source: [source] }] } });
+  expect(edges).toEqual(["n.ipynb -> wh.mart.y", "wh.a.src -> wh.mart.x", "wh.b.src -> wh.mart.x"]);
+  expect(gaps).toEqual([expect.stringContaining("n.ipynb:7"), expect.stringContaining("Its SQL is computed")]);
+  expect(graph.assets.find(({ name }) => name === "n.ipynb").kind).toBe("notebook");
+});
+
+test("ordinary Python gives no asset and no gap", async () => {
+  const { graph } = await scanned({
+    "app.py": `"""Select a file from the list."""
+import json
+HELP = "select one from the menu"
+def run(task, pool, out):
+    pool.execute(task)
+    with open("a.json") as f: out.write(json.load(f).to_json())
+`,
+    "old.py": 'print "hello"',
+  });
+  expect(graph).toMatchObject({ assets: [], gaps: [] });
+});

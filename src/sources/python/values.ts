@@ -1,0 +1,181 @@
+import type { AssetName } from "../../model/assets.ts";
+import type { Evidence } from "../../model/claims.ts";
+import { distinctBy } from "../../model/grouping.ts";
+import { alsoReading, EMPTY, type Frame, type Origin, obscured, originsIn, stacked, through } from "../bi/frame.ts";
+import type { Warehouse } from "../bi/warehouse.ts";
+
+/** Stands in a text for a part that is known only at run time. */
+export const HOLE = "\u{e000}";
+const MOST_TEXTS = 12;
+const LONGEST_TEXT = 1_000_000;
+
+export interface Text {
+  readonly kind: "text";
+  /** One for each way through the code's branches. */
+  readonly texts: readonly string[];
+  /** Where it was written. */
+  readonly at?: Pick<Evidence, "file" | "line">;
+}
+
+/** A data frame. pandas changes one in place. */
+export interface Rows {
+  readonly kind: "rows";
+  frame: Frame;
+  /** Where it is pandas', a list of names picks columns. */
+  readonly library: "pandas" | "spark";
+  readonly keys?: readonly Series[];
+  /** The sides of its joins, by the names that `alias` gave them. */
+  readonly aliases?: ReadonlyMap<string, Frame>;
+  /** The Delta table that it is a handle on. */
+  readonly table?: AssetName;
+}
+
+/** A column. Spark's are not tied to a frame until they are used. */
+export interface Series {
+  readonly kind: "series";
+  readonly name?: string;
+  originsIn(rows: Rows): readonly Origin[];
+  /** The frame that it was taken from. */
+  readonly of?: Frame;
+  /** The keys of the groups that it is taken over. */
+  readonly keys?: readonly Series[];
+}
+
+/** Something from outside the code, known only by the way to it: `pandas.read_csv`, `spark.read.format()`. */
+export interface Outside {
+  readonly kind: "outside";
+  readonly path: string;
+  readonly warehouse?: Warehouse;
+  /** The settings of a Spark reader or writer, and what the latter writes. */
+  readonly options?: ReadonlyMap<string, Value>;
+  readonly rows?: Rows;
+}
+
+export interface Call {
+  readonly args: readonly Value[];
+  readonly named: ReadonlyMap<string, Value>;
+  readonly at: Pick<Evidence, "file" | "line">;
+}
+
+export type Value =
+  | Text
+  | Rows
+  | Series
+  | Outside
+  | { readonly kind: "constant"; readonly text: string }
+  | { readonly kind: "list"; readonly items: Value[] }
+  /** A dictionary, or the attributes of an object, a class or a module. */
+  | { readonly kind: "dict" | "object"; readonly entries: Map<string, Value> }
+  | {
+      readonly kind: "function";
+      call(call: Call): Value;
+      readonly members?: Map<string, Value>;
+      readonly isMethod?: boolean;
+    };
+
+export const UNKNOWN: Outside = { kind: "outside", path: "" };
+
+export function text(...texts: readonly string[]): Text {
+  return { kind: "text", texts };
+}
+
+/** The value as `str` would give it. */
+export function textsOf(value: Value | undefined): readonly string[] {
+  return value?.kind === "text" ? value.texts : value?.kind === "constant" ? [value.text] : [HOLE];
+}
+
+/** The value, where it is one text that is wholly known. */
+export function plain(value: Value | undefined): string | undefined {
+  const [only, ...others] = value?.kind === "text" ? value.texts : [];
+  return others.length > 0 || only?.includes(HOLE) ? undefined : only;
+}
+
+export function concatenated(values: readonly Value[]): Text {
+  const texts = values.reduce(
+    (heads, value) => {
+      const all = heads.flatMap((head) => textsOf(value).map((tail) => head + tail));
+      const isTooMuch = all.length > MOST_TEXTS || all.some(({ length }) => length > LONGEST_TEXT);
+      return isTooMuch ? heads.map((head) => head + HOLE) : all;
+    },
+    [""],
+  );
+  return { kind: "text", texts, at: values.find((value) => value.kind === "text")?.at };
+}
+
+export function itemsOf(value: Value | undefined): readonly Value[] {
+  return value?.kind === "list" ? value.items : value ? [value] : [];
+}
+
+/** Undefined where any of the names is computed. */
+export function namesOf(values: readonly (Value | undefined)[]): string[] | undefined {
+  const names = values.flatMap(itemsOf).map(plain);
+  return names.every((name) => name !== undefined) ? names : undefined;
+}
+
+/** An argument, by its position or by one of its keywords. */
+export function argument({ args, named }: Call, position: number, ...keywords: readonly string[]): Value | undefined {
+  return keywords.map((keyword) => named.get(keyword)).find(Boolean) ?? args[position];
+}
+
+export function isTrue(value: Value | undefined): boolean {
+  return value?.kind === "constant" && value.text === "True";
+}
+
+/** The one value that stands for whichever of these a branch gave. */
+export function either(given: readonly Value[]): Value {
+  const values = [...new Set(given)].filter((value) => value.kind !== "constant" || value.text !== "None");
+  const [first = given[0] ?? UNKNOWN] = values;
+  if (values.length < 2) return first;
+  const frames = values.filter((value) => value.kind === "rows");
+  if (frames[0]) return { ...frames[0], frame: stacked(frames.map(({ frame }) => frame)) };
+  const known = values.find((value) => value.kind === "text");
+  if (!known) return values.find((value) => value.kind !== "outside" || value.warehouse) ?? first;
+  const texts = distinctBy(values.flatMap(textsOf), (one) => one);
+  return { ...known, texts: texts.length > MOST_TEXTS ? [...texts.slice(0, MOST_TEXTS - 1), HOLE] : texts };
+}
+
+/** The column of a name, which may start with the alias of one side of a join. */
+export function column(name: string): Series {
+  const [head = "", ...path] = name.replaceAll("`", "").split(".");
+  return {
+    kind: "series",
+    name: path.at(-1) ?? head,
+    originsIn({ frame, aliases }) {
+      const side = path.length > 0 ? aliases?.get(head) : undefined;
+      const [own = "", ...inner] = side ? path : [head, ...path];
+      return originsIn(side ?? frame, own).map((origin) => ({
+        ...origin,
+        column: [origin.column, ...inner].join("."),
+      }));
+    },
+  };
+}
+
+/** A column that is worked out from all those among the values. Undefined where there is none. */
+export function seriesFrom(values: readonly Value[], how: Origin["how"] = "transformation"): Series | undefined {
+  const parts = values
+    .flatMap(itemsOf)
+    .flatMap(itemsOf)
+    .filter((value) => value.kind === "series");
+  const frames = parts.flatMap(({ of }) => of ?? []);
+  if (parts.length === 0) return undefined;
+  return {
+    kind: "series",
+    of: frames.length > 0 ? alsoReading(EMPTY, frames) : undefined,
+    originsIn: (rows) =>
+      through(
+        parts.flatMap((part) => part.originsIn(rows)),
+        how,
+      ),
+  };
+}
+
+/** What code that is not followed gives back: something made of whatever data it was given. */
+export function madeFrom(values: readonly Value[]): Value | undefined {
+  const all = values.flatMap((value) => (value.kind === "dict" ? [...value.entries.values()] : itemsOf(value)));
+  const frames = all.filter((value) => value.kind === "rows");
+  const [first] = frames;
+  return first
+    ? { kind: "rows", library: first.library, frame: obscured(...frames.map(({ frame }) => frame)) }
+    : seriesFrom(all);
+}

@@ -1,0 +1,58 @@
+import { resolve } from "node:path";
+import { accountOf, type Draft, newDraft } from "../bi/draft.ts";
+import { causeOf, unreadable } from "../failure.ts";
+import { folderTree } from "../files/folder.ts";
+import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { gridsOf } from "./grid.ts";
+import type { SheetOptions } from "./index.ts";
+import { addMapping } from "./mapping.ts";
+
+async function draftOf(file: SourceFile, settings: ScanContext, options?: SheetOptions): Promise<Draft | undefined> {
+  const [draft, titles] = [newDraft(), options?.columns];
+  const grids = (await gridsOf(file, titles)).filter(({ name }) => !options?.sheet || name === options.sheet);
+  const read = grids.filter((grid) =>
+    addMapping(draft, grid, { file: file.path, settings, titles, separator: options?.separator }),
+  );
+  return read.length > 0 ? draft : undefined;
+}
+
+const NO_HEADER =
+  'no row has headers such as "Source table" and "Target table". Name yours under columns in headwater.yaml';
+
+/** A workbook cannot be told by its start. One that holds no mapping is passed over, unless it was asked for by name. */
+export async function* readSheetFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
+  const others: string[] = [];
+  // Excel keeps a lock file of this name beside an open workbook.
+  for (const file of files.filter(({ place }) => !place.includes("/~$"))) {
+    try {
+      const draft = await draftOf(file, context);
+      if (draft) yield accountOf(draft, `file:${file.place}`, file.place);
+      else if (file.place === context.root || !file.extension.startsWith("xls")) throw new Error(NO_HEADER);
+      else others.push(file.path);
+    } catch (error) {
+      yield unreadable(file, error);
+    }
+  }
+  if (others.length > 0)
+    yield {
+      kind: "note",
+      message: `Found no mapping in ${others.slice(0, 3).join(", ")}${others.length > 3 ? ", ..." : "."}`,
+    };
+}
+
+export async function* readConfiguredSheet(options: SheetOptions, context: ScanContext): AsyncIterable<Finding> {
+  try {
+    const tree = await folderTree(resolve(context.directory, options.file), context.directory);
+    const file = (await tree.list()).files.find(({ place }) => place === tree.root);
+    if (!file) throw new Error("it is no file");
+    const draft = await draftOf(file, context, options);
+    const wanted = Object.values(options.columns);
+    if (!draft)
+      throw new Error(
+        wanted.length > 0 ? `no row has the headers ${wanted.join(", ")}, with a source and a target` : NO_HEADER,
+      );
+    yield accountOf(draft, context.root);
+  } catch (error) {
+    throw new Error(`${options.file}: ${causeOf(error)}`);
+  }
+}

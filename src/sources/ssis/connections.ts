@@ -1,0 +1,88 @@
+import type { AssetName } from "../../model/assets.ts";
+import type { Evidence } from "../../model/claims.ts";
+import { ANY_DATABASE } from "../../model/namespaces.ts";
+import { addGap, type Draft } from "../bi/draft.ts";
+import { connectionKeys, connectionOfKeys, fileNamed, type Warehouse, warehouseOf } from "../bi/warehouse.ts";
+import { childAt, type Element } from "../documents/xml.ts";
+import type { Settings } from "../source.ts";
+import { propertyOf, type Setting, settingOf, type Variables } from "./settings.ts";
+
+/** One task of a package, and what it can see. */
+export interface Task {
+  readonly draft: Draft;
+  readonly element: Element;
+  readonly job: AssetName;
+  readonly evidence: Evidence;
+  readonly variables: Variables;
+  readonly managers: readonly Element[];
+  readonly settings: Settings;
+}
+
+/** What a connection manager reaches: a database, or one file or cache. */
+export interface Target {
+  readonly warehouse: Warehouse;
+  readonly asset?: AssetName;
+}
+
+/** The setting's text, with a gap where a run may use another. */
+export function textOf(task: Task, setting: Setting | undefined, what: string): string | undefined {
+  if (setting?.varies) {
+    const used = setting.text
+      ? "The value that was saved with the package is used."
+      : "No value was saved with the package.";
+    addGap(task.draft, "dynamic-sql", `${what} is set at run time. ${used}`, task.evidence, task.job);
+  }
+  return setting?.text || undefined;
+}
+
+/** A package names a manager by its id, by its path, or by its name. */
+function managerNamed(managers: readonly Element[], references: readonly (string | undefined)[]): Element | undefined {
+  const keys = references.flatMap((one) =>
+    one ? (/Managers\[(.*)\]$/.exec(one)?.[1] ?? one.replace(/:(?:external|invalid)$/, "")).toLowerCase() : [],
+  );
+  return managers.find((one) =>
+    ["DTSID", "ObjectName"].some((name) => keys.includes(propertyOf(one, name)?.toLowerCase() ?? "")),
+  );
+}
+
+export function targetOf(task: Task, ...references: readonly (string | undefined)[]): Target {
+  const { draft, variables, settings, job } = task;
+  const manager = managerNamed(task.managers, references);
+  // Where nothing tells the product, the SQL is most likely that of SQL Server, and the tables may be any database's.
+  const warehouseFor = (given: Parameters<typeof warehouseOf>[0]): Warehouse => {
+    const warehouse = warehouseOf(given, settings);
+    return warehouse.namespace === ANY_DATABASE ? { ...warehouse, dialect: "tsql" } : warehouse;
+  };
+  if (!manager) {
+    const message = `The connection manager ${references.find(Boolean)} is not among the files, so its server and database are not known.`;
+    addGap(draft, "ambiguous-name", message, task.evidence, job);
+    return { warehouse: warehouseFor({}) };
+  }
+  const [name, kind = ""] = [propertyOf(manager, "ObjectName"), propertyOf(manager, "CreationName")];
+  const setting = (property: string, stored?: string): string | undefined =>
+    textOf(
+      task,
+      settingOf(manager, property, stored, variables),
+      `The ${property} of the connection manager "${name}"`,
+    );
+  const text =
+    setting("ConnectionString", propertyOf(childAt(manager, "ObjectData", "ConnectionManager"), "ConnectionString")) ??
+    "";
+  if (kind === "CACHE") {
+    const asset = text
+      ? fileNamed(text)
+      : { namespace: job.namespace, name: `${job.name.split("/")[0]}/caches/${name}` };
+    draft.claims.push({ kind: "asset", asset, assetKind: "file", temporary: !text });
+    return { warehouse: warehouseFor({}), asset };
+  }
+  const isOffice = kind === "EXCEL" || /Microsoft\.(?:ACE|Jet)\./i.test(text);
+  if (isOffice || /FILE$/.test(kind)) {
+    const path = isOffice ? (setting("ExcelFilePath") ?? connectionKeys(text).get("data source")) : text;
+    const asset = fileNamed(path || `${name}`);
+    draft.claims.push({ kind: "asset", asset, assetKind: "file" });
+    return { warehouse: warehouseFor({}), asset };
+  }
+  const stored = connectionOfKeys(text, kind.split(",")[0]);
+  const [host = stored.host, database = stored.database] = [setting("ServerName"), setting("InitialCatalog")];
+  return { warehouse: warehouseFor({ ...stored, host, database }) };
+}

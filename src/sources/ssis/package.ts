@@ -1,0 +1,114 @@
+import type { AssetName } from "../../model/assets.ts";
+import { addFlow, addGap, type Draft } from "../bi/draft.ts";
+import { frameOf, obscured } from "../bi/frame.ts";
+import { sqlLogic } from "../bi/queries.ts";
+import { nameParts, tableIn } from "../bi/warehouse.ts";
+import { childAt, childrenAt, type Element } from "../documents/xml.ts";
+import type { Settings } from "../source.ts";
+import { type Task, targetOf, textOf } from "./connections.ts";
+import { addDataFlow } from "./data-flow.ts";
+import { assignedIn, membersAt, propertyOf, settingOf, type Variables, variablesIn } from "./settings.ts";
+
+/** What the packages of one folder or `.ispac` share. */
+export interface Project {
+  readonly managers: readonly Element[];
+  readonly parameters: Variables;
+  /** Their file names, in lower case. */
+  readonly packages: ReadonlySet<string>;
+}
+
+const MOVES_NO_DATA = /Expression|SendMail|Wmi|DbMaintenance(?!TSQL)|DataProfiling|NotifyOperator/i;
+
+function addSqlTask(task: Task, { attributes }: Element): void {
+  const { draft, element, variables, evidence, job } = task;
+  const { SqlStatementSource: stored, SqlStmtSourceType: kind, Connection: connection } = attributes;
+  if (kind === "FileConnection") {
+    addGap(draft, "dynamic-sql", "Its SQL is in a file of its own. Scan that file as SQL.", evidence, job);
+    return;
+  }
+  const given = settingOf(element, "SqlStatementSource", stored, variables);
+  const sql = textOf(
+    task,
+    kind === "Variable" ? (variables(given?.text ?? "") ?? { text: "", varies: true }) : given,
+    "Its SQL",
+  );
+  const { warehouse, asset } = targetOf(task, connection);
+  if (!sql || asset) return;
+  const text = /^true$/i.test(attributes.IsStoredProc ?? "") ? `exec ${sql}` : sql;
+  draft.logic.push({ ...sqlLogic(text, warehouse, evidence), via: job });
+}
+
+function addBulkInsert(task: Task, { attributes }: Element): void {
+  const from = targetOf(task, attributes.SourceConnectionName).asset;
+  const { warehouse } = targetOf(task, attributes.DestinationConnectionName);
+  const setting = settingOf(task.element, "DestinationTableName", attributes.DestinationTableName, task.variables);
+  const table = textOf(task, setting, "Its table");
+  if (from && table)
+    addFlow(task.draft, obscured(frameOf(from)), {
+      to: tableIn(warehouse, nameParts(table)),
+      via: task.job,
+      evidence: task.evidence,
+    });
+}
+
+function addTask(task: Task, data: Element, project: Project): void {
+  const { draft, element, evidence, job } = task;
+  const kind = (propertyOf(element, "ExecutableType") ?? data.name).split(",")[0]?.split(".").at(-1) ?? "";
+  if (data.name === "pipeline") addDataFlow(task, data);
+  else if (data.name === "SqlTaskData") addSqlTask(task, data);
+  else if (data.name === "BulkInsertTaskData") addBulkInsert(task, data);
+  else if (data.name === "ExecutePackageTask") {
+    const name =
+      childAt(data, "PackageName")?.text ?? targetOf(task, childAt(data, "Connection")?.text).asset?.name ?? "";
+    if (!project.packages.has(name.split(/[\\/]/).at(-1)?.toLowerCase() ?? ""))
+      addGap(
+        draft,
+        "dynamic-sql",
+        `It runs the package ${name}, which is not among the project's files.`,
+        evidence,
+        job,
+      );
+  } else if (!MOVES_NO_DATA.test(kind)) {
+    const message = `The task "${propertyOf(element, "ObjectName")}" (${kind}) is not followed, so any data that it moves is not seen.`;
+    addGap(draft, "unsupported", message, evidence, job);
+  }
+}
+
+/** States a package as a job, with the edges of every task that is not disabled. */
+export function addPackage(
+  draft: Draft,
+  root: Element,
+  where: { readonly job: AssetName; readonly file: string; readonly project: Project; readonly settings: Settings },
+): void {
+  const { job, file, project, settings } = where;
+  if (root.name !== "Executable")
+    throw new Error(
+      root.name === "EncryptedData" ? "it is encrypted. Save it with another ProtectionLevel" : "it is no SSIS package",
+    );
+  const managers = [...membersAt(root, "ConnectionManager"), ...project.managers];
+  const assigned = assignedIn(root, variablesIn(root, project.parameters, new Map()));
+  draft.claims.push({
+    kind: "asset",
+    asset: job,
+    assetKind: "job",
+    description: propertyOf(root, "Description") || undefined,
+  });
+  if (membersAt(root, "Configuration").length > 0)
+    addGap(
+      draft,
+      "ambiguous-name",
+      "Its package configurations are not read, and may point its connections elsewhere.",
+      { file },
+      job,
+    );
+  const visit = (element: Element, outer: Variables): void => {
+    if (/^(?:true|-1)$/i.test(propertyOf(element, "Disabled") ?? "")) return;
+    const variables = variablesIn(element, outer, assigned);
+    const [data] = childrenAt(element, "ObjectData").flatMap(({ children }) => children);
+    const evidence = { record: `SSIS task "${propertyOf(element, "ObjectName")}"`, file, line: data?.line };
+    if (data) addTask({ draft, element, job, evidence, variables, managers, settings }, data, project);
+    for (const inner of [...membersAt(element, "Executable"), ...membersAt(element, "EventHandler")])
+      visit(inner, variables);
+  };
+  visit(root, project.parameters);
+}

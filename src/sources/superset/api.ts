@@ -1,0 +1,168 @@
+import { z } from "zod";
+import { addTo, distinctBy } from "../../model/grouping.ts";
+import { accountOf, type Described, type Draft, distinctNames, newDraft, type Shown } from "../bi/draft.ts";
+import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../bi/server.ts";
+import { type Connection, connectionOfUrl } from "../bi/warehouse.ts";
+import { idText, maybeList, maybeText } from "../documents/loose.ts";
+import { HttpClient, HttpError, type HttpRequest, inParallel } from "../http.ts";
+import type { Finding, Probe, ScanContext } from "../source.ts";
+import { addChart, addDashboard, addOrphan } from "./charts.ts";
+import { addDataset, type Dataset, datasetShape } from "./datasets.ts";
+import type { SupersetOptions } from "./index.ts";
+
+const TITLES = { dataset: "table_name", chart: "slice_name", dashboard: "dashboard_title" } as const;
+type Kind = keyof typeof TITLES;
+
+const item = z.object({
+  id: idText,
+  table_name: maybeText,
+  slice_name: maybeText,
+  dashboard_title: maybeText,
+  description: maybeText,
+  owners: maybeList(z.object({ first_name: maybeText, last_name: maybeText })),
+  url: maybeText,
+  explore_url: maybeText,
+  params: maybeText,
+  datasource_id: maybeText,
+  datasource_type: maybeText,
+  dashboards: maybeList(z.object({ id: idText })),
+});
+type Item = z.output<typeof item>;
+
+const page = z.object({ count: z.number(), result: z.array(item) });
+const dataset = z.object({ result: datasetShape.extend({ database: z.object({ id: idText, backend: maybeText }) }) });
+const dashboard = z.object({ result: z.object({ json_metadata: maybeText }) });
+
+function clientOf(options: SupersetOptions, context: ScanContext): HttpClient {
+  return options.username ? clientBeforeSignIn(options, options.password, context) : new HttpClient(options, context);
+}
+
+/** https://superset.apache.org/docs/api */
+async function signIn(client: HttpClient, { username, password, provider }: SupersetOptions): Promise<void> {
+  if (!username) return;
+  const request = { path: "/api/v1/security/login", body: { username, password, provider } };
+  const answer = await client.json(request, z.object({ access_token: z.string() }));
+  client.authenticate("authorization", `Bearer ${answer.access_token}`);
+}
+
+function pageRequest(kind: Kind, number: number, size: number): HttpRequest {
+  const q = `(order_column:${TITLES[kind]},order_direction:asc,page:${number},page_size:${size})`;
+  return { path: `/api/v1/${kind}/`, query: { q } };
+}
+
+async function list(client: HttpClient, kind: Kind, size: number): Promise<Item[]> {
+  const items: Item[] = [];
+  let number = 0;
+  const pages = client.pages(pageRequest(kind, 0, size), page, ({ count }) =>
+    items.length < count && ++number < count ? pageRequest(kind, number, size) : undefined,
+  );
+  for await (const { result, count } of pages) {
+    items.push(...result);
+    if (result.length === 0 && number * size >= count) break;
+  }
+  return distinctBy(items, ({ id }) => id);
+}
+
+/** Superset shows an address only to those who may change the database. Others get its platform alone. */
+async function connectionOf(client: HttpClient, id: string): Promise<Connection | undefined> {
+  try {
+    const shape = z.object({ result: z.object({ sqlalchemy_uri: z.string() }) });
+    return connectionOfUrl((await client.json(`/api/v1/database/${id}/connection`, shape)).result.sqlalchemy_uri);
+  } catch (error) {
+    if (error instanceof HttpError && (error.status === 403 || error.status === 404)) return undefined;
+    throw error;
+  }
+}
+
+export async function* scanSuperset(options: SupersetOptions, context: ScanContext): AsyncIterable<Finding> {
+  const client = clientOf(options, context);
+  try {
+    await signIn(client, options);
+    const unread = new Set<string>();
+    const each = async (
+      kind: Kind,
+      add: (
+        draft: Draft,
+        one: Item,
+        described: Described,
+        evidence: { record: string; url?: string },
+      ) => Promise<unknown>,
+    ): Promise<Finding[]> => {
+      const names = distinctNames(
+        await list(client, kind, options.pageSize),
+        (one) => one[TITLES[kind]] ?? "Untitled",
+        ({ id }) => id,
+      );
+      return inParallel([...names], async ([one, name]) => {
+        const [place, draft, path] = [`${context.root}/${kind}s/${one.id}`, newDraft(), one.url ?? one.explore_url];
+        const url = path && URL.canParse(path, client.url) ? new URL(path, client.url).href : undefined;
+        const owners = one.owners.map((owner) => [owner.first_name, owner.last_name].join(" ").trim());
+        const asset = { namespace: namespaceAt("superset", client), name: `${kind}s/${name}` };
+        try {
+          await add(
+            draft,
+            one,
+            { asset, owners, url, description: one.description },
+            { record: `Superset ${kind} ${one.id}`, url },
+          );
+          return accountOf(draft, place);
+        } catch (error) {
+          unread.add(`${kind} ${one.id}`);
+          if (kind === "chart") for (const { id } of one.dashboards) addTo(charts, id, { asset });
+          return failedObject(place, `The ${kind} "${name}"`, error, context);
+        }
+      });
+    };
+    const connections = new Map<string, Promise<Connection | undefined>>();
+    const [datasets, charts] = [new Map<string | undefined, Dataset>(), new Map<string, Shown[]>()];
+    yield* await each("dataset", async (draft, { id }, described, evidence) => {
+      const { result } = await client.json(`/api/v1/dataset/${id}`, dataset);
+      const asked = connections.get(result.database.id) ?? connectionOf(client, result.database.id);
+      connections.set(result.database.id, asked);
+      const connection = (await asked) ?? { product: result.database.backend };
+      datasets.set(id, addDataset(draft, result, described, { connection, settings: context, evidence }));
+    });
+    yield* await each("chart", async (draft, one, described, evidence) => {
+      const isTable = one.datasource_type === "table";
+      if (isTable && unread.has(`dataset ${one.datasource_id}`)) throw new Error("its dataset could not be read.");
+      const source = isTable ? datasets.get(one.datasource_id) : undefined;
+      const shown = source
+        ? addChart(draft, described, one.params, source, evidence)
+        : addOrphan(draft, described, "Its dataset is deleted, or hidden from the source's account.", evidence);
+      for (const { id } of one.dashboards) addTo(charts, id, shown);
+    });
+    yield* await each("dashboard", async (draft, { id }, described, evidence) => {
+      const { json_metadata: metadata } = (await client.json(`/api/v1/dashboard/${id}`, dashboard)).result;
+      const parts = { charts: charts.get(id) ?? [], metadata, datasetOf: (key: string) => datasets.get(key) };
+      addDashboard(draft, described, parts, evidence);
+    });
+  } finally {
+    await client.close();
+  }
+}
+
+export async function* testSuperset(options: SupersetOptions, context: ScanContext): AsyncIterable<Probe> {
+  const client = clientOf(options, context);
+  try {
+    const signedIn = await attempt("sign in", "Check username, password and provider.", () => signIn(client, options));
+    yield signedIn;
+    if (signedIn.problem) return;
+    for (const [kind, resource] of [
+      ["dataset", "Dataset"],
+      ["chart", "Chart"],
+      ["dashboard", "Dashboard"],
+    ] as const) {
+      const grant = `Give its role "can read on ${resource}" and "all datasource access".`;
+      yield await attempt(`list ${kind}s`, grant, () => client.json(pageRequest(kind, 0, 1), page));
+    }
+    const grant = 'Hosts need "can write on Database". Without it, tables are joined by their names alone.';
+    const hosts = await attempt("read databases' hosts", grant, async () => {
+      const databases = z.object({ result: z.array(z.object({ id: idText })) });
+      const [first] = (await client.json("/api/v1/database/", databases)).result;
+      if (first) await client.send({ path: `/api/v1/database/${first.id}/connection` });
+    });
+    yield { ...hosts, optional: true };
+  } finally {
+    await client.close();
+  }
+}

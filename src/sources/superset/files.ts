@@ -1,0 +1,114 @@
+import { z } from "zod";
+import type { AssetName } from "../../model/assets.ts";
+import { distinctBy, groupBy } from "../../model/grouping.ts";
+import { accountOf, addGap, type Draft, distinctNames, newDraft, type Shown } from "../bi/draft.ts";
+import { connectionOfUrl } from "../bi/warehouse.ts";
+import { membersOf } from "../documents/archive.ts";
+import { checked, recordOf, textOf } from "../documents/loose.ts";
+import { unreadable } from "../failure.ts";
+import { nearestFiles } from "../files/nearest.ts";
+import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { parseYamlParts } from "../yaml.ts";
+import { addChart, addDashboard, addOrphan } from "./charts.ts";
+import { addDataset, type Dataset, datasetShape } from "./datasets.ts";
+
+interface Exported {
+  readonly file: SourceFile;
+  readonly fields: Record<string, unknown>;
+  readonly uuid: string;
+}
+
+const MEMBER = /(?:^|\/)(?:databases|datasets|charts|dashboards)\/.*\.ya?ml$/i;
+const titled = z.union([z.string(), z.number()]).transform(String);
+
+/** A zip cannot be told by its start. One that holds no export is passed over, unless it was asked for by name. */
+async function* unpacked(file: SourceFile, context: ScanContext, into: SourceFile[]): AsyncIterable<Finding> {
+  const isMeant = file.place === context.root || /(?:dashboard|chart|dataset|database|assets)_export/i.test(file.path);
+  try {
+    const members = await membersOf(file, MEMBER);
+    if (members.length === 0) throw new Error("it holds no Superset export, and other archives are not opened");
+    into.push(...members);
+  } catch (error) {
+    yield isMeant ? unreadable(file, error) : { kind: "note", message: `Passed over ${file.path}.` };
+  }
+}
+
+export async function* readBundles(given: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
+  const [files, all]: [SourceFile[], Exported[]] = [[], []];
+  for (const file of given) {
+    if (file.extension === "zip") yield* unpacked(file, context, files);
+    else files.push(file);
+  }
+  for (const file of files) {
+    try {
+      const fields = recordOf((await parseYamlParts(await file.text()))[0]?.value);
+      all.push({ file, fields, uuid: textOf(fields.uuid) ?? file.place });
+    } catch (error) {
+      yield unreadable(file, error);
+    }
+  }
+
+  /** Bundles repeat what they share, under one uuid. */
+  function* each(
+    key: string,
+    prefix: string,
+    add: (draft: Draft, one: Exported, asset: AssetName) => void,
+  ): Iterable<Finding> {
+    const own = all.filter(({ fields }) => key in fields);
+    const names = distinctNames(
+      distinctBy(own, ({ uuid }) => uuid),
+      ({ fields }) => titled.safeParse(fields[key]).data ?? "Untitled",
+      ({ uuid }) => uuid.slice(-8),
+    );
+    const byUuid = new Map([...names].map(([{ uuid }, name]) => [uuid, name]));
+    for (const one of own) {
+      try {
+        const draft = newDraft();
+        add(draft, one, { namespace: "superset", name: `${prefix}/${byUuid.get(one.uuid)}` });
+        yield accountOf(draft, `file:${one.file.place}`, one.file.place);
+      } catch (error) {
+        yield unreadable(one.file, error);
+      }
+    }
+  }
+
+  const databases = groupBy(
+    all.filter(({ fields }) => "sqlalchemy_uri" in fields),
+    ({ uuid }) => uuid,
+  );
+  const [datasets, charts] = [new Map<unknown, Dataset>(), new Map<unknown, Shown>()];
+  yield* each("table_name", "datasets", (draft, { file, fields, uuid }, asset) => {
+    const evidence = { record: `Superset dataset ${uuid}`, file: file.path };
+    const [database] = nearestFiles(file, databases.get(String(fields.database_uuid)) ?? []);
+    const connection = connectionOfUrl(textOf(database?.fields.sqlalchemy_uri) ?? "");
+    const where = { connection, settings: context, evidence };
+    datasets.set(uuid, addDataset(draft, checked(datasetShape, fields), { asset }, where));
+  });
+  yield* each("slice_name", "charts", (draft, { file, fields, uuid }, asset) => {
+    const evidence = { record: `Superset chart ${uuid}`, file: file.path };
+    const [dataset, described] = [
+      datasets.get(fields.dataset_uuid),
+      { asset, description: textOf(fields.description) },
+    ];
+    const lacking = `Its dataset ${fields.dataset_uuid} is not among the files that were read.`;
+    const shown = dataset
+      ? addChart(draft, described, fields.params, dataset, evidence)
+      : addOrphan(draft, described, lacking, evidence);
+    charts.set(uuid, shown);
+  });
+  yield* each("dashboard_title", "dashboards", (draft, { file, fields, uuid }, asset) => {
+    const evidence = { record: `Superset dashboard ${uuid}`, file: file.path };
+    const placed = Object.values(recordOf(fields.position))
+      .map(recordOf)
+      .filter(({ type }) => type === "CHART");
+    const shown = placed.flatMap(({ meta }) => {
+      const { uuid: key, sliceName } = recordOf(meta);
+      const chart = charts.get(key);
+      const message = `Its chart "${sliceName ?? key}" is not among the files that were read.`;
+      if (!chart) addGap(draft, "dynamic-sql", message, evidence, asset);
+      return chart ?? [];
+    });
+    const parts = { charts: shown, metadata: fields.metadata, datasetOf: (key: string) => datasets.get(key) };
+    addDashboard(draft, { asset, description: textOf(fields.description) }, parts, evidence);
+  });
+}

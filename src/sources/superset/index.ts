@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { onFirstUse } from "../documents/first-use.ts";
+import { httpOptions } from "../http.ts";
+import type { SourceFile, System } from "../source.ts";
+
+const options = httpOptions.extend({
+  provider: z.enum(["db", "ldap"]).default("db"),
+  pageSize: z.number().int().min(1).max(100).default(100),
+});
+
+export type SupersetOptions = z.output<typeof options>;
+
+function recognises({ extension, place }: SourceFile, head: string): boolean {
+  if (extension === "zip") return true;
+  if (!/^ya?ml$/.test(extension)) return false;
+  if (/^(?:slice_name|dashboard_title):/m.test(head)) return true;
+  if (/^database_name:/m.test(head)) return /^sqlalchemy_uri:/m.test(head) && /^uuid:/m.test(head);
+  const isDataset =
+    /^(?:database_uuid|main_dttm_col):/m.test(head) || (/\/datasets\//.test(place) && /^uuid:/m.test(head));
+  return isDataset && /^table_name:/m.test(head);
+}
+
+export const superset: System = {
+  type: "superset",
+  summary: "Superset's datasets, charts and dashboards, from export bundles or from its API",
+  files: { recognises, read: onFirstUse(async () => (await import("./files.ts")).readBundles) },
+  server: {
+    options,
+    scan: onFirstUse(async () => (await import("./api.ts")).scanSuperset),
+    test: onFirstUse(async () => (await import("./api.ts")).testSuperset),
+  },
+};

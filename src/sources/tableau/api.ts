@@ -1,0 +1,140 @@
+import { z } from "zod";
+import type { Traits } from "../../model/assets.ts";
+import { groupBy } from "../../model/grouping.ts";
+import { accountOf, addViews, distinctNames, newDraft } from "../bi/draft.ts";
+import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../bi/server.ts";
+import { fileOfBytes } from "../documents/archive.ts";
+import { checked, itemsOf, maybeList, maybeText, recordOf } from "../documents/loose.ts";
+import type { Element } from "../documents/xml.ts";
+import type { HttpClient, HttpRequest } from "../http.ts";
+import type { Finding, Probe, ScanContext } from "../source.ts";
+import { type DataSource, describeDataSource, publishedAsset } from "./data-source.ts";
+import { readDocument } from "./document.ts";
+import type { TableauOptions } from "./options.ts";
+import { addPublished, addWorkbook } from "./workbook.ts";
+
+const party = z.object({ id: maybeText, name: maybeText }).optional();
+const item = z.object({
+  id: z.string(),
+  name: z.string(),
+  contentUrl: maybeText,
+  description: maybeText,
+  webpageUrl: maybeText,
+  owner: party,
+  workbook: party,
+  tags: z.object({ tag: maybeList(z.object({ label: z.string() })) }).optional(),
+  usage: z.object({ totalViewCount: z.coerce.number() }).optional(),
+});
+type Item = z.output<typeof item>;
+type Kind = "workbook" | "datasource" | "view";
+
+const page = z.looseObject({ pagination: z.object({ totalAvailable: z.coerce.number() }) });
+
+/** https://help.tableau.com/current/api/rest_api/en-us/REST/rest_api_ref.htm. Gives the path of the site. */
+async function signIn(client: HttpClient, options: TableauOptions): Promise<string> {
+  const info = z.object({ serverInfo: z.object({ restApiVersion: z.string() }) });
+  const api = `/api/${(await client.json("/api/2.4/serverInfo", info)).serverInfo.restApiVersion}`;
+  const { tokenName, token, username, password, site } = options;
+  const proof = tokenName
+    ? { personalAccessTokenName: tokenName, personalAccessTokenSecret: token }
+    : { name: username, password };
+  const { credentials } = await client.json(
+    { path: `${api}/auth/signin`, body: { credentials: { ...proof, site: { contentUrl: site } } } },
+    z.object({ credentials: z.object({ token: z.string(), site: z.object({ id: z.string() }) }) }),
+  );
+  client.authenticate("x-tableau-auth", credentials.token);
+  return `${api}/sites/${credentials.site.id}`;
+}
+
+async function list(client: HttpClient, site: string, kind: Kind, pageSize: number, pages = Infinity): Promise<Item[]> {
+  const request = (pageNumber: number): HttpRequest => ({
+    path: `${site}/${kind}s`,
+    query: { pageSize, pageNumber, includeUsageStatistics: kind === "view" || undefined },
+  });
+  const items: Item[] = [];
+  for (let number = 1, total = 1; (number - 1) * pageSize < total && number <= pages; number++) {
+    const answer = await client.json(request(number), page);
+    items.push(...checked(z.array(item), itemsOf(recordOf(answer[`${kind}s`])[kind])));
+    total = answer.pagination.totalAvailable;
+  }
+  return items;
+}
+
+async function download(client: HttpClient, site: string, kind: Kind, { id, name }: Item): Promise<Element> {
+  const path = `${site}/${kind}s/${id}/content`;
+  const { bytes } = await client.send({ path, query: { includeExtract: "False" }, headers: { accept: "*/*" } });
+  return readDocument(fileOfBytes({ path: name, place: path }, bytes));
+}
+
+function traitsOf({ owner, tags, webpageUrl: url }: Item): Traits {
+  return { owners: owner?.name ? [owner.name] : undefined, tags: tags?.tag.map(({ label }) => label), url };
+}
+
+export async function* scanSite(options: TableauOptions, context: ScanContext): AsyncIterable<Finding> {
+  const client = clientBeforeSignIn(options, options.token ?? options.password, context);
+  try {
+    const site = await signIn(client, options);
+    const namespace = [namespaceAt("tableau", client), options.site].filter(Boolean).join("/");
+    const published = new Map<string, DataSource>();
+    for (const one of await list(client, site, "datasource", options.pageSize)) {
+      const [place, id, draft] = [`${context.root}/datasources/${one.id}`, one.contentUrl ?? one.name, newDraft()];
+      try {
+        const source = describeDataSource(
+          await download(client, site, "datasource", one),
+          publishedAsset(namespace, id),
+        );
+        const traits = { ...traitsOf(one), description: one.description, localNames: [one.name] };
+        addPublished(draft, source, { where: { url: one.webpageUrl }, traits, published }, context);
+        published.set(id, source);
+        yield accountOf(draft, place);
+      } catch (error) {
+        yield failedObject(place, `The data source "${one.name}"`, error, context);
+      }
+    }
+    const views = groupBy(await list(client, site, "view", options.pageSize), ({ workbook }) => workbook?.id);
+    const workbooks = distinctNames(
+      await list(client, site, "workbook", options.pageSize),
+      ({ name }) => name,
+      ({ contentUrl, id }) => contentUrl ?? id,
+    );
+    for (const [one, name] of workbooks) {
+      const [place, draft] = [`${context.root}/workbooks/${one.id}`, newDraft()];
+      try {
+        const root = await download(client, site, "workbook", one);
+        const where = { url: one.webpageUrl };
+        addWorkbook(draft, { root, asset: { namespace, name }, where, traits: traitsOf(one), published }, context);
+        for (const view of views.get(one.id) ?? [])
+          addViews(draft, { namespace, name: `${name}/${view.name}` }, view.usage?.totalViewCount, context.time);
+        yield accountOf(draft, place);
+      } catch (error) {
+        yield failedObject(place, `The workbook "${one.name}"`, error, context);
+      }
+    }
+  } finally {
+    await client.close();
+  }
+}
+
+export async function* testSite(options: TableauOptions, context: ScanContext): AsyncIterable<Probe> {
+  const client = clientBeforeSignIn(options, options.token ?? options.password, context);
+  try {
+    let site = "";
+    yield await attempt("sign in", "Check the token, and site.", async () => {
+      site = await signIn(client, options);
+    });
+    if (site === "") return;
+    for (const [kind, what, grant] of [
+      ["workbook", "workbooks", "Download/Save a Copy"],
+      ["datasource", "data sources", "Download Data Source"],
+    ] as const) {
+      yield await attempt(`download ${what}`, `Give the account View and ${grant} on them.`, async () => {
+        for (const one of await list(client, site, kind, 1, 1)) await download(client, site, kind, one);
+      });
+    }
+    yield await attempt("read view counts", "Give the account View on workbooks.", () =>
+      list(client, site, "view", 1, 1),
+    );
+  } finally {
+    await client.close();
+  }
+}

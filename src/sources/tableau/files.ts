@@ -1,0 +1,45 @@
+import { accountOf, distinctNames, newDraft } from "../bi/draft.ts";
+import { stemOf } from "../documents/archive.ts";
+import { childAt } from "../documents/xml.ts";
+import { unreadable } from "../failure.ts";
+import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { type DataSource, describeDataSource, publishedAsset } from "./data-source.ts";
+import { readDocument } from "./document.ts";
+import { addPublished, addWorkbook } from "./workbook.ts";
+
+const TABLEAU = "tableau";
+
+function isDataSource({ extension }: SourceFile): boolean {
+  return extension.startsWith("tds");
+}
+
+/** Data sources are read first, since workbooks name them. */
+export async function* readTableauFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
+  const published = new Map<string, DataSource>();
+  const workbooks = files.filter((file) => !isDataSource(file));
+  const names = distinctNames(
+    workbooks,
+    ({ path }) => stemOf(path),
+    ({ path }) => path,
+  );
+  for (const file of [...files.filter(isDataSource), ...workbooks]) {
+    try {
+      const [root, draft] = [await readDocument(file), newDraft()];
+      const given = { where: { file: file.path }, traits: {}, published };
+      if (root.name === "workbook") {
+        const asset = { namespace: TABLEAU, name: names.get(file) ?? stemOf(file.path) };
+        addWorkbook(draft, { ...given, root, asset }, context);
+      } else {
+        // A server makes a data source's id from its name, by leaving out all but these characters.
+        const id =
+          childAt(root, "repository-location")?.attributes.id ?? stemOf(file.path).replace(/[^\p{L}\d_-]/gu, "");
+        const source = describeDataSource(root, publishedAsset(TABLEAU, id));
+        addPublished(draft, source, given, context);
+        published.set(id, source);
+      }
+      yield accountOf(draft, `file:${file.place}`, file.place);
+    } catch (error) {
+      yield unreadable(file, error);
+    }
+  }
+}
