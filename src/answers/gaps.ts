@@ -25,7 +25,7 @@ function found(graph: Graph, { claim, entry }: Held<Gap>): FoundGap {
 /** Short names that could mean this asset, or that it goes by itself, and that the rule would not guess at. */
 function ambiguities(graph: Graph, asset: Asset): FoundGap[] {
   const { resolver } = graph.topology;
-  if (asset.names.every((name) => resolver.undecidedBeside(name).size === 0)) return [];
+  if (!asset.contested) return [];
   const leaves = asset.names.length === 1 ? asset.names : distinctBy(asset.names, ({ identity }) => identity.leaf);
   return leaves.flatMap((name) =>
     [...resolver.undecidedBeside(name)].flatMap(([short, candidates]): FoundGap[] => {

@@ -101,14 +101,27 @@ export interface Walk<Label> {
 }
 
 class Visits {
-  readonly #assets = new Set<Asset>();
+  /** A bit for each asset, by its serial. */
+  #assets = new Uint8Array(64);
   /** By column, in lower case. Far fewer names than assets are met. */
   readonly #columns = new Map<string | null, Set<Asset>>();
 
   /** Whether the place is new. */
   add({ asset, column }: Place): boolean {
-    const assets = column === undefined ? this.#assets : this.#having(column?.toLowerCase() || null);
+    if (column === undefined) return this.#mark(asset.serial >> 3, 1 << (asset.serial & 7));
+    const assets = this.#having(column?.toLowerCase() || null);
     return assets.size < assets.add(asset).size;
+  }
+
+  #mark(byte: number, bit: number): boolean {
+    if (byte >= this.#assets.length) {
+      const larger = new Uint8Array(2 * byte);
+      larger.set(this.#assets);
+      this.#assets = larger;
+    }
+    const before = this.#assets[byte] ?? 0;
+    this.#assets[byte] = before | bit;
+    return (before & bit) === 0;
   }
 
   #having(column: string | null): Set<Asset> {

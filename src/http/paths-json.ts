@@ -1,5 +1,5 @@
 interface Reaching {
-  readonly path: readonly unknown[];
+  path: readonly unknown[] | undefined;
 }
 
 const MANY = 200;
@@ -9,12 +9,21 @@ function areReaching(value: unknown): value is readonly Reaching[] {
   return Array.isArray(value) && value.length >= MANY && value.every((item) => Array.isArray(item?.path));
 }
 
+const LARGEST_SPARE = 48 << 20;
+let spare: Buffer | undefined;
+
+/** Takes back bytes that have been sent. Tens of fresh megabytes for each answer make V8 collect its whole heap. */
+export function recycle({ buffer }: Buffer): void {
+  if (buffer.byteLength <= LARGEST_SPARE && buffer.byteLength > (spare?.length ?? 0)) spare = Buffer.from(buffer);
+}
+
 class Bytes {
   length = 0;
   buffer: Buffer;
 
   constructor(expected: number) {
-    this.buffer = Buffer.allocUnsafe(expected);
+    this.buffer = spare && spare.length >= expected ? spare : Buffer.allocUnsafeSlow(expected);
+    if (this.buffer === spare) spare = undefined;
   }
 
   write(text: string): void {
@@ -35,7 +44,7 @@ class Bytes {
 
   #makeRoom(more: number): void {
     if (this.length + more <= this.buffer.length) return;
-    const larger = Buffer.allocUnsafe(2 * (this.length + more));
+    const larger = Buffer.allocUnsafeSlow(2 * (this.length + more));
     this.buffer.copy(larger, 0, 0, this.length);
     this.buffer = larger;
   }
@@ -55,12 +64,16 @@ export function jsonWithPaths(answer: unknown): Buffer | undefined {
   if (typeof answer !== "object" || answer === null || !("affected" in answer)) return undefined;
   const { affected, ...others } = answer;
   if (!areReaching(affected)) return undefined;
-  const bytes = new Bytes(affected.reduce((sum, { path }) => sum + 600 * (1 + path.length), 0));
+  const bytes = new Bytes(affected.reduce((sum, { path = [] }) => sum + 500 * (1 + path.length), 0));
   const written = new Map<unknown, readonly [start: number, end: number]>();
   bytes.write(opening(others, "affected"));
   affected.forEach((item, position) => {
-    bytes.write(`${position > 0 ? "]}," : ""}${opening({ ...item, path: undefined }, "path")}`);
-    item.path.forEach((hop, turn) => {
+    // Copying each item without its path would take longer than wording it.
+    const { path = [] } = item;
+    item.path = undefined;
+    bytes.write(`${position > 0 ? "]}," : ""}${opening(item, "path")}`);
+    item.path = path;
+    path.forEach((hop, turn) => {
       if (turn > 0) bytes.comma();
       const [known, start] = [written.get(hop), bytes.length];
       if (known) bytes.repeat(known[0], known[1]);

@@ -7,7 +7,7 @@ import { fieldsOf, fromText } from "../operations/fields.ts";
 import { word } from "../operations/inputs.ts";
 import { authorize, type Operation, parseInput, perform } from "../operations/operation.ts";
 import { contextOf } from "./access.ts";
-import { jsonWithPaths } from "./paths-json.ts";
+import { jsonWithPaths, recycle } from "./paths-json.ts";
 
 export function canGet({ writes, input }: Operation): boolean {
   return !writes && fieldsOf(input).every(({ type, required }) => type !== "json" || !required);
@@ -31,7 +31,9 @@ export function addOperations(app: FastifyInstance): void {
     const answer = async (request: FastifyRequest, reply: FastifyReply, input: unknown): Promise<unknown> => {
       const result = await perform(operation, input, contextOf(request));
       const bytes = jsonWithPaths(result);
-      return bytes ? reply.type("application/json; charset=utf-8").send(bytes) : result;
+      if (!bytes) return result;
+      reply.raw.once("finish", () => recycle(bytes));
+      return reply.type("application/json; charset=utf-8").send(bytes);
     };
     app.post(routeOf(operation), { onRequest }, (request, reply) => answer(request, reply, request.body));
     if (!canGet(operation)) continue;

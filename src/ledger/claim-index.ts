@@ -35,6 +35,7 @@ export type Fact = Held<Exclude<Claim, EdgeClaim | SameClaim>>;
 export interface NameNode {
   identity: Identity;
   id: string;
+  readonly serial: number;
   /** The index's version when something about it last came or went. */
   changed: number;
   facts: Fact[];
@@ -53,8 +54,19 @@ interface Spelling {
   readonly next: Spelling | undefined;
 }
 
-export function emptyNode(identity: Identity): NameNode {
-  return { identity, id: idOf(identity), changed: 0, facts: [], aliases: [], gaps: [], ins: [], outs: [], vias: [] };
+export function emptyNode(identity: Identity, serial = 0): NameNode {
+  return {
+    identity,
+    id: idOf(identity),
+    serial,
+    changed: 0,
+    facts: [],
+    aliases: [],
+    gaps: [],
+    ins: [],
+    outs: [],
+    vias: [],
+  };
 }
 
 /** Entries over all time, filed by the names in them. A `Graph` is its view at one time. */
@@ -148,6 +160,14 @@ export class ClaimIndex {
     this.replace(new Map([[id, [{ scope: id, key: "", part, since: approved.time, until, run: "", carried: false }]]]));
   }
 
+  /** Gives up the room that its lists have taken to grow in, which after a load is a seventh of its memory. */
+  trim(): void {
+    for (const node of this.nodes.values())
+      for (const list of ["facts", "ins", "outs", "vias"] as const)
+        if (node[list].length > 0) Object.assign(node, { [list]: node[list].slice() });
+    for (const [scope, entries] of this.#entries) if (entries.length > 1) this.#entries.set(scope, entries.slice());
+  }
+
   /** A copy that changes can be laid over. */
   copy(): ClaimIndex {
     const copy = new ClaimIndex(this.rules);
@@ -200,7 +220,7 @@ export class ClaimIndex {
     const identity = identify(name, environment, this.rules);
     let node = this.nodes.get(identity.key);
     if (!node) {
-      node = emptyNode(identity);
+      node = emptyNode(identity, this.nodes.size);
       this.nodes.set(identity.key, node);
       addTo(this.byLeaf, identity.leaf, node);
     } else if (identity.name < node.identity.name) {

@@ -116,6 +116,16 @@ export class Graph {
     );
   }
 
+  /** Whether the edge is confirmed and live by a claim that no silence makes dormant, as most are. */
+  isFirm(edge: Edge): boolean {
+    edge.firm ??=
+      !edge.hops &&
+      edge.links.some(
+        (link) => link.claim.basis === "declared" && !link.claim.doubt && this.stateOfLink(link) === "live",
+      );
+    return edge.firm;
+  }
+
   stateOfLink({ entry, claim, from }: Link): EdgeState {
     if (!holdsAt(entry, this.at)) return "ended";
     if (entry.carried || this.isStale(entry)) return "stale";
@@ -187,12 +197,9 @@ export class Graph {
 
   /** Owners are given by their team's name, and an asset that has none gets the teams whose patterns match it. */
   traitsOf(asset: Asset): Traits {
-    let traits = this.topology.traits.get(asset);
-    if (!traits) {
-      traits = this.mergedTraitsOf(asset);
-      this.topology.traits.set(asset, traits);
-    }
-    return traits;
+    if (asset.topology !== this.topology) return this.mergedTraitsOf(asset);
+    asset.traits ??= this.mergedTraitsOf(asset);
+    return asset.traits;
   }
 
   /** The same, and not remembered: for one pass over all assets. */

@@ -34,8 +34,8 @@ export const SAME_NAME = 0;
 /** Shorter lines stay text: unzipping costs more than they would save. */
 const WORTH_COMPRESSING = 600;
 
-/** The lines of the parts in use. They are not kept by hash, which a purge leaves as it is. */
-const unzipped = new LRUCache<Uint8Array, string>({ maxSize: 16 << 20, sizeCalculation: (text) => text.length + 200 });
+/** The lines of the parts in use: few, so that they die young. They are not kept by hash, which a purge leaves as it is. */
+const unzipped = new LRUCache<Uint8Array, string>({ max: 64 });
 
 export function zip(text: string): Buffer {
   // zlib hands back a view of a larger buffer, which would stay in memory with the part.
@@ -46,7 +46,7 @@ export function linesOf({ columns }: Pick<Part, "columns">): string {
   if (typeof columns === "string") return columns;
   let text = unzipped.get(columns);
   if (text === undefined) {
-    text = inflateRawSync(columns).toString();
+    text = inflateRawSync(columns, { chunkSize: 4000 }).toString();
     unzipped.set(columns, text);
   }
   return text;

@@ -18,7 +18,7 @@ export interface Loaded {
   horizon: number;
 }
 
-const SCOPES_AT_ONCE = 250;
+const SCOPES_AT_ONCE = 100;
 
 /** All claims in memory. The store is the only truth: this catches up with it before each answer. */
 export class Resident {
@@ -71,6 +71,7 @@ export class Resident {
       if (this.#stopped) throw new Failure("unavailable", "The store was closed.");
       after = await this.#read((session) => loadPage(session, index, sharing, after ?? ""));
     }
+    index.trim();
     return { index, epoch, revision, horizon };
   }
 }

@@ -24,6 +24,15 @@ export interface Asset {
   readonly present: boolean;
   readonly temporary: boolean;
   readonly excluded: boolean;
+  /** A short name of its leaf could mean several assets. */
+  readonly contested: boolean;
+  /** Its number in its index. */
+  readonly serial: number;
+  readonly topology: Topology;
+  /** What that topology has worked out of it. It is kept here, since a look-up in a map of a large graph costs more than a step. */
+  upstream: Side | undefined;
+  downstream: Side | undefined;
+  traits: Traits | undefined;
 }
 
 /** All claims from one asset straight to another. */
@@ -31,6 +40,8 @@ export interface Hop {
   readonly from: Asset;
   readonly to: Asset;
   readonly links: readonly Link[];
+  /** `Graph` has found that it is confirmed and live, whatever the clock says. */
+  firm?: boolean;
 }
 
 /** An asset's hops in one direction. */
@@ -73,9 +84,6 @@ export class Topology {
   readonly version: number;
   readonly resolver: Resolver;
   readonly #assets = new Map<NameNode, Asset>();
-  readonly #sides = { upstream: new Map<Asset, Side>(), downstream: new Map<Asset, Side>() };
-  /** Each asset's traits, as `Graph` has merged them. */
-  readonly traits = new Map<Asset, Traits>();
   #decisions: Map<Asset, Decision[]> | undefined;
   #all: Asset[] | undefined;
 
@@ -123,6 +131,12 @@ export class Topology {
       present: this.resolver.isPresent(shown),
       temporary,
       excluded: identity.excluded,
+      contested: names.some((name) => this.resolver.undecidedBeside(name).size > 0),
+      serial: shown.serial,
+      topology: this,
+      upstream: undefined,
+      downstream: undefined,
+      traits: undefined,
     };
     for (const name of names) this.#assets.set(name, asset);
     return asset;
@@ -161,14 +175,14 @@ export class Topology {
   }
 
   side(asset: Asset, direction: Direction, endedSince: number = this.at): Side {
-    const sides = this.#sides[direction];
-    let side = sides.get(asset);
+    const isOwn = asset.topology === this;
+    let side = isOwn ? (direction === "upstream" ? asset.upstream : asset.downstream) : undefined;
     if (!side) {
       const links = linksAt(asset, direction);
       const over = links.filter(({ entry }) => entry.until <= this.at);
       const ends = over.length === 0 ? NO_ENDS : over.map(({ entry }) => entry.until);
       side = { hops: this.group(links), edges: undefined, ends, wider: undefined, ended: 0 };
-      sides.set(asset, side);
+      if (isOwn) asset[direction] = side;
     }
     let ended = 0;
     for (const end of side.ends) if (end > endedSince) ended++;
@@ -182,10 +196,10 @@ export class Topology {
 
   /** The links as hops, in the order of their ends' ids, less those that a person has rejected. */
   group(links: readonly Link[], endedSince: number = this.at): Hop[] {
-    const held: { from: Asset; to: Asset; links: Link[] }[] = [];
+    const held: (Hop & { links: Link[] })[] = [];
     for (const link of links) {
       if (link.entry.since <= this.at && link.entry.until > endedSince)
-        held.push({ from: this.assetOf(link.from), to: this.assetOf(link.to), links: [link] });
+        held.push({ from: this.assetOf(link.from), to: this.assetOf(link.to), links: [link], firm: undefined });
     }
     if (held.length > 1) held.sort(byEnds);
     let last: (typeof held)[number] | undefined;
