@@ -26,7 +26,9 @@ export function connect(name: string, args: readonly Value[], host: Host): Value
     return name.endsWith("Query") ? queried(connection, second, host) : { kind: "server", connection };
   }
   if (PLACE.test(name)) {
-    const location = [textIn(first), optionIn(second, "RelativePath")].filter(Boolean).join("/");
+    const location = [textIn(first)?.replace(/\/$/, ""), optionIn(second, "RelativePath")?.replace(/^\//, "")]
+      .filter(Boolean)
+      .join("/");
     if (textIn(first) === undefined) host.gap("dynamic-sql", `The address that ${name} reads is computed at run time.`);
     return textIn(first) === undefined ? UNKNOWN : { kind: "file", asset: fileNamed(location) };
   }

@@ -91,7 +91,7 @@ function sparkEnd(
 ): { assets: AssetName[]; query?: Frame } | undefined {
   const { args, at } = call;
   const option = (...keys: string[]): Value | undefined => keys.map((key) => options.get(key)).find(Boolean);
-  if (/^(?:table|saveAsTable|insertInto|toTable)$/.test(name))
+  if (/^(?:table|saveAsTable|save_as_table|insertInto|toTable)$/.test(name))
     return { assets: tablesNamed(job, argument(call, 0, "name", "tableName"), sparkWarehouse(job), at) };
   if (!SPARK_FILE.test(name) && !/^(?:load|save|start|jdbc)$/.test(name)) return undefined;
   const format = plain(option("format") ?? call.named.get("format")) ?? "";
@@ -188,7 +188,7 @@ function callLoader(of: Outside, name: string, call: Call, job: Job): Value | un
 export function access(of: Outside, name: string, call: Call, job: Job): Value | undefined {
   const { args, named, at } = call;
   const given = [...args, ...named.values()];
-  const isSpark = /spark|sqlContext|hiveContext/i.test(of.path);
+  const isSpark = /spark|snowpark|sqlContext|hiveContext/i.test(of.path);
   const spark = (frame: Frame, table?: AssetName): Rows => ({ kind: "rows", library: "spark", frame, table });
   const loaded = (frame: Frame): Rows => (of.path.startsWith("polars") ? spark(frame) : pandasRows(frame));
   if (of.options) return sparkChain(of, name, call, job);

@@ -27,6 +27,7 @@ export interface World {
 const PASSES_TEXT =
   /(?:^|\.)(?:text|dedent|SQL|Identifier|str|open|abspath|normpath|expanduser|ExcelWriter|ExcelFile|Template|cleandoc)$/;
 const COLUMN_MODULE = /^(?:pyspark\.sql\.(?:functions|(?:window\.)?Window)|polars|F)$/;
+const FRAME_METHOD = /^(?:withColumns?|select|filter|where|join|group_?[bB]y|agg|orderBy|sort|drop)$/;
 const LONGEST_PATH = 200;
 
 function outside(of: Outside, step: string): Outside {
@@ -40,7 +41,7 @@ export function attributeOf(of: Value, name: string): Value {
     case "function":
       return of.members?.get(name) ?? UNKNOWN;
     case "series":
-      return of;
+      return name.startsWith("write") ? attributeOf(UNKNOWN, name) : of;
     case "rows":
       if (name === "write" || name === "writeStream")
         return { kind: "outside", path: name, options: new Map(), rows: of };
@@ -101,6 +102,11 @@ function callOutside(of: Outside, name: string, call: Call, world: World): Value
   if (PASSES_TEXT.test(path) && first?.kind === "text") return first;
   const known = builtIn(path, call) ?? (of.path === "pandas" ? callPandas(name, call, world) : undefined);
   if (known) return known;
+  // Whatever has a frame's methods is a frame, though it is not known where from.
+  if (FRAME_METHOD.test(name) && call.args.flatMap(itemsOf).some(({ kind }) => kind === "series"))
+    return (
+      madeFrom(call.args.filter(({ kind }) => kind === "rows")) ?? { kind: "rows", library: "spark", frame: EMPTY }
+    );
   const warehouse = warehouseOpened(path, call, world.job) ?? of.warehouse;
   return madeFrom([...call.args, ...call.named.values()]) ?? outside({ kind: "outside", path, warehouse }, "()");
 }
@@ -108,6 +114,9 @@ function callOutside(of: Outside, name: string, call: Call, world: World): Value
 function callRows(of: Rows, name: string, call: Call, { job }: World): Value {
   const [first, ...rest] = call.args;
   if (writeRows(of, name, call, job)) return UNKNOWN;
+  // What `execute` gives back is a cursor too.
+  if (/^execute(?:many|script)?$/.test(name) && first)
+    return access({ kind: "outside", path: "cursor" }, name, call, job) ?? UNKNOWN;
   if ((name === "pipe" || name === "transform") && first?.kind === "function")
     return first.call({ ...call, args: [of, ...rest] });
   const result = of.library === "pandas" ? pandasMethod(of, name, call) : sparkMethod(of, name, call, job);

@@ -17,10 +17,10 @@ export const DELIMITERS = [",", ";", "\t", "|"];
 export const MOST_TITLE_ROWS = 40;
 
 const SIDES: readonly (readonly [Side, RegExp])[] = [
-  ["source", /^(?:sources?|src|from|origin|upstream|input|legacy)(.*)$|^(.+?)(?:source|src|from)$/],
+  ["source", /^(?:source|src|from|origin|upstream|input|legacy)(.*)$|^(.+?)(?:source|src|from)$/],
   [
     "target",
-    /^(?:targets?|tgt|trg|to|destination|dest|dst|downstream|output|dwh?|edw|sink)(.*)$|^(.+?)(?:target|tgt|destination|dest|to)$/,
+    /^(?:target|tgt|trg|to|destination|dest|dst|downstream|output|dwh?|edw|sink)(.*)$|^(.+?)(?:target|tgt|destination|dest|to)$/,
   ],
 ];
 const WORDS: readonly (readonly [(typeof PARTS)[number], RegExp])[] = [
@@ -32,7 +32,7 @@ const WORDS: readonly (readonly [(typeof PARTS)[number], RegExp])[] = [
     /^(?:(?:or)?(?:table|tbl|tab|object|entity|entities|dataset|view|file|topic|asset|relation|model)s?){1,2}$/,
   ],
   ["Column", /^(?:(?:or)?(?:column|col|field|fld|attribute|attr|dataelement|element)s?){1,2}$/],
-  ["Name", /^(?:|tablecolumn|fqn|path)$/],
+  ["Name", /^(?:s?|tablecolumn|fqn|path)$/],
   ["Owner", /^(?:owner|steward)s?$/],
 ];
 const RULE =

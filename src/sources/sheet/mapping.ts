@@ -74,6 +74,12 @@ export function addMapping(draft: Draft, grid: Grid, reading: Reading): boolean 
     header.has("targetColumn") ||
     wholeNames.some(({ length }) => length > 3) ||
     grid.rows[found.at]?.cells.some((cell) => /table\W*column/i.test(cell)) === true;
+  const leavesRepeatsOut = body.some(({ cells }) => {
+    const [table, column] = (["targetTable", "targetColumn"] as const).map((role) =>
+      cells[header.get(role) ?? -1]?.trim(),
+    );
+    return table === "" && column;
+  });
   const edges = new Map<string, Mapped>();
   for (const [at, { line, cells, fault }] of body.entries()) {
     const again = headerOf(cells, body[at - 1]?.cells, reading.titles);
@@ -93,9 +99,11 @@ export function addMapping(draft: Draft, grid: Grid, reading: Reading): boolean 
         ];
       }),
     );
-    const names = Object.entries(given).filter(([role, cell]) => cell !== "" && /Table|Column|Name/.test(role));
+    const names = Object.entries(given).filter(
+      ([role, cell]) => /[^\s`=_*]/.test(cell) && /Table|Column|Name/.test(role),
+    );
     if (isHeader || (names.length === 0 && !fault)) continue;
-    const row = filledIn(given, above);
+    const row = filledIn(given, above, leavesRepeatsOut);
     const isAlone = cells.filter((cell) => cell.trim() !== "").length === 1;
     try {
       if (fault) throw new Error(fault);
@@ -105,7 +113,7 @@ export function addMapping(draft: Draft, grid: Grid, reading: Reading): boolean 
         ...above,
         ...Object.fromEntries(Object.entries(row).filter(([role, cell]) => cell !== "" || role === "targetColumn")),
       };
-      if (isAlone && names[0]?.[0] === "targetTable") continue;
+      if (isAlone && (names[0]?.[0] === "targetTable" || (hasColumns && names[0]?.[0] === "sourceTable"))) continue;
       const [sources, targets] = endsOfRow(row, reading, grid.name, hasColumns);
       const [rule, owner] = [row.rule ?? "", { source: row.sourceOwner, target: row.targetOwner }];
       const via: AssetName | undefined = row.job ? { namespace: "sheet", name: row.job, job: true } : undefined;
@@ -134,6 +142,8 @@ export function addMapping(draft: Draft, grid: Grid, reading: Reading): boolean 
       });
     }
   }
+  if (body.every(({ cells }) => cells.join("").trim() === ""))
+    addGap(draft, "unsupported", `${grid.name ? `Sheet "${grid.name}"` : "It"} has headers and no rows.`, { file });
   for (const { claim, columns } of edges.values())
     draft.claims.push({ ...claim, ...(columns.length > 0 && { columns }) });
   return true;

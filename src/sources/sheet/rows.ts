@@ -28,19 +28,22 @@ export function cleaned(cell = ""): string {
 }
 
 /** The row with what its blank cells mean: people leave out, or merge, a name that repeats the one above. */
-export function filledIn(given: Cells, above: Cells): Cells {
+export function filledIn(given: Cells, above: Cells, leavesRepeatsOut: boolean): Cells {
   const row: Cells = { ...given };
   const inherit = (role: Role, isImplied: boolean): void => {
     if (DITTO.test(row[role] ?? "") || (isImplied && row[role] === "")) row[role] = above[role] ?? "";
   };
+  // A row with no target is a further source of the one above, where that is the sheet's habit, and else a mistake.
+  const continues = leavesRepeatsOut && !given.targetTable && !given.targetName && Boolean(given.sourceColumn);
   for (const side of ["source", "target"] as const) {
-    const [table = "", column = "", name = ""] = [given[`${side}Table`], given[`${side}Column`], given[`${side}Name`]];
-    const isFed = Boolean(given.sourceColumn || given.sourceTable || given.sourceName);
-    const isUsed = side === "target" || (column !== "" && !NOTHING.test(column)) || given.sourceColumn === undefined;
+    const [table = "", column = ""] = [given[`${side}Table`], given[`${side}Column`]];
+    const isUsed =
+      side === "target"
+        ? continues || Boolean(given.targetColumn) || given.targetColumn === undefined
+        : (column !== "" && !NOTHING.test(column)) || given.sourceColumn === undefined;
     inherit(`${side}Table`, isUsed && !column.includes("."));
     inherit(`${side}Name`, isUsed && !column.includes("."));
-    // A further source of the column above.
-    inherit(`${side}Column`, side === "target" && table === "" && name === "" && isFed && given.sourceColumn !== "");
+    inherit(`${side}Column`, side === "target" && continues);
     for (const part of ["System", "Database", "Schema"] as const) inherit(`${side}${part}`, !table.includes("."));
   }
   return row;

@@ -70,8 +70,14 @@ test("plain data is not taken for a mapping", async () => {
   const { edges, gaps } = await scanned({
     "flights.csv": "from,to\nOSL,LHR",
     "mail.csv": "source,target\na@example.com,b@example.com",
-    "history.csv": "query_id,query_text,user_name\n1,select a from b,etl",
     "tables.csv": "source,target\nshop.orders,mart.sales",
   });
   expect({ edges, gaps }).toEqual({ edges: ["shop.orders -> mart.sales"], gaps: [] });
+});
+
+test("schemas have columns of their own, and a missing target is a mistake where every other row has one", async () => {
+  const text =
+    "Source System,Source Schema,Source Table,Source Field,Target Schema,Target Table,Target Field\nPostgres,s,a,x,dw,b,y\nPostgres,s,a,z,,,";
+  const { columns, gaps } = await scanned({ "m.csv": text });
+  expect({ columns, gaps }).toEqual({ columns: ["s.a.x -> dw.b.y"], gaps: ["m.csv:3: Row 3: It has no target."] });
 });

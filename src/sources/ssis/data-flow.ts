@@ -45,6 +45,8 @@ function portsOf(component: Element, kind: "input" | "output"): Element[] {
 }
 
 function isWriter(component: Element): boolean {
+  // A slowly changing dimension maps its columns to a table that it only looks rows up in.
+  if (valueIn(component, "InferredMemberIndicator") ?? valueIn(component, "FailOnFixedAttributeChange")) return false;
   const isEnd = portsOf(component, "output").every(({ attributes }) => attributes.isErrorOut === "true");
   const isMapped = portsOf(component, "input").some((port) =>
     columnsOf(port).some((column) => outerName(port, column) ?? valueIn(column, "CacheColumnName")),
@@ -88,6 +90,9 @@ function originsOfColumn(station: Station, port: Element, column: Element): read
     ),
     ...feeding.filter((one) => one !== column).flatMap((one) => originsAt(station, idOf(one))),
   ];
+  // A union's column that no input is mapped to is null.
+  if (inputs.some((input) => columnsOf(input.port).some((one) => valueIn(one, "OutputColumnLineageID"))))
+    return origins;
   const isScripted = valueIn(station.component, "UserComponentTypeName") !== undefined;
   return origins.length > 0 || (!isScripted && childrenAt(column, "properties", "property").length > 0)
     ? origins
@@ -107,8 +112,12 @@ function withDecisions(station: Station, output: Element, given: Frame): Frame {
     "filter",
   );
   const keyCount = Number(valueIn(component, "NumKeyColumns") ?? 0);
-  for (const column of inputs.flatMap(({ port }) => columnsOf(port))) {
-    const [own, reference] = [originsAt(station, idOf(column)), valueIn(column, "JoinToReferenceColumn")];
+  for (const [port, column] of inputs.flatMap(({ port }) => columnsOf(port).map((one) => [port, one] as const))) {
+    const businessKey = valueIn(column, "ColumnType") === "1" ? outerName(port, column) : undefined;
+    const [own, reference] = [
+      originsAt(station, idOf(column)),
+      valueIn(column, "JoinToReferenceColumn") ?? businessKey,
+    ];
     const position = Math.abs(Number(column.attributes.cachedSortKeyPosition ?? 0));
     if (reference) frame = decidedBy(frame, [...own, ...originsIn(read, reference)], "join");
     else if (position > 0 && position <= keyCount) frame = decidedBy(frame, own, "join");

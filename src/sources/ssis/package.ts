@@ -34,7 +34,9 @@ function addSqlTask(task: Task, { attributes }: Element): void {
   );
   const { warehouse, asset } = targetOf(task, connection);
   if (!sql || asset) return;
-  const text = /^true$/i.test(attributes.IsStoredProc ?? "") ? `exec ${sql}` : sql;
+  // SQL Server runs a procedure that is named at the start of a batch.
+  const isCall = /^true$/i.test(attributes.IsStoredProc ?? "") || /^\s*(?:[\w[\]]+\.[\w[\]]|\[|u?sp_)/i.test(sql);
+  const text = isCall ? `exec ${sql}` : sql;
   draft.logic.push({ ...sqlLogic(text, warehouse, evidence), via: job });
 }
 

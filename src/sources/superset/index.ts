@@ -14,6 +14,8 @@ function recognises({ extension, place }: SourceFile, head: string): boolean {
   if (extension === "zip") return true;
   if (!/^ya?ml$/.test(extension)) return false;
   if (/^(?:slice_name|dashboard_title):/m.test(head)) return true;
+  // With sorted keys, the name may stand past the start that is looked at.
+  if (/^dataset_uuid:/m.test(head) || (/^columns:/m.test(head) && /^[ -]+is_dttm:/m.test(head))) return true;
   if (/^database_name:/m.test(head)) return /^sqlalchemy_uri:/m.test(head) && /^uuid:/m.test(head);
   const isDataset =
     /^(?:database_uuid|main_dttm_col):/m.test(head) || (/\/datasets\//.test(place) && /^uuid:/m.test(head));

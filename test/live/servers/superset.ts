@@ -5,8 +5,8 @@ import { cached } from "./cache.ts";
 import { freePorts, launch, run } from "./processes.ts";
 import { pythonEnvironment } from "./python.ts";
 
-// Superset does not start with later versions of Flask-Caching.
-const REQUIREMENTS = ["apache-superset==6.1.0", "flask-caching==2.3.1", "psycopg2-binary==2.9.10"];
+// Superset does not start with later versions of Flask-Caching, and uses cachetools without asking for it.
+const REQUIREMENTS = ["apache-superset==6.1.0", "flask-caching==2.3.1", "cachetools==5.5.2", "psycopg2-binary==2.9.10"];
 const ADMIN = { username: "admin", password: "live-test-password" };
 
 export interface Superset {
