@@ -1,8 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
-import { expect, test } from "vitest";
+import { expect, inject, test } from "vitest";
 import { writeDbtProject } from "../bench/dbt-project.ts";
 import { cli, ROOT, start } from "./support/cli.ts";
 import { edgesOf, scratch } from "./support/scratch.ts";
@@ -129,4 +130,19 @@ test("a large scan gives the same graph on worker threads as on one", async () =
   const alone = await columnEdgesOn("1");
   expect(alone.length).toBeGreaterThan(3000);
   expect(await columnEdgesOn("2")).toEqual(alone);
+});
+
+test.each([
+  ["imp", "impact"],
+  ["plan re", "retire"],
+  ["--db plan impact orders --ch", "--change"],
+  ["impact orders --change r", "rename retype"],
+  ["propose reject", "reject-edge"],
+  ["scan ''", ""],
+])("bash completes `headwater %s` with `%s`", async (typed, offered) => {
+  const script = `headwater() { "${process.execPath}" "${inject("built")}/headwater.js" "$@"; }
+    eval "$(headwater completion bash)"
+    COMP_WORDS=(headwater ${typed}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1))
+    _headwater; echo "\${COMPREPLY[*]}"`;
+  expect(execFileSync("bash", ["-c", script], { encoding: "utf8" }).trim()).toBe(offered);
 });

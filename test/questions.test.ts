@@ -152,3 +152,13 @@ describe("headwater.yaml", () => {
     for (const path of [".", "sql", "sql/x.sql"]) expect((await scan({}, { paths: [path] })).changed).toBe(0);
   });
 });
+
+test("a table that one file renames keeps the origins that another gave it", async () => {
+  const { scan, headwater } = await project({
+    "1.sql": "create table a as select x from s",
+    "2.sql": "alter table a rename to b",
+    "3.sql": "create view v as select x from b",
+  });
+  await scan();
+  expect((await headwater.upstream({ name: "v.x" })).nodes.map(({ name }) => name)).toEqual(["v", "b", "a", "s"]);
+});

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { Argument, type Command, Option } from "commander";
 import type { z } from "zod";
 import { Failure } from "../model/failure.ts";
 import { fieldsOf, fromText } from "../operations/fields.ts";
@@ -21,6 +21,13 @@ export interface CommandSpec {
 export interface Globals extends Pick<HeadwaterOptions, "db" | "server" | "key"> {
   readonly config?: string;
   readonly json?: boolean;
+}
+
+/** Commander would check these itself, and knows neither lists with commas nor our error messages. */
+const choices = new WeakMap<Option | Argument, readonly string[] | undefined>();
+
+export function choicesOf(taker: Option | Argument): readonly string[] {
+  return choices.get(taker) ?? taker.argChoices ?? [];
 }
 
 function kebab(name: string): string {
@@ -61,7 +68,9 @@ export function addCommand(
   const fields = fieldsOf(spec.input).filter(({ type }) => type !== "json");
   for (const field of positional.flatMap((key) => fields.find((one) => one.name === key) ?? [])) {
     const shown = `${kebab(field.name)}${field.list ? "..." : ""}`;
-    command.argument(field.required ? `<${shown}>` : `[${shown}]`, field.description);
+    const argument = new Argument(field.required ? `<${shown}>` : `[${shown}]`, field.description);
+    choices.set(argument, field.choices);
+    command.addArgument(argument);
   }
   for (const field of fields.filter((one) => !positional.includes(one.name))) {
     const flag = `--${kebab(field.name)}`;
@@ -74,6 +83,7 @@ export function addCommand(
       field.type === "boolean" ? flag : `${flag} <${field.type === "number" ? "n" : "value"}>`,
       help.filter(Boolean).join(" "),
     );
+    choices.set(option, field.choices);
     if (field.list) option.argParser((value: string, earlier: string[] = []) => [...earlier, value]);
     command.addOption(option.makeOptionMandatory(field.required && field.type !== "boolean"));
     if (field.type === "boolean") command.addOption(new Option(`--no-${kebab(field.name)}`).hideHelp());

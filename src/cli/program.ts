@@ -2,6 +2,7 @@ import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { addCheck } from "./check.ts";
 import { addCheckSchema } from "./check-schema.ts";
+import { addCompletion } from "./completion.ts";
 import { addEvaluate } from "./evaluate.ts";
 import { addQuestions } from "./questions.ts";
 import { addRun } from "./run.ts";
@@ -34,6 +35,7 @@ export function buildProgram(): Command {
   addServe(program);
   addRun(program);
   addStoreCommands(program);
+  addCompletion(program);
   for (const group of program.commands.filter((command) => command.description() === "")) {
     group.description(group.commands.map((command) => command.name()).join(", "));
   }

@@ -164,9 +164,15 @@ export function resolveSql(logic: SqlLogic, known: Known): Derived {
     const distance = Math.max(-1, ...definition.inherits.map(({ parts }) => distances.get(parts.join(".")) ?? 0)) + 1;
     return claimsOfDefinition(definition, assetOf(definition.table), logic, distance);
   });
-  const changes = lineage.changes.map((change): Claim => {
-    if (change.kind === "drop") return { kind: "lifecycle", asset: assetOf(change.table), change: "drop" };
-    return { kind: "lifecycle", asset: assetOf(change.to), change: "rename", previous: assetOf(change.table) };
+  const changes = lineage.changes.flatMap((change): Claim[] => {
+    if (change.kind === "drop") return [{ kind: "lifecycle", asset: assetOf(change.table), change: "drop" }];
+    const [asset, previous] = [assetOf(change.to), assetOf(change.table)];
+    const renamed: Claim = { kind: "lifecycle", asset, change: "rename", previous };
+    // Where the text itself fills the table, its flows already end at the new name.
+    if (lineage.flows.some(({ target }) => target && sameAsset(assetOf(target), asset))) return [renamed];
+    const { via, basis, evidence } = logic;
+    const columns = [{ from: "*", to: "*", how: "identity" } as const];
+    return [renamed, { kind: "edge", from: previous, to: asset, ...(via && { via }), basis, columns, evidence }];
   });
   const claims = [...lineage.flows.flatMap((flow) => edgesOf(flow, logic, assetOf)), ...definitions, ...changes];
   const gaps = gapsOf(lineage, logic, assetOf);

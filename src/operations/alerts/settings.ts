@@ -37,7 +37,7 @@ const route = z
   )
   .refine(({ webhook, secret }) => !webhook || secret, "a webhook needs a secret to sign with");
 
-const schema = z
+export const alertsSchema = z
   .strictObject({
     smtp: z.strictObject({ url: z.url({ protocol: /^smtps?$/ }), from: label }).optional(),
     routes: z.array(route).default([]),
@@ -45,7 +45,7 @@ const schema = z
   .refine(({ smtp, routes }) => smtp || routes.every(({ email }) => email.length === 0), "email needs alerts.smtp")
   .prefault({});
 
-export type Smtp = NonNullable<z.infer<typeof schema>["smtp"]>;
+export type Smtp = NonNullable<z.infer<typeof alertsSchema>["smtp"]>;
 
 /** Where one route's messages go. */
 export interface Recipient {
@@ -60,7 +60,7 @@ export interface Recipient {
 }
 
 export function recipientsOf({ document }: Config): Recipient[] {
-  const { smtp, routes } = document.read(["alerts"], schema);
+  const { smtp, routes } = document.read(["alerts"], alertsSchema);
   return routes.flatMap(({ webhook, slack, email, ...rest }) => {
     const at = (channel: Recipient["channel"], where: string | undefined): Recipient[] =>
       where === undefined ? [] : [{ ...rest, smtp, channel, address: where, id: hashOf(`${channel} ${where}`) }];

@@ -19,7 +19,7 @@ import { incompatibilities } from "../streaming/compatibility.ts";
 import type { Comparison } from "./overlay.ts";
 import { type CheckFinding, type CheckResult, LEVELS, type Level, POLICY, RULES, type Rule } from "./shape.ts";
 
-const policySchema = z.partialRecord(z.enum(RULES), z.enum(LEVELS)).default({});
+export const policySchema = z.partialRecord(z.enum(RULES), z.enum(LEVELS)).default({});
 
 /** An acceptance is of one change, and must not wave through the next of its kind a year on. */
 const ACCEPTED_FOR = 30 * DAY;

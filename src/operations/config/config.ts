@@ -36,7 +36,7 @@ function withGroups(alias: string, main: string): [string, string][] {
   return [[alias, main], isKafka ? [groups(alias), groups(main)] : [alias, main]];
 }
 
-const namesSchema = z
+export const namesSchema = z
   .strictObject({
     hosts: z.record(z.string(), listOf(label)).default({}),
     include: patterns.default([]),
@@ -58,7 +58,7 @@ const namesSchema = z
     }),
   );
 
-const teamSchema = z.strictObject({
+export const teamSchema = z.strictObject({
   name: label,
   aliases: listOf(label).default([]),
   owns: patterns.default([]),

@@ -3,7 +3,7 @@ import { PRODUCTION } from "../../model/assets.ts";
 import type { Config } from "../config/config.ts";
 import { duration, label } from "../config/values.ts";
 
-const schema = z
+export const eventsSchema = z
   .strictObject({
     /** Store the literals of observed SQL as they are. */
     keepLiterals: z.boolean().default(false),
@@ -14,8 +14,8 @@ const schema = z
   })
   .prefault({});
 
-export type EventSettings = z.infer<typeof schema>;
+export type EventSettings = z.infer<typeof eventsSchema>;
 
 export function eventSettings({ document }: Config): EventSettings {
-  return document.read(["events"], schema, (key) => key !== "kafka");
+  return document.read(["events"], eventsSchema, (key) => key !== "kafka");
 }

@@ -37,7 +37,7 @@ const fileKeys = z.strictObject({
   exclude: listOf(label).optional(),
 });
 
-const remoteKeys = z.strictObject({ ...fileKeys.shape, ...remoteOptions.shape });
+export const remoteKeys = z.strictObject({ ...fileKeys.shape, ...remoteOptions.shape });
 
 export type Reading =
   | {

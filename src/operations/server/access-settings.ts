@@ -31,12 +31,12 @@ const grant = z.strictObject({
   hide: listOf(z.enum(HIDEABLE)).optional(),
 });
 
-const schema = z.strictObject({ oidc: oidc.optional(), grants: z.array(grant).default([]) }).prefault({});
+export const accessSchema = z.strictObject({ oidc: oidc.optional(), grants: z.array(grant).default([]) }).prefault({});
 
 export type OidcSettings = z.infer<typeof oidc>;
 
-export function accessSettings({ document }: Config): z.infer<typeof schema> {
-  return document.read(["access"], schema);
+export function accessSettings({ document }: Config): z.infer<typeof accessSchema> {
+  return document.read(["access"], accessSchema);
 }
 
 /** The address at which people reach the server, where that is not the one that it listens on. */

@@ -11,21 +11,21 @@ import { receiveEvents } from "../events/receive.ts";
 import { type SetAside, setAside } from "../events/set-aside.ts";
 import type { Log } from "./chores.ts";
 
-const settingsSchema = connectionOptions.extend({
+export const busSchema = connectionOptions.extend({
   topic: label,
   group: label.default("headwater"),
   /** How long the group waits for a server that has died before it hands its partitions on, in milliseconds. */
   sessionTimeout: z.number().int().min(1000).default(15_000),
 });
 
-export type BusSettings = z.infer<typeof settingsSchema>;
+export type BusSettings = z.infer<typeof busSchema>;
 type BusMessage = Message<Buffer, Buffer, Buffer, Buffer>;
 
 const MESSAGES_AT_ONCE = 512;
 const PAUSE = 1000;
 
 export function busSettings({ document }: Config): BusSettings {
-  return document.read(["events", "kafka"], settingsSchema);
+  return document.read(["events", "kafka"], busSchema);
 }
 
 /** Stores the messages' events, and sets the others aside. Throws while the store is away. */

@@ -14,7 +14,7 @@ import { defineOperation } from "../operation.ts";
 import { texts } from "../shapes.ts";
 
 const span = z.union([z.literal("forever").transform(() => Infinity), duration]);
-const retentionSchema = z
+export const retentionSchema = z
   .strictObject({ events: span.default(30 * DAY), runs: span.default(400 * DAY), history: span.default(Infinity) })
   .prefault({});
 
