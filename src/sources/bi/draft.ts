@@ -5,7 +5,7 @@ import type { Gap, GapKind } from "../../model/gaps.ts";
 import { addTo, distinctBy, groupBy } from "../../model/grouping.ts";
 import type { Logic } from "../../model/logic.ts";
 import type { Reading } from "../../model/readings.ts";
-import { redactSecretsInSql } from "../../model/secrets.ts";
+import { redactSecrets, redactSecretsInSql } from "../../model/secrets.ts";
 import type { Finding } from "../source.ts";
 import { assetKey, distinctOrigins, type Frame, frameOf, type Origin, stacked } from "./frame.ts";
 
@@ -32,7 +32,7 @@ export function addGap(
   { file, line }: Pick<Evidence, "file" | "line">,
   about?: AssetName,
 ): void {
-  draft.gaps.push({ kind, message, file, line, about });
+  draft.gaps.push({ kind, message: redactSecrets(message), file, line, about });
 }
 
 const LONGEST_EXPRESSION = 400;

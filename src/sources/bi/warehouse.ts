@@ -75,7 +75,8 @@ export function warehouseOf(connection: Connection, settings: Settings): Warehou
   const { platform } = parseNamespace(namespace);
   const dialect = defaults.dialect ?? dialectNamed(platform) ?? "ansi";
   const [database, schema] = [actual(connection.database), actual(connection.schema)];
-  if (platform === "sqlite") return { namespace, dialect, database: defaults.database, schema: defaults.schema };
+  if (platform === "sqlite")
+    return { namespace, dialect, database: defaults.database, schema: schema ?? defaults.schema };
   if (ONE_QUALIFIER.has(platform)) {
     const qualifier = platform === "oracle" || platform === "db2" ? schema : (schema ?? database);
     return { namespace, dialect, schema: qualifier ?? defaults.schema ?? defaults.database };
@@ -141,6 +142,7 @@ export function connectionOfUrl(url: string): Connection {
   const platform = platformOf(product);
   if (platform === "bigquery") return { product, database: host, schema: path[0] };
   if (platform === "duckdb") return { product, database: /([\w-]+)\.\w+$/.exec(address)?.[1] };
+  if (platform === "sqlite") return { product };
   if (platform === "awsathena") return { product, schema: path[0] };
   const database = parameters.get("catalog") ?? parameters.get("database") ?? path[0];
   return { product, host, database, schema: parameters.get("schema") ?? path[1] };

@@ -68,17 +68,13 @@ function usesIn(value: unknown, how: How = "identity", outer: ReadonlyMap<unknow
   });
 }
 
-/** A visual lists each of its fields as a filter. Only one with a condition decides anything. */
-function filtersIn(filters: unknown, idle: boolean): Use[] {
+/** The filters of a visual, a page or a report, in either format. One without a condition decides nothing. */
+export function filtersOf(holder: unknown): Use[] {
+  const filters = itemsOf(unquoted(dig(holder, "filterConfig", "filters") ?? recordOf(holder).filters));
   return usesIn(
-    itemsOf(unquoted(filters)).filter((filter) => idle || recordOf(filter).filter),
+    filters.filter((filter) => recordOf(filter).filter),
     "filter",
   );
-}
-
-/** The filters of a page or a report, in either format. */
-export function filtersOf(holder: unknown, idle = true): Use[] {
-  return filtersIn(dig(holder, "filterConfig", "filters") ?? recordOf(holder).filters, idle);
 }
 
 /** Reads a `visual.json`, or a visual container of the older format, whose `config` is JSON in a string. */
@@ -95,7 +91,7 @@ export function visualOf(container: unknown, file: string): Visual {
     "Value",
   );
   const title = textOf(literal)?.replace(/^'|'$/g, "").replaceAll("''", "'").trim() || undefined;
-  const uses = [...usesIn(visual), ...filtersOf(container, false)];
+  const uses = [...usesIn(visual), ...filtersOf(container)];
   return { id: String(given.name), title, type: textOf(visual.visualType), uses, file };
 }
 

@@ -9,7 +9,7 @@ export type Scope = (name: string) => Value | undefined;
 
 /** The standard library's functions that reach no data of their own. Any other may be a connector. */
 const PURE =
-  /^(?:#\w+|(?:Table|List|Record|Text|Number|Date|DateTime|DateTimeZone|Time|Duration|Binary|Logical|Value|Type|Function|Splitter|Combiner|Replacer|Comparer|Character|Lines|Uri|Json|Csv|Xml|Html|Int\d+|Byte|Currency|Decimal|Double|Single|Percentage|Guid|Error|Diagnostics)\.\w+|Excel\.Workbook)$/;
+  /^(?:#\w+|(?:Table|List|Record|Text|Number|Date|DateTime|DateTimeZone|Time|Duration|Binary|Logical|Value|Type|Function|Splitter|Combiner|Replacer|Comparer|Character|Lines|Uri|Json|Csv|Parquet|Xml|Html|Int\d+|Byte|Currency|Decimal|Double|Single|Percentage|Guid|Error|Diagnostics)\.\w+|Excel\.Workbook)$/;
 const WRITTEN_OUT = /^(?:#table|Table\.From(?:Rows|Records|List|Columns|Value))$/;
 const MOST_CALLS = 20_000;
 

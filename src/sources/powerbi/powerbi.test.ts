@@ -32,7 +32,7 @@ const PROJECT = {
   "R.Report/definition.pbir": { datasetReference: { byPath: { path: "../S.SemanticModel" } } },
   "R.Report/definition/pages/p/page.json": {
     displayName: "Home",
-    filterConfig: { filters: [{ field: field("Column", { Entity: "Sales" }, "City") }] },
+    filterConfig: { filters: [{ field: field("Column", { Entity: "Sales" }, "City"), filter: {} }] },
   },
   "R.Report/definition/pages/p/visuals/v/visual.json": {
     name: "v",

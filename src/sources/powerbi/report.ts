@@ -36,6 +36,7 @@ export function addReport(draft: Draft, { name, file, layout, names, hasModel }:
     if (isAutomaticCalendar(use.table)) return [];
     if (hasModel)
       addGap(draft, "unknown-column", `It names ${use.table}[${field}], which the model lacks.`, { file: at }, about);
+    if (hasModel && (use.isMeasure || !names.table(use.table))) return [];
     const asset = use.isMeasure ? names.measureAsset(field) : names.tableAsset(use.table);
     draft.claims.push({ kind: "asset", asset, assetKind: use.isMeasure ? "metric" : "semantic-model" });
     return through([copyOf(asset, use.isMeasure ? VALUE : field)], use.how);
@@ -46,10 +47,13 @@ export function addReport(draft: Draft, { name, file, layout, names, hasModel }:
       visual.uses.filter(({ how }) => kindOf(how) === "direct"),
       ({ field }) => field,
     );
-    const deciding = [...visual.uses.filter(({ how }) => kindOf(how) === "indirect"), ...filters];
+    const deciding = [
+      ...all(visual.uses.filter(({ how }) => kindOf(how) === "indirect")),
+      ...filters.flatMap((use) => originsOf(use, assetAt(), file)),
+    ];
     const frame = frameOfFields(
       [...shown].map(([field, uses]) => ({ name: field, origins: all(uses) })),
-      all(deciding),
+      deciding,
     );
     const evidence = { record: `Power BI visual ${visual.id}`, file: visual.file };
     const keys = names.keysBetween([...visual.uses, ...filters]);

@@ -2,22 +2,11 @@ import type { Evidence } from "../../model/claims.ts";
 import { EMPTY } from "../bi/frame.ts";
 import { defineView, sparkWarehouse, tablesNamed, write } from "./job.ts";
 import { attributeOf, callValue, methodOf, type World } from "./library.ts";
+import { operate, turnsOver } from "./operators.ts";
 import { assignColumns, indexed, relabel } from "./pandas.ts";
 import { columnFunction } from "./spark.ts";
-import { joinedPath, percent } from "./texts.ts";
 import type { Argument, Definition, Expression, Statement } from "./tree.ts";
-import {
-  type Call,
-  concatenated,
-  either,
-  itemsOf,
-  madeFrom,
-  plain,
-  seriesFrom,
-  text,
-  UNKNOWN,
-  type Value,
-} from "./values.ts";
+import { type Call, concatenated, either, itemsOf, madeFrom, plain, text, UNKNOWN, type Value } from "./values.ts";
 
 /** The state of one scan's reading, shared by its modules. */
 export interface Session extends World {
@@ -40,7 +29,6 @@ export interface Scope {
   readonly instance?: () => Value;
 }
 
-const MOST_TURNS = 200;
 const DEEPEST_CALL = 12;
 const STAR_OF_SPARK = "from pyspark.sql.functions import *";
 const BUILT_IN =
@@ -48,20 +36,6 @@ const BUILT_IN =
 
 function lookUp(name: string, scope: Scope | undefined): Value | undefined {
   return scope && (scope.names.get(name) ?? lookUp(name, scope.outer));
-}
-
-function operate(operator: string, operands: readonly Value[]): Value {
-  const [left, right] = operands;
-  const hasText = operands.some(({ kind }) => kind === "text");
-  if (operator === "slice") return { kind: "outside", path: operator };
-  const data = seriesFrom(operands) ?? (operands.some(({ kind }) => kind === "rows") ? madeFrom(operands) : undefined);
-  if (operator === "+" && left?.kind === "list" && right?.kind === "list")
-    return { kind: "list", items: [...left.items, ...right.items].slice(0, 1000) };
-  if (data) return data;
-  if (operator === "+" && hasText) return concatenated(operands);
-  if (operator === "/" && hasText) return joinedPath(operands);
-  if (operator === "%" && left?.kind === "text" && right) return percent(left, right);
-  return operator === "or" ? either(operands) : UNKNOWN;
 }
 
 /** Follows statements without running them: every branch is taken, and a loop over known items is unrolled. */
@@ -131,12 +105,6 @@ export function interpret(program: readonly Statement[], top: Scope, session: Se
       else write(job, frame, tablesNamed(job, name, sparkWarehouse(job), at), at);
     }
     return { kind: "function", isMethod, call: (call) => invoke(definition, scope, call) };
-  };
-  const turnsOver = (over: Value): readonly Value[] => {
-    const items =
-      over.kind === "dict" ? [...over.entries.keys()].map((key) => text(key)) : over.kind === "list" ? over.items : [];
-    if (items.length > 0) return items.length > MOST_TURNS ? [...items.slice(0, MOST_TURNS), UNKNOWN] : [...items];
-    return [over.kind === "rows" || over.kind === "series" ? over : UNKNOWN];
   };
   const evaluate = (node: Expression, scope: Scope): Value => {
     session.step();

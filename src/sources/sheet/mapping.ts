@@ -42,6 +42,18 @@ function findHeader({ rows }: Grid, titles: Titles | undefined): { header: Heade
   return undefined;
 }
 
+const LIKE_A_COLUMN = /(?:^|_)(?:id|key|at|date|name|email|amount|price|total|status|code)$/i;
+
+/** A whole name is a column's where the headers say so, or where one is too long for a table or ends as columns do. */
+function namesColumns(header: Header, [titles, ...body]: Grid["rows"], separator = "."): boolean {
+  if (header.has("sourceColumn") || header.has("targetColumn")) return true;
+  if (titles?.cells.some((cell) => /table\W*column/i.test(cell))) return true;
+  const names = body.map(({ cells }) => cleaned(cells[header.get("targetName") ?? -1]).split(separator));
+  const ends = names.filter(({ length }) => length > 1).map((parts) => parts.at(-1)?.trim() ?? "");
+  const alike = ends.filter((end) => LIKE_A_COLUMN.test(end) && !/^(?:dim|d)_/i.test(end));
+  return names.some(({ length }) => length > 3) || alike.length > ends.length / 4;
+}
+
 function endsOfRow(row: Cells, { settings }: Reading, sheet: string | undefined, hasColumns: boolean): [End[], End[]] {
   const [sources, named] = [endsOf(row, "source", settings, hasColumns), row.targetTable ?? row.targetName];
   // A workbook may have a sheet for each target table.
@@ -67,13 +79,7 @@ export function addMapping(draft: Draft, grid: Grid, reading: Reading): boolean 
   let { header } = found;
   let above: Cells = {};
   const body = grid.rows.slice(found.at + 1);
-  // Whole names are of columns where a sheet says so, or where they are too long for tables.
-  const wholeNames = body.map(({ cells }) => cleaned(cells[header.get("targetName") ?? -1]).split(separator ?? "."));
-  const hasColumns =
-    header.has("sourceColumn") ||
-    header.has("targetColumn") ||
-    wholeNames.some(({ length }) => length > 3) ||
-    grid.rows[found.at]?.cells.some((cell) => /table\W*column/i.test(cell)) === true;
+  const hasColumns = namesColumns(header, grid.rows.slice(found.at), separator);
   const leavesRepeatsOut = body.some(({ cells }) => {
     const [table, column] = (["targetTable", "targetColumn"] as const).map((role) =>
       cells[header.get(role) ?? -1]?.trim(),

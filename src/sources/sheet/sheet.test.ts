@@ -81,3 +81,8 @@ test("schemas have columns of their own, and a missing target is a mistake where
   const { columns, gaps } = await scanned({ "m.csv": text });
   expect({ columns, gaps }).toEqual({ columns: ["s.a.x -> dw.b.y"], gaps: ["m.csv:3: Row 3: It has no target."] });
 });
+
+test("whole names that end as columns do are columns", async () => {
+  const { columns } = await scanned({ "m.tsv": "source\ttarget\nraw.orders.no\tmart.sales.order_id" });
+  expect(columns).toEqual(["raw.orders.no -> mart.sales.order_id"]);
+});
