@@ -1,6 +1,7 @@
 import { benchCheck } from "./check.ts";
 import { benchEstate } from "./estate/index.ts";
 import { benchIngest } from "./ingest.ts";
+import { benchMarquez } from "./marquez.ts";
 import { describeMachine } from "./measure.ts";
 import { benchQueryLog } from "./query-log.ts";
 import { benchScan } from "./scan.ts";
@@ -11,6 +12,7 @@ const BENCHMARKS: Readonly<Record<string, (argument?: string) => Promise<void>>>
   scan: (models) => benchScan(models === undefined ? undefined : Number(models)),
   estate: benchEstate,
   ingest: benchIngest,
+  marquez: benchMarquez,
   check: benchCheck,
   why: benchWhy,
   web: benchWeb,
@@ -20,7 +22,7 @@ const BENCHMARKS: Readonly<Record<string, (argument?: string) => Promise<void>>>
 const [chosen, argument] = process.argv.slice(2);
 if (chosen !== undefined && !Object.hasOwn(BENCHMARKS, chosen)) {
   console.error(
-    "Usage: npm run bench -- [scan [MODELS] | estate [TABLES,STORE] | ingest [sqlite | postgres] | check [SEED] | why [SEED] | query-log [ROWS] | web]",
+    "Usage: npm run bench -- [scan [MODELS] | estate [TABLES,STORE] | ingest [sqlite | postgres] | marquez URL | check [SEED] | why [SEED] | query-log [ROWS] | web]",
   );
   process.exit(2);
 }

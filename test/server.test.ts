@@ -187,6 +187,9 @@ describe("Marquez", () => {
       outputs: [{ name: "db.s.a" }],
       latestRun: { id: "r1", state: "COMPLETED" },
     });
+    expect((await get(`/namespaces/${NS}/datasets/db.s.a`)).columnLineage).toMatchObject([
+      { inputFields: [{ namespace: WAREHOUSE, dataset: "db.s.x", field: "id" }] },
+    ]);
     expect((await get("/namespaces/jobs/jobs/report/runs")).runs).toEqual([await get("/jobs/runs/r2")]);
     expect((await get(`/namespaces/${NS}/datasets/db.s.a/versions`)).versions).toMatchObject([
       { createdByRun: { id: "r1" } },

@@ -10,6 +10,7 @@ export interface Timed {
 }
 
 export interface Served {
+  readonly url: string;
   /** Milliseconds from the start of the process to its first answer of /healthz. */
   readonly ready: number;
   /** Resolves with the milliseconds until the whole graph was in memory. */
@@ -27,7 +28,8 @@ export async function startServer(db: string, folder: string): Promise<Served> {
     cwd: folder,
     stdio: ["ignore", "pipe", "inherit"],
   });
-  const client = new Client(JSON.parse(String((await once(child.stdout, "data"))[0])).url);
+  const { url } = JSON.parse(String((await once(child.stdout, "data"))[0]));
+  const client = new Client(url);
   const send = async (path: string, body?: string): Promise<Timed> => {
     const sent = performance.now();
     const answer = await client.request({ method: body === undefined ? "GET" : "POST", path, body });
@@ -38,6 +40,7 @@ export async function startServer(db: string, folder: string): Promise<Served> {
   };
   await send("/healthz");
   return {
+    url,
     ready: performance.now() - started,
     async warm() {
       while (!JSON.parse(String((await send("/healthz")).body)).warm) await sleep(100);

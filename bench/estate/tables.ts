@@ -39,7 +39,7 @@ export interface Estate {
 }
 
 /** The first source of a column is the one in the same place of the first input, which keeps names apart. */
-function sourcesOf({ number, inputs }: Pick<Table, "number" | "inputs">): Sources[] {
+export function sourcesOf({ number, inputs }: Pick<Table, "number" | "inputs">): Sources[] {
   const random = new Random(number);
   return Array.from({ length: COLUMNS }, (_, position): Sources => {
     const more = inputs.length === 1 || position === 0 || random.chance(36) ? 0 : 1 + random.below(5);

@@ -1,12 +1,12 @@
 import { droppedAt } from "../../answers/changes.ts";
-import { knownColumns } from "../../answers/columns.ts";
+import { expandedColumnEdges, knownColumns } from "../../answers/columns.ts";
 import { runsOf } from "../../answers/runs.ts";
 import type { Asset, Edge } from "../../ledger/graph.ts";
 import { uuidOf } from "../../ledger/hash.ts";
 import type { Run } from "../../ledger/runs.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
-import { distinctBy } from "../../model/grouping.ts";
+import { distinctBy, groupBy } from "../../model/grouping.ts";
 import { formatTime } from "../../model/time.ts";
 import type { Context } from "../context.ts";
 import { type Lens, maybeTime } from "../lens.ts";
@@ -95,11 +95,36 @@ export function plainDataset(view: View, asset: Asset): Json {
   };
 }
 
+/** Null where no column is known to be fed, as in Marquez. */
+function columnLineageOf(view: View, asset: Asset): Json[] | null {
+  const { lens } = view;
+  const inputs = lens.graph.edges(asset, "upstream").flatMap((edge) => {
+    const { namespace, name: dataset } = idOf(view, edge.from);
+    return expandedColumnEdges(lens.graph, edge).flatMap((column) => {
+      const { from: field, to, masking, how } = lens.columnEdge(edge, column);
+      const transformation = {
+        transformationDescription: null,
+        transformationType: masking ? "MASKED" : how.toUpperCase(),
+      };
+      return to === null ? [] : { to, transformation, input: { namespace, dataset, field, ...transformation } };
+    });
+  });
+  const columns = [...groupBy(inputs, ({ to }) => to)].map(([name, own]) => {
+    return { name, inputFields: own.map(({ input }) => input), ...own[0]?.transformation };
+  });
+  return columns.length > 0 ? columns : null;
+}
+
 export async function dataset(view: View, asset: Asset): Promise<Json> {
   const { lens, context } = view;
   const [latest] = await runsOf(context.ledger, lens.graph, asset, { limit: 1 });
   const facets = lens.sight.whole ? await facetsOfAsset(context.ledger, lens.graph, asset) : {};
-  return { ...plainDataset(view, asset), facets, currentVersion: versionOf(asset, latest) };
+  return {
+    ...plainDataset(view, asset),
+    columnLineage: columnLineageOf(view, asset),
+    facets,
+    currentVersion: versionOf(asset, latest),
+  };
 }
 
 export async function runsFor(view: View, runs: readonly Run[]): Promise<Json[]> {
