@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { SYSTEMS } from "./index.ts";
 
 /** Folders of code that several systems share. */
-const SHARED = ["bi", "documents", "files", "syncs", "warehouse"];
+const SHARED = ["bi", "catalogs", "documents", "files", "quality", "syncs", "warehouse"];
 
 const folders = readdirSync(import.meta.dirname, { withFileTypes: true })
   .filter((entry) => entry.isDirectory() && !SHARED.includes(entry.name))

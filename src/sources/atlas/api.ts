@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { Draft } from "../catalogs/draft.ts";
+import { maybeList } from "../documents/loose.ts";
+import { type HttpClient, type HttpRequest, inParallel } from "../http.ts";
+import type { ScanContext } from "../source.ts";
+import { type Api, checked, listByOffset } from "../syncs/api.ts";
+import { endsOf, entitiesIn, importEntities } from "./lineage.ts";
+
+const BASE = "/api/atlas/v2";
+const AT_ONCE = 50;
+const PROCESSES: HttpRequest = {
+  path: `${BASE}/search/basic`,
+  query: { typeName: "Process", excludeDeletedEntities: true },
+};
+const pageShape = z
+  .object({ queryType: z.string(), entities: maybeList(z.unknown()) })
+  .transform(({ entities }) => ({ items: entities, more: true }));
+
+export function openAtlas(client: HttpClient, _options: unknown, context: ScanContext): Api {
+  const fetchAll = (guids: readonly string[]): Promise<unknown[]> => {
+    const batches = Array.from({ length: Math.ceil(guids.length / AT_ONCE) }, (_, at) =>
+      guids.slice(at * AT_ONCE, (at + 1) * AT_ONCE),
+    );
+    const read = (batch: readonly string[]): Promise<unknown> =>
+      client.json(
+        `${BASE}/entity/bulk?${batch.map((guid) => `guid=${encodeURIComponent(guid)}`).join("&")}`,
+        z.unknown(),
+      );
+    return inParallel(batches, read, 4);
+  };
+  return {
+    needs: [
+      {
+        need: "search for processes",
+        request: { ...PROCESSES, query: { ...PROCESSES.query, limit: 1 } },
+        advice: "The user needs the entity-read permission on every type.",
+      },
+    ],
+    async *scan() {
+      const found = checked(await listByOffset(client, PROCESSES, pageShape), z.array(z.object({ guid: z.string() })));
+      const processes = await fetchAll(found.map(({ guid }) => guid));
+      const ends = entitiesIn(processes).flatMap((process) => [
+        ...endsOf(process, "inputs"),
+        ...endsOf(process, "outputs"),
+      ]);
+      const guids = new Set(ends.flatMap(({ guid }) => (typeof guid === "string" ? guid : [])));
+      const all = [...processes, ...(await fetchAll([...guids]))];
+      const draft = new Draft("Atlas");
+      importEntities(all, context)(all, draft);
+      yield* draft.findings(context.root);
+    },
+  };
+}

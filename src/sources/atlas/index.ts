@@ -1,0 +1,31 @@
+import { jsonFiles } from "../catalogs/files.ts";
+import { httpOptions } from "../http.ts";
+import type { SourceFile, System } from "../source.ts";
+import { apiReader } from "../syncs/api.ts";
+import { openAtlas } from "./api.ts";
+import { importEntities } from "./lineage.ts";
+
+function recognises({ extension, path }: SourceFile, head: string): boolean {
+  // An archive shows nothing of itself before it is opened.
+  if (extension === "zip") return /atlas/i.test(path);
+  return (
+    extension === "json" &&
+    /"(?:entity|entities|referredEntities)"\s*:/.test(head) &&
+    /"typeName"\s*:/.test(head) &&
+    /"qualifiedName"\s*:/.test(head)
+  );
+}
+
+async function unpacked(file: SourceFile): Promise<unknown> {
+  return (await import("./export.ts")).documentsIn(file);
+}
+
+export const atlas: System = {
+  type: "atlas",
+  summary: "Lineage and owners in Apache Atlas, from its API or an export",
+  files: {
+    recognises,
+    read: jsonFiles("Atlas", importEntities, (file) => (file.extension === "zip" ? unpacked(file) : undefined)),
+  },
+  server: apiReader(httpOptions, openAtlas),
+};

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import type { Point } from "../catalogs/draft.ts";
+import type { Importer } from "../catalogs/files.ts";
+import { databaseCalled, tableOn } from "../catalogs/names.ts";
+import type { Settings } from "../source.ts";
+import { checked, settings } from "../syncs/api.ts";
+
+const step = z.object({ name: z.string(), type: z.string() });
+/** The batch format. */
+const nested = z
+  .object({ nodes: z.array(step), parent: step, leaf: step.nullish() })
+  .transform(({ nodes, parent, leaf }) => ({ steps: [...nodes, parent], column: leaf?.name }));
+/** The single-file format: `[{ "schema": "a" }, { "table": "b" }, { "column": "c" }]`. */
+const flat = z.array(z.record(z.string(), z.string())).transform((path) => {
+  const steps = path.flatMap(Object.entries).map(([type, name]) => ({ type, name: String(name) }));
+  return /^column$/i.test(steps.at(-1)?.type ?? "")
+    ? { steps: steps.slice(0, -1), column: steps.at(-1)?.name }
+    : { steps, column: undefined };
+});
+
+function pointOf(end: unknown, context: Settings): Point {
+  const { steps, column } = Array.isArray(end) ? checked(end, flat) : checked(end, nested);
+  const system = steps.find(({ type }) => /^system$/i.test(type));
+  const parts = steps.filter((one) => one !== system).map(({ name }) => name);
+  if (parts.length === 0) throw new Error("one of its ends names no table.");
+  if (steps.some(({ type }) => /^(?:file|directory)$/i.test(type)))
+    return { asset: { namespace: "file", name: parts.join("/") }, column };
+  return { asset: tableOn(databaseCalled(system?.name ?? ""), parts, context), column };
+}
+
+export const importLineage: Importer = (_all, context) => (document, draft) => {
+  const records = checked(Array.isArray(document) ? document : settings.parse(document).lineages, z.array(settings));
+  for (const [position, { src_path, trg_path, src = src_path, trg = trg_path }] of records.entries())
+    draft.attempt(`edge ${position + 1}`, () => draft.link(pointOf(src, context), pointOf(trg, context)));
+};

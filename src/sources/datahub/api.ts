@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { Draft } from "../catalogs/draft.ts";
+import { maybeList } from "../documents/loose.ts";
+import type { HttpClient, HttpRequest } from "../http.ts";
+import type { ScanContext } from "../source.ts";
+import { type Api, label } from "../syncs/api.ts";
+import { importAspects } from "./lineage.ts";
+
+const TYPES = ["dataset", "datajob", "chart", "dashboard"];
+const pageShape = z.object({ scrollId: label, entities: maybeList(z.unknown()) });
+
+export function openDataHub(client: HttpClient, _options: unknown, context: ScanContext): Api {
+  const listing = (type: string, count: number, scrollId?: string): HttpRequest => ({
+    path: `/openapi/v3/entity/${type}`,
+    query: { count, scrollId },
+  });
+  return {
+    needs: TYPES.map((type) => ({
+      need: `list the entities of type ${type}`,
+      request: listing(type, 1),
+      advice: "The token's user needs the privileges to search for entities and to view them.",
+    })),
+    async *scan() {
+      const entities: unknown[] = [];
+      for (const type of TYPES) {
+        const pages = client.pages(listing(type, 100), pageShape, ({ scrollId }) =>
+          scrollId ? listing(type, 100, scrollId) : undefined,
+        );
+        for await (const page of pages) entities.push(...page.entities);
+      }
+      const draft = new Draft("DataHub");
+      importAspects([entities], context)(entities, draft);
+      yield* draft.findings(context.root);
+    },
+  };
+}

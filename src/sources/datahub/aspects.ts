@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { maybeList } from "../documents/loose.ts";
+import { checked, label, settings } from "../syncs/api.ts";
+
+/** One part of what DataHub knows of an entity. */
+export interface Aspect {
+  readonly urn: string;
+  readonly name: string;
+  readonly value: unknown;
+}
+
+const snapshotShape = z.object({ urn: z.string(), aspects: z.array(settings) });
+const proposalShape = z.object({ entityUrn: z.string(), aspectName: label, changeType: label, aspect: settings });
+const patchShape = maybeList(z.object({ op: z.string(), path: z.string(), value: z.unknown().optional() }));
+const LISTS = /^(?:upstreams|owners|tags|fineGrainedLineages|(?:in|out)putDatasets|\w+Edges)$/;
+
+/** What a patch adds, in the form of the aspect itself. A column edge is all in its path. */
+function addedBy(patch: unknown): unknown {
+  const added: Record<string, unknown[]> = {};
+  for (const { op, path, value } of checked(Array.isArray(patch) ? patch : settings.parse(patch).patch, patchShape)) {
+    const [, list = "", ...keys] = path.split("/").map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
+    if (op !== "add" || !LISTS.test(list)) continue;
+    const [transformOperation, downstream, , upstream] = keys;
+    const inPath = list === "fineGrainedLineages" && upstream !== undefined;
+    added[list] ??= [];
+    added[list].push(
+      ...[inPath ? { transformOperation, downstreams: [downstream], upstreams: [upstream] } : value].flat(),
+    );
+  }
+  return added;
+}
+
+/** The aspects of a change event, a change proposal, or an entity as the API gives it. */
+export function aspectsIn(record: unknown): Aspect[] {
+  const { proposedSnapshot, urn, ...rest } = settings.parse(record);
+  if (proposedSnapshot) {
+    const snapshot = checked(Object.values(settings.parse(proposedSnapshot))[0], snapshotShape);
+    return snapshot.aspects.flatMap(Object.entries).map(([type, value]) => ({
+      urn: snapshot.urn,
+      name: type.replace(/^.*\.(.)/, (_all: string, first: string) => first.toLowerCase()),
+      value,
+    }));
+  }
+  if (typeof urn === "string")
+    return Object.entries(rest).map(([name, held]) => ({ urn, name, value: settings.parse(held).value }));
+  const { entityUrn, aspectName = "", changeType, aspect } = checked(record, proposalShape);
+  if (changeType === "DELETE") return [];
+  const value: unknown = typeof aspect.value === "string" ? JSON.parse(aspect.value) : (aspect.json ?? aspect);
+  return [{ urn: entityUrn, name: aspectName, value: changeType === "PATCH" ? addedBy(value) : value }];
+}

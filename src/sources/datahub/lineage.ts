@@ -1,0 +1,146 @@
+import { z } from "zod";
+import type { AssetName } from "../../model/assets.ts";
+import { ANY_DATABASE } from "../../model/namespaces.ts";
+import type { Draft, Link, Point } from "../catalogs/draft.ts";
+import type { Importer } from "../catalogs/files.ts";
+import { maybeList } from "../documents/loose.ts";
+import { checked, label, settings } from "../syncs/api.ts";
+import { type Aspect, aspectsIn } from "./aspects.ts";
+import { columnOf, idIn, parseUrn, urnReader } from "./urns.ts";
+
+/** A reference is a URN, a union that holds one, or an edge to one. */
+const urns = maybeList(
+  z.union([
+    z.string(),
+    z.object({ string: z.string() }).transform((held) => held.string),
+    z.object({ destinationUrn: z.string() }).transform((edge) => edge.destinationUrn),
+    z.object({ dataset: z.string() }).transform((upstream) => upstream.dataset),
+  ]),
+);
+const columnLineage = maybeList(z.object({ upstreams: urns, downstreams: urns, transformOperation: label }));
+const tagsShape = z
+  .object({ tags: maybeList(z.object({ tag: z.string() })) })
+  .transform(({ tags }) => tags.map(({ tag }) => idIn(tag)));
+const fieldShape = z.object({
+  fieldPath: z.string(),
+  nativeDataType: label,
+  description: label,
+  globalTags: tagsShape.nullish(),
+});
+const usedShape = z.object({ schemaFieldUrn: label, schemaField: z.object({ fieldPath: z.string() }).nullish() });
+const ASSET = /^urn:li:(?:dataset|dataJob|chart|dashboard):/;
+
+/** DataHub has a dbt model and the table that it builds as two datasets, with an edge between them. */
+function areSiblings(one: AssetName, other: AssetName): boolean {
+  return (
+    one.name.toLowerCase() === other.name.toLowerCase() &&
+    [one, other].some(({ namespace }) => namespace === ANY_DATABASE)
+  );
+}
+
+function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Point, draft: Draft): void {
+  const { asset } = pointOf(urn);
+  const fields = settings.parse(value);
+  const assetsIn = (...keys: string[]): AssetName[] =>
+    keys.flatMap((key) => checked(fields[key], urns)).map((one) => pointOf(one).asset);
+  const link = (from: Point, to: Point, more?: Link): void => {
+    const same = from.asset.namespace === to.asset.namespace && from.asset.name === to.asset.name;
+    if (!areSiblings(from.asset, to.asset) && !(same && from.column === to.column)) draft.link(from, to, more);
+  };
+  const linkColumns = (via?: AssetName): void => {
+    for (const { upstreams, downstreams, transformOperation = "" } of checked(
+      fields.fineGrainedLineages,
+      columnLineage,
+    )) {
+      const how = /^(?:identity|copy)\b/i.test(transformOperation) ? "identity" : undefined;
+      for (const from of upstreams) for (const to of downstreams) link(pointOf(from), pointOf(to), { via, how });
+    }
+  };
+  const description = label.parse(fields.description);
+  switch (name) {
+    case "upstreamLineage":
+      for (const from of assetsIn("upstreams")) link({ asset: from }, { asset });
+      linkColumns();
+      break;
+    case "dataJobInputOutput":
+      draft.linkThrough(
+        asset,
+        assetsIn("inputDatasets", "inputDatasetEdges"),
+        assetsIn("outputDatasets", "outputDatasetEdges"),
+      );
+      linkColumns(asset);
+      break;
+    case "chartInfo":
+    case "dashboardInfo": {
+      const localNames = [label.parse(fields.title) ?? []].flat();
+      draft.describe(asset, { assetKind: name === "chartInfo" ? "chart" : "dashboard", description, localNames });
+      for (const from of assetsIn(
+        "inputs",
+        "inputEdges",
+        "charts",
+        "chartEdges",
+        "datasets",
+        "datasetEdges",
+        "dashboards",
+      ))
+        link({ asset: from }, { asset });
+      break;
+    }
+    case "inputFields":
+      for (const { schemaFieldUrn, schemaField } of checked(fields.fields, maybeList(usedShape))) {
+        const from = schemaFieldUrn === undefined ? undefined : pointOf(schemaFieldUrn);
+        if (from) link(from, { asset, column: schemaField ? columnOf(schemaField.fieldPath) : from.column });
+      }
+      break;
+    case "ownership":
+      draft.describe(asset, {
+        owners: checked(fields.owners, maybeList(z.object({ owner: z.string() }))).map(({ owner }) => idIn(owner)),
+      });
+      break;
+    case "globalTags":
+      draft.describe(asset, { tags: checked(value, tagsShape) });
+      break;
+    case "datasetProperties":
+    case "editableDatasetProperties":
+    case "dataJobInfo":
+      draft.describe(asset, { description });
+      break;
+    case "schemaMetadata": {
+      const columns = checked(fields.fields, maybeList(fieldShape)).map((field) => ({
+        name: columnOf(field.fieldPath),
+        type: field.nativeDataType,
+        description: field.description,
+        tags: field.globalTags ?? undefined,
+      }));
+      // Each member of a union is listed under the union's own path.
+      draft.listColumns(
+        asset,
+        [...new Map(columns.map((column) => [column.name, column])).values()].filter((column) => column.name),
+      );
+    }
+  }
+}
+
+function instancesIn(documents: readonly unknown[]): Map<string, Set<string>> {
+  const instances = new Map<string, Set<string>>();
+  for (const record of documents.flat()) {
+    const [urn] = /urn:li:dataPlatformInstance:\([^"\\]+\)/.exec(JSON.stringify(record)) ?? [];
+    const [platform, instance] = urn ? parseUrn(urn).parts : [];
+    if (platform && instance)
+      instances.set(idIn(platform), (instances.get(idIn(platform)) ?? new Set<string>()).add(instance.toLowerCase()));
+  }
+  return instances;
+}
+
+export const importAspects: Importer = (all, context) => {
+  const pointOf = urnReader(instancesIn(all), context);
+  return (document, draft) => {
+    const aspects: Aspect[] = [];
+    for (const [position, record] of [document].flat().entries())
+      draft.attempt(`record ${position + 1}`, () => aspects.push(...aspectsIn(record)));
+    const statuses = aspects.filter(({ name }) => name === "status");
+    const removed = new Map(statuses.map(({ urn, value }) => [urn, settings.parse(value).removed === true]));
+    for (const aspect of aspects.filter(({ urn }) => ASSET.test(urn) && !removed.get(urn)))
+      draft.attempt(`${aspect.name} of ${aspect.urn}`, () => readAspect(aspect, pointOf, draft));
+  };
+};
