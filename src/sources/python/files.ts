@@ -15,8 +15,9 @@ import { plain, type Text, type Value } from "./values.ts";
 
 /** A file without any of these is not parsed, unless it imports one that has them or is imported by one. */
 const TOUCHES_DATA =
-  /\b(?:(?:read|scan|to|write)_(?:sql|csv|parquet|excel|gbq|database|pandas|json\(.|feather|orc|delta|table)|load_table_from|pyspark|spark\.|dlt\.|saveAsTable|\.execute\w*\(|select\s[^;]{0,2000}?\bfrom\s|insert\s+(?:into|overwrite)\s|merge\s+into\s|create\s+(?:\w+\s+){0,3}(?:table|view)\s|\.query\(|\.sql\b|\bsql\s*=)/i;
+  /\b(?:(?:read|scan|to|write)_(?:sql|csv|parquet|excel|gbq|database|pandas|json\(.|feather|orc|delta|table)|load_table_from|pyspark|spark\.|dlt\.|saveAsTable|\.execute\w*\(|(?<=["'(\n][ \t]{0,40})select\s[^;]{0,2000}?\bfrom\s|insert\s+(?:into|overwrite)\s|merge\s+into\s|create\s+(?:\w+\s+){0,3}(?:table|view)\s|\.query\(|\.sql\b|\bsql\s*=)/i;
 const MOST_STEPS = 300_000;
+const SMALL_MODULE = 5000;
 
 interface Module {
   readonly file: SourceFile;
@@ -65,13 +66,12 @@ function follow(
   context: ScanContext,
 ): Map<SourceFile, Module> {
   const find = moduleFinder([...programs.keys()]);
+  const entered = new Set(entries);
+  const isSmall = (file: SourceFile): boolean => (programs.get(file)?.code.length ?? 0) < SMALL_MODULE;
   const byPath = new Map([...programs.keys()].map((file) => [file.path, file]));
-  const [modules, ran, called, running]: [Map<SourceFile, Module>, Set<string>, Set<Definition>, Module[]] = [
-    new Map(),
-    new Set(),
-    new Set(),
-    [],
-  ];
+  const [modules, ran] = [new Map<SourceFile, Module>(), new Set<string>()];
+  const [called, active] = [new Map<Definition, number>(), new Set<Definition>()];
+  const running: Module[] = [];
   /** What a function does belongs to the file that is being run, wherever the function is defined. */
   const runAs = (module: Module, work: () => void): void => {
     running.push(module);
@@ -100,6 +100,7 @@ function follow(
     const current = (): Module => running.at(-1) ?? module;
     const session: Session = {
       called,
+      active,
       get job() {
         return current().job;
       },
@@ -108,7 +109,9 @@ function follow(
       },
       module(name, from) {
         const found = find(name, byPath.get(from) ?? file);
-        return found && (load(found) ?? modules.get(found))?.names;
+        // Settings and steps lie near the code that uses them. Whole libraries are not followed.
+        if (!found || !(entered.has(found) || entered.has(file) || isSmall(found))) return undefined;
+        return (load(found) ?? modules.get(found))?.names;
       },
       defined: (definition, run) => void module.functions.set(definition, run),
       assigned(value) {
@@ -119,7 +122,15 @@ function follow(
     runAs(module, () => {
       const { statements, fault: line } = parsePython(program.code);
       interpret(statements, { names: module.names, file: file.path, returned: [] }, session);
-      if (line && TOUCHES_DATA.test(program.code))
+      if (
+        line &&
+        TOUCHES_DATA.test(
+          program.code
+            .split("\n")
+            .slice(Math.max(0, line - 5))
+            .join("\n"),
+        )
+      )
         addGap(module.job.draft, "parse", "It is not valid Python 3 here, so something may have been missed.", {
           file: file.path,
           line,

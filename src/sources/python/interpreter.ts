@@ -1,6 +1,6 @@
 import type { Evidence } from "../../model/claims.ts";
 import { EMPTY } from "../bi/frame.ts";
-import { defineView, sparkWarehouse, tablesNamed, write } from "./job.ts";
+import { defineView, isSql, sparkWarehouse, tablesNamed, write } from "./job.ts";
 import { attributeOf, callValue, methodOf, type World } from "./library.ts";
 import { operate, turnsOver } from "./operators.ts";
 import { assignColumns, indexed, relabel } from "./pandas.ts";
@@ -15,7 +15,10 @@ export interface Session extends World {
   module(name: string, from: string): Map<string, Value> | undefined;
   /** A function was defined. `run` calls it with arguments that are not known. */
   defined(definition: Definition, run: () => void): void;
-  readonly called: Set<Definition>;
+  /** How often each function has been called. */
+  readonly called: Map<Definition, number>;
+  /** The functions that are being followed. */
+  readonly active: Set<Definition>;
   /** A variable was given a text. */
   assigned(value: Value): void;
 }
@@ -30,9 +33,14 @@ export interface Scope {
 }
 
 const DEEPEST_CALL = 12;
+const MOST_CALLS = 50;
 const STAR_OF_SPARK = "from pyspark.sql.functions import *";
 const BUILT_IN =
   /^(?:print|len|str|int|float|open|list|dict|set|tuple|range|zip|sorted|enumerate|display|isinstance|type|super)$/;
+
+function isData(value: Value): boolean {
+  return value.kind === "rows" || value.kind === "series" || (value.kind === "text" && value.texts.some(isSql));
+}
 
 function lookUp(name: string, scope: Scope | undefined): Value | undefined {
   return scope && (scope.names.get(name) ?? lookUp(name, scope.outer));
@@ -40,7 +48,7 @@ function lookUp(name: string, scope: Scope | undefined): Value | undefined {
 
 /** Follows statements without running them: every branch is taken, and a loop over known items is unrolled. */
 export function interpret(program: readonly Statement[], top: Scope, session: Session): void {
-  const active = new Set<Definition>();
+  const { active } = session;
   const callOf = (given: readonly Argument[], scope: Scope, at: Pick<Evidence, "file" | "line">): Call => {
     const [args, named]: [Value[], Map<string, Value>] = [[], new Map()];
     for (const { name, value: node } of given) {
@@ -52,8 +60,11 @@ export function interpret(program: readonly Statement[], top: Scope, session: Se
     return { args, named, at };
   };
   const invoke = (definition: Definition, outer: Scope, call: Call, isBlind = false): Value => {
-    session.called.add(definition);
-    if (active.has(definition) || active.size > DEEPEST_CALL) return madeFrom(call.args) ?? UNKNOWN;
+    const count = (session.called.get(definition) ?? 0) + 1;
+    session.called.set(definition, count);
+    // Calls multiply with depth. A much-used inner function is followed again only when it is given data or SQL.
+    const isWornOut = active.size > 1 && count > MOST_CALLS && ![...call.args, ...call.named.values()].some(isData);
+    if (active.has(definition) || active.size > DEEPEST_CALL || isWornOut) return madeFrom(call.args) ?? UNKNOWN;
     const scope: Scope = {
       names: new Map(),
       outer: outer.instance ? outer.outer : outer,

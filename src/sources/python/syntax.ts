@@ -226,6 +226,9 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
 
   const tree = parser.parse(source);
   const cursor = tree.cursor();
-  while (!cursor.type.isError && cursor.next());
-  return { statements: block(tree.topNode), fault: cursor.type.isError ? lineAt(cursor.from) : undefined };
+  // The parser wrongly refuses a bare `yield` and a number such as `20.`, and goes on well after them.
+  const isFault = (): boolean =>
+    cursor.type.isError && !/(?:yield|\d\.)\s*$/.test(source.slice(Math.max(0, cursor.from - 40), cursor.from));
+  while (!isFault() && cursor.next());
+  return { statements: block(tree.topNode), fault: isFault() ? lineAt(cursor.from) : undefined };
 }
