@@ -35,6 +35,11 @@ test.each([
   expect(JSON.stringify(await headwater.show({ name: "marts.people" }))).toContain("finance");
 });
 
+test("a source of this type reads an archive of any name", async () => {
+  const { read } = await sourced({ type: "atlas", path: "sales.zip" }, { "sales.zip": Buffer.from(zipSync(members)) });
+  expect(await read()).toMatchObject(expected);
+});
+
 test("the API's processes are paged to their end, and their ends are fetched", async () => {
   const routes = {
     "/api/atlas/v2/search/basic": busyAtFirst(

@@ -25,6 +25,8 @@ export const atlas: System = {
   summary: "Lineage and owners in Apache Atlas, from its API or an export",
   files: {
     recognises,
+    // Any other zip is taken for a bundle of Superset's, unless the source says that it is Atlas.
+    borrows: "superset",
     read: jsonFiles("Atlas", importEntities, (file) => (file.extension === "zip" ? unpacked(file) : undefined)),
   },
   server: apiReader(httpOptions, openAtlas),

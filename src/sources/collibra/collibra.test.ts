@@ -27,3 +27,17 @@ test.each([
   });
   expect(found.graph.assets).toHaveLength(2);
 });
+
+test("a file in a bucket is named by its address", async () => {
+  const src = {
+    nodes: [
+      { name: "cloud", type: "GCS File System" },
+      { name: "lake", type: "GCS Bucket" },
+      { name: "/", type: "Directory" },
+    ],
+    parent: { name: "in", type: "Directory" },
+    leaf: { name: "users.csv", type: "File" },
+  };
+  const { read } = await sourced({ path: "." }, { "lineage.json": [{ src, trg: nested("raw", "users", "mail") }] });
+  expect((await read()).graph.edges).toMatchObject([{ from: expect.stringMatching(/^gs:\/\/lake\/+in\/users.csv$/) }]);
+});

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import type { AssetName } from "../../model/assets.ts";
 import type { Point } from "../catalogs/draft.ts";
 import type { Importer } from "../catalogs/files.ts";
-import { databaseCalled, tableOn } from "../catalogs/names.ts";
+import { assetOn, databaseCalled, platformOf, tableOn } from "../catalogs/names.ts";
 import type { Settings } from "../source.ts";
 import { checked, settings } from "../syncs/api.ts";
 
@@ -9,7 +10,11 @@ const step = z.object({ name: z.string(), type: z.string() });
 /** The batch format. */
 const nested = z
   .object({ nodes: z.array(step), parent: step, leaf: step.nullish() })
-  .transform(({ nodes, parent, leaf }) => ({ steps: [...nodes, parent], column: leaf?.name }));
+  .transform(({ nodes, parent, leaf }) =>
+    leaf && /^file$/i.test(leaf.type)
+      ? { steps: [...nodes, parent, leaf], column: undefined }
+      : { steps: [...nodes, parent], column: leaf?.name },
+  );
 /** The single-file format: `[{ "schema": "a" }, { "table": "b" }, { "column": "c" }]`. */
 const flat = z.array(z.record(z.string(), z.string())).transform((path) => {
   const steps = path.flatMap(Object.entries).map(([type, name]) => ({ type, name: String(name) }));
@@ -18,13 +23,19 @@ const flat = z.array(z.record(z.string(), z.string())).transform((path) => {
     : { steps, column: undefined };
 });
 
+/** The type of a bucket says whose it is: "GCS Bucket", "S3 Bucket". */
+function fileAt(steps: readonly z.output<typeof step>[], context: Settings): AssetName {
+  const store = steps.flatMap(({ type }) => /^(\w+) bucket$/i.exec(type)?.[1] ?? [])[0];
+  const path = steps.filter(({ type }) => !/system$/i.test(type)).map(({ name }) => name);
+  return assetOn(platformOf(store ?? "file"), path.join("/").replace(/\/+/g, "/"), context);
+}
+
 function pointOf(end: unknown, context: Settings): Point {
   const { steps, column } = Array.isArray(end) ? checked(end, flat) : checked(end, nested);
   const system = steps.find(({ type }) => /^system$/i.test(type));
   const parts = steps.filter((one) => one !== system).map(({ name }) => name);
   if (parts.length === 0) throw new Error("one of its ends names no table.");
-  if (steps.some(({ type }) => /^(?:file|directory)$/i.test(type)))
-    return { asset: { namespace: "file", name: parts.join("/") }, column };
+  if (steps.some(({ type }) => /^(?:file|directory)$/i.test(type))) return { asset: fileAt(steps, context), column };
   return { asset: tableOn(databaseCalled(system?.name ?? ""), parts, context), column };
 }
 

@@ -64,7 +64,7 @@ test("events, proposals and patches land on SQL's tables, and a bad record costs
 });
 
 test("the API is scrolled to its end, past an empty page", async () => {
-  const entity = { urn: people, upstreamLineage: { value: lineage }, dataPlatformInstance: { value: instance } };
+  const entity = { urn: people, upstreamLineage: { value: lineage } };
   const pages = {
     first: { scrollId: "a", entities: [{ urn: raw }] },
     a: { scrollId: "b", entities: [] },

@@ -6,7 +6,7 @@ import type { Importer } from "../catalogs/files.ts";
 import { maybeList } from "../documents/loose.ts";
 import { checked, label, settings } from "../syncs/api.ts";
 import { type Aspect, aspectsIn } from "./aspects.ts";
-import { columnOf, idIn, parseUrn, urnReader } from "./urns.ts";
+import { columnOf, idIn, urnReader } from "./urns.ts";
 
 /** A reference is a URN, a union that holds one, or an edge to one. */
 const urns = maybeList(
@@ -121,13 +121,18 @@ function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Poin
   }
 }
 
+/** An instance is stated, or shows as a fourth part on a platform whose names have three. */
+const INSTANCES = [
+  /dataPlatformInstance:\(urn:li:dataPlatform:([\w-]+),([^"\\)]+)\)/g,
+  /dataset:\(urn:li:dataPlatform:(snowflake|postgres|redshift|bigquery|databricks|trino),([\w-]+)(?:\.[\w$-]+){3},/g,
+];
+
 function instancesIn(documents: readonly unknown[]): Map<string, Set<string>> {
   const instances = new Map<string, Set<string>>();
   for (const record of documents.flat()) {
-    const [urn] = /urn:li:dataPlatformInstance:\([^"\\]+\)/.exec(JSON.stringify(record)) ?? [];
-    const [platform, instance] = urn ? parseUrn(urn).parts : [];
-    if (platform && instance)
-      instances.set(idIn(platform), (instances.get(idIn(platform)) ?? new Set<string>()).add(instance.toLowerCase()));
+    const text = JSON.stringify(record);
+    for (const [, platform = "", instance = ""] of INSTANCES.flatMap((pattern) => [...text.matchAll(pattern)]))
+      instances.set(platform, (instances.get(platform) ?? new Set<string>()).add(instance.toLowerCase()));
   }
   return instances;
 }

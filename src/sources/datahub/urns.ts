@@ -4,7 +4,7 @@ import { assetOn, platformOf } from "../catalogs/names.ts";
 import type { Settings } from "../source.ts";
 
 /** A URN's type and the parts of its key, which may be URNs themselves. */
-export function parseUrn(urn: string): { type: string; parts: string[] } {
+function parseUrn(urn: string): { type: string; parts: string[] } {
   const [, type, key = ""] = /^urn:li:(\w+):(.+)$/s.exec(urn) ?? [];
   if (type === undefined) throw new Error(`"${urn}" is no URN.`);
   if (!key.startsWith("(")) return { type, parts: [key] };
