@@ -99,7 +99,7 @@ async function measure(db: string, folder: string, size: number): Promise<void> 
   }
 }
 
-/** The generated estate at each size, on each store. `BENCH_FOLDER` keeps its files and its SQLite store. */
+/** The generated estate at each size, on each store. `BENCH_FOLDER` and `BENCH_POSTGRES` keep it for another run. */
 export async function benchEstate(only?: string): Promise<void> {
   const chosen = only?.split(",") ?? [];
   const among = <T>(all: readonly T[]): readonly T[] =>
@@ -113,8 +113,9 @@ export async function benchEstate(only?: string): Promise<void> {
         console.log(`  ${size} tables on ${store}`);
         const folder = join(process.env.BENCH_FOLDER ?? scratch, `${store}-${size}`);
         if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
-        const postgres = store === "postgres" ? await startPostgres() : undefined;
-        await measure(postgres?.url ?? join(folder, "store.db"), folder, size).finally(() => postgres?.dispose());
+        const given = store === "postgres" ? process.env.BENCH_POSTGRES : join(folder, "store.db");
+        const postgres = given ? undefined : await startPostgres();
+        await measure(given ?? postgres?.url ?? "", folder, size).finally(() => postgres?.dispose());
       }
     }
   });

@@ -103,6 +103,8 @@ export function parseNamespace(spelt: string): Namespace {
 /** The name of a file or folder that is given as a URL or a local path. */
 export function nameOfPath(location: string): { readonly namespace: string; readonly name: string } {
   const [, namespace, path] = /^([a-z][a-z0-9+.-]*:\/\/[^/]*)(.*)$/is.exec(location) ?? [];
+  // Databricks writes its paths with one slash.
+  if (namespace === undefined && /^dbfs:\//i.test(location)) return { namespace: "dbfs", name: location.slice(5) };
   if (namespace === undefined) return { namespace: "file", name: location.replace(/^file:/, "") };
   return { namespace: parseNamespace(namespace).text, name: path || "/" };
 }

@@ -16,7 +16,7 @@ import { edgeShape, evidenceShape, gapsShape, targetShape } from "./shapes.ts";
 export const evidence = defineOperation({
   name: "evidence",
   summary: "Who says that one asset or column feeds another, in which record, and when",
-  example: "evidence stg_orders orders",
+  example: "evidence stg_orders fct_orders",
   role: "reader",
   positional: ["from", "to"],
   input: z.object({ from: nameInput, to: nameInput, ...viewInputs }),

@@ -117,7 +117,11 @@ function lineageOperation(
   });
 }
 
-export const upstream = lineageOperation("upstream", "Where an asset or a column comes from", "upstream orders.amount");
+export const upstream = lineageOperation(
+  "upstream",
+  "Where an asset or a column comes from",
+  "upstream fct_orders.amount",
+);
 export const downstream = lineageOperation(
   "downstream",
   "Where an asset or a column goes",

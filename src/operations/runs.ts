@@ -69,7 +69,7 @@ export async function shapeRuns({ ledger }: Context, lens: Lens, runs: readonly 
 export const runs = defineOperation({
   name: "runs",
   summary: "The runs of a job, or of the jobs that write an asset, newest first",
-  example: "runs orders --since 7d",
+  example: "runs fct_orders --since 7d",
   role: "reader",
   positional: ["name"],
   input: z.object({

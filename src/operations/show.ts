@@ -20,7 +20,7 @@ const neighbourShape = assetShape.extend({ edge: edgeShape });
 export const show = defineOperation({
   name: "show",
   summary: "An asset's schema, owners, logic, neighbours and history",
-  example: "show orders",
+  example: "show fct_orders",
   role: "reader",
   positional: ["name"],
   input: z.object({ name: nameInput, ...viewInputs }),

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { Ledger } from "../../src/ledger/ledger.ts";
+import { fuzzApi } from "./api-fuzz.ts";
 import { ROOT } from "./cli.ts";
 import { runEvent } from "./events.ts";
 import { edgesOf, project } from "./scratch.ts";
@@ -22,6 +23,9 @@ const DYING_MIGRATION = `
 
 /** Faults that every store must come through whole. */
 export function faultSuite(newStore) {
+  test("no request that the API's description allows, or nearly, gives a 500", async (context) =>
+    fuzzApi(await newStore(context)));
+
   test("a kill during a migration leaves the old format, which the next start migrates", async (context) => {
     const { db, scan, headwater, open } = await project(
       { "v.sql": "create view v as select a from t" },

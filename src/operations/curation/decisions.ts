@@ -129,7 +129,7 @@ function approval(context: Context, { graph }: Lens, { asset }: Correction, note
 export const propose = defineOperation({
   name: "propose",
   summary: "Correct or annotate the graph. An owner's or an admin's word holds at once; any other waits for approval",
-  example: 'propose reject-edge daily_revenue --from old_orders --reason "the job was switched off"',
+  example: 'propose reject-edge daily_revenue --from fct_orders --reason "the job was switched off"',
   role: "reader",
   writes: true,
   positional: ["kind", "name"],

@@ -11,7 +11,7 @@ import { SOURCE_STATES } from "../scan/state.ts";
 export const retireSource = defineOperation({
   name: "sources retire",
   summary: "End all that a source has claimed, as of now. Its history stays",
-  example: 'sources retire old-warehouse --reason "switched off"',
+  example: 'sources retire loads --reason "switched off"',
   role: "admin",
   unlimited: true,
   writes: true,

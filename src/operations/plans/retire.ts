@@ -15,7 +15,7 @@ import { gapsShape, maybeText, targetShape } from "../shapes.ts";
 export const planRetire = defineOperation({
   name: "plan retire",
   summary: "Who still reads an asset or a column, when they last did, and whether it can go",
-  example: "plan retire old_orders",
+  example: "plan retire calendar_days",
   role: "reader",
   positional: ["name"],
   input: z.object({ name: nameInput, ...viewInputs }),

@@ -108,7 +108,7 @@ function lookUp(
   return defineOperation({
     name,
     summary,
-    example: `${name} shop.public.orders`,
+    example: `${name} signups`,
     role: "reader",
     positional: ["name"],
     input: topicInput,
@@ -140,7 +140,7 @@ export const sinks = lookUp(
 export const consumers = defineOperation({
   name: "consumers",
   summary: "The groups and services that read a topic, with their lag and owners",
-  example: "consumers shop.public.orders",
+  example: "consumers signups",
   role: "reader",
   positional: ["name"],
   input: topicInput,

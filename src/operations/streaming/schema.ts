@@ -46,7 +46,7 @@ async function historyOf({ versions }: HeldContract): Promise<{ version?: number
 export const schema = defineOperation({
   name: "schema",
   summary: "A topic's fields, with its subjects, their versions and their compatibility mode",
-  example: "schema shop.public.orders",
+  example: "schema signups",
   role: "reader",
   positional: ["name"],
   input: topicInput,
@@ -128,7 +128,7 @@ async function proposalOf(text: string, contracts: readonly HeldContract[]): Pro
 export const checkSchema = defineOperation({
   name: "check-schema",
   summary: "Whether a topic's compatibility mode allows a schema, and who reads the fields that it changes",
-  example: "check-schema shop.public.orders order.avsc",
+  example: "check-schema signups signup.avsc",
   role: "reader",
   internal: true,
   input: topicInput.extend({

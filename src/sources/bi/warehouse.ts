@@ -103,7 +103,7 @@ export function tableIn({ namespace, database, schema }: Warehouse, parts: reado
 
 /** A file or address, without credentials or a query. */
 export function fileNamed(location: string): AssetName {
-  const path = location.replaceAll("\\", "/").replace(/^dbfs:\/(?!\/)/, "dbfs:///");
+  const path = location.replaceAll("\\", "/");
   if (!path.includes("://")) return nameOfPath(path.replace(/^(?:\.\/)+/, ""));
   return nameOfPath(path.replace(/\?.*/s, "").replace(/:\/\/[^/@:]*:[^/]*@/, "://"));
 }

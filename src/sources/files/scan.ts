@@ -50,12 +50,17 @@ export async function* scanTree(
       const pile = await pileOf(file, head, piles);
       const named = file.place === tree.root;
       const damage = pile ? undefined : damageOf(file, head);
-      for (const other of besides) if (other.reader.recognises(file, head)) other.files.push(file);
+      const others = besides.filter(({ reader }) => reader.recognises(file, head));
+      for (const other of others) other.files.push(file);
       if (pile && wanted.includes(pile)) pile.files.push(file);
       else if (pile && wanted[0]?.reader.borrows === pile.type) wanted[0].files.push(file);
       else if (named && options.only !== undefined && !pile) wanted[0]?.files.push(file);
       else if (damage) yield damage;
-      else if (named) yield failure(file, `It is none of the kinds of file that this scan reads (${typesOf(wanted)}).`);
+      else if (named && !(others.length > 0 && /\blineage:/.test(await file.text())))
+        yield failure(
+          file,
+          `It is none of the kinds of file that this scan reads${options.only ? ` (${options.only})` : ""}.`,
+        );
       else passedOver.push(file);
     } catch (error) {
       yield unreadable(file, error);

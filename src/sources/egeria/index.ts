@@ -1,0 +1,13 @@
+import { jsonFiles } from "../catalogs/files.ts";
+import type { SourceFile, System } from "../source.ts";
+import { importArchives } from "./lineage.ts";
+
+function recognises(_file: SourceFile, head: string): boolean {
+  return /^\s*\{\s*"class"\s*:\s*"OpenMetadataArchive"/.test(head);
+}
+
+export const egeria: System = {
+  type: "egeria",
+  summary: "Egeria's open metadata archives",
+  files: { recognises, read: jsonFiles("Egeria", importArchives) },
+};
