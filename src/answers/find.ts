@@ -1,5 +1,6 @@
 import type { NameNode } from "../ledger/claim-index.ts";
 import type { Asset, Graph } from "../ledger/graph.ts";
+import { entriesNaming } from "../ledger/topology.ts";
 import { type AssetKind, PRODUCTION } from "../model/assets.ts";
 import { isStar, pathUnder, sameColumn } from "../model/column-paths.ts";
 import { Failure } from "../model/failure.ts";
@@ -102,8 +103,7 @@ function least<T>(items: readonly T[], rankOf: (item: T) => number): T[] {
 }
 
 function firstKnown(asset: Asset): number {
-  const held = asset.names.flatMap(({ facts, ins, outs, vias }) => [...facts, ...ins, ...outs, ...vias]);
-  return held.reduce((first, { entry }) => Math.min(first, entry.since), Infinity);
+  return entriesNaming(asset).reduce((first, { since }) => Math.min(first, since), Infinity);
 }
 
 function absence(asset: Asset): Failure | undefined {

@@ -4,7 +4,7 @@ import { addTo, byText } from "../model/grouping.ts";
 import { type Identity, identify } from "../model/names.ts";
 import { factsOf } from "../model/namespaces.ts";
 import type { ClaimIndex, Link, NameNode } from "./claim-index.ts";
-import { holdsAt } from "./entries.ts";
+import { type Entry, holdsAt } from "./entries.ts";
 import type { Edge } from "./look-through.ts";
 import { Resolver } from "./resolver.ts";
 
@@ -225,6 +225,11 @@ export class Topology {
   #identify(name: AssetName): Identity {
     return identify(name, PRODUCTION, this.index.rules);
   }
+}
+
+/** The entries that have ever named the asset, as what it is or as an end or the job of an edge. */
+export function entriesNaming({ names }: Asset): Entry[] {
+  return names.flatMap(({ facts, ins, outs, vias }) => [...facts, ...ins, ...outs, ...vias]).map(({ entry }) => entry);
 }
 
 function linksAt({ names }: Asset, direction: Direction): readonly Link[] {

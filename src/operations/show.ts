@@ -3,8 +3,10 @@ import { changesOf, droppedAt } from "../answers/changes.ts";
 import { knownColumns } from "../answers/columns.ts";
 import { logicOf } from "../answers/evidence.ts";
 import { gapsTouching } from "../answers/gaps.ts";
+import { holdsAt } from "../ledger/entries.ts";
 import type { Direction } from "../ledger/graph.ts";
 import { farEnd } from "../ledger/look-through.ts";
+import { entriesNaming } from "../ledger/topology.ts";
 import { CRITICALITIES } from "../model/assets.ts";
 import { sameColumn } from "../model/column-paths.ts";
 import { distinctBy } from "../model/grouping.ts";
@@ -87,13 +89,11 @@ export const show = defineOperation({
         ? { date: maybeTime(correction.date), replacement: correction.replacement?.name, reason }
         : [],
     );
-    const held = asset.names
-      .flatMap(({ facts, ins, outs, vias }) => [...facts, ...ins, ...outs, ...vias])
-      .filter(({ entry }) => entry.since <= graph.at && entry.until > graph.at);
+    const held = entriesNaming(asset).filter((entry) => holdsAt(entry, graph.at));
     return {
       ...lens.target(target),
       aliases: lens.aliases(asset),
-      sources: [...new Set(held.map(({ entry }) => entry.part.source))].sort(),
+      sources: [...new Set(held.map((entry) => entry.part.source))].sort(),
       ...traits,
       owners,
       tags,

@@ -1,3 +1,4 @@
+import { isRecord } from "../model/parsed.ts";
 import type { Setting } from "./properties.ts";
 
 /** One document of a YAML or JSON file. */
@@ -5,10 +6,6 @@ export interface YamlPart {
   readonly value: unknown;
   /** The line of the value at a path, or of the nearest one above it. */
   lineOf(...path: readonly (string | number)[]): number;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** The documents of a file. Its error gives the line, and never quotes the text, which may hold a secret. */

@@ -1,5 +1,6 @@
 import { type ColumnEdgeKind, type How, kindOf } from "../model/columns.ts";
 import { type Dialect, dialectNamed } from "../model/dialects.ts";
+import { isRecord } from "../model/parsed.ts";
 import { sqlLineage } from "./analyse.ts";
 import type { Flow, SqlGap, SqlLineage, SqlOptions, TableName } from "./lineage.ts";
 
@@ -23,10 +24,6 @@ export interface BatchAnswer {
   readonly columns: readonly BatchColumnEdge[];
   readonly gaps: readonly Omit<SqlGap, "target">[];
   readonly error?: string;
-}
-
-function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function columnNames(value: unknown): readonly string[] | undefined {

@@ -8,7 +8,7 @@ import type { RunReading } from "../../model/readings.ts";
 import { DAY, parseInstant } from "../../model/time.ts";
 import type { Hashed } from "../content.ts";
 import { describeIssue, type Facets, READING_FACETS, RUN_FACETS, readFacets } from "./facets.ts";
-import { isRecord, redactEvent } from "./redact.ts";
+import { isNested, redactEvent } from "./redact.ts";
 import { facetProblem, facetsShape, hashShape, LONGEST_NAME, type Shape } from "./shape.ts";
 import { joined, type Steady, steadyOf } from "./steady.ts";
 
@@ -71,7 +71,7 @@ function jobName({ namespace, name }: AssetName): AssetName {
 
 /** Checks an event, takes its secrets out, and picks out what it says. Throws a `Failure` that gives the cause. */
 export function readEvent(body: unknown, origin: EventSource, received: number): Event {
-  if (!isRecord(body) || Array.isArray(body)) throw new Failure("bad-input", "it is not a JSON object");
+  if (!isNested(body) || Array.isArray(body)) throw new Failure("bad-input", "it is not a JSON object");
   const { environment, keepLiterals = false } = origin;
   const own = redactEvent({ eventTime: body.eventTime, run: body.run }, keepLiterals);
   const { data, error } = ownSchema.safeParse(own);
@@ -89,10 +89,10 @@ export function readEvent(body: unknown, origin: EventSource, received: number):
   const readings: Reading[] = [];
   /** Takes a dataset's readings, and gives the JSON of this run's facets of it. */
   const ownOf = ({ asset, measured }: NonNullable<Steady["dataset"]>, given: unknown): string => {
-    const { inputFacets, outputFacets } = isRecord(given) ? given : {};
+    const { inputFacets, outputFacets } = isNested(given) ? given : {};
     const facets = inputFacets || outputFacets ? redactEvent({ inputFacets, outputFacets }, keepLiterals) : undefined;
-    if (asset && (isRecord(facets) || measured)) {
-      const all = Object.assign({}, measured, ...Object.values(facets ?? {}).filter(isRecord));
+    if (asset && (isNested(facets) || measured)) {
+      const all = Object.assign({}, measured, ...Object.values(facets ?? {}).filter(isNested));
       const read = readFacets(READING_FACETS, all, (facet, problem) =>
         problems.push(facetProblem(asset.name, facet, problem)),
       );

@@ -12,7 +12,8 @@ const queries = new LRUCache<string, string>({
   sizeCalculation: (text, key) => text.length + key.length + 1,
 });
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
+/** An object or a list. */
+export function isNested(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }
 
@@ -30,7 +31,7 @@ function cleaned(text: string, redact: (text: string) => string = redactSecrets)
 
 function redactIn(value: unknown, depth: number, literals: boolean): unknown {
   if (typeof value === "string") return cleaned(value);
-  if (!isRecord(value)) return value;
+  if (!isNested(value)) return value;
   if (depth > DEEPEST_EVENT) throw new Failure("bad-input", `it nests deeper than ${DEEPEST_EVENT} levels`);
   let copy: Record<string, unknown> | undefined;
   // Environment variables and parameters are listed as a name and a value.

@@ -6,7 +6,7 @@ import { Failure } from "../../model/failure.ts";
 import type { Hashed } from "../content.ts";
 import { READING_FACETS } from "./facets.ts";
 import type { EventSource } from "./read.ts";
-import { DEEPEST_EVENT, isRecord, redactEvent } from "./redact.ts";
+import { DEEPEST_EVENT, isNested, redactEvent } from "./redact.ts";
 import { assetOfDataset, hashShape, readShape, type Shape } from "./shape.ts";
 
 type Json = Readonly<Record<string, unknown>>;
@@ -51,7 +51,7 @@ const latest = new LRUCache<string, Repeated>({
 });
 
 function isSameJson(fresh: unknown, kept: unknown): boolean {
-  if (!isRecord(fresh) || !isRecord(kept)) return fresh === kept;
+  if (!isNested(fresh) || !isNested(kept)) return fresh === kept;
   if (Array.isArray(fresh) || Array.isArray(kept)) {
     const isAsLong = Array.isArray(fresh) && Array.isArray(kept) && fresh.length === kept.length;
     return isAsLong && fresh.every((item, position) => isSameJson(item, kept[position]));
@@ -83,14 +83,14 @@ function repeated(steady: Steady, key: string): Repeated {
 function withoutRunFacets(datasets: unknown): unknown {
   if (!Array.isArray(datasets)) return datasets;
   return datasets.map((one: unknown) =>
-    isRecord(one) && (one.inputFacets || one.outputFacets)
+    isNested(one) && (one.inputFacets || one.outputFacets)
       ? { ...one, inputFacets: undefined, outputFacets: undefined }
       : one,
   );
 }
 
 function steadyDataset(dataset: unknown): SteadyDataset {
-  const facets = isRecord(dataset) && isRecord(dataset.facets) ? dataset.facets : {};
+  const facets = isNested(dataset) && isNested(dataset.facets) ? dataset.facets : {};
   const measured = Object.keys(READING_FACETS).some((name) => name in facets) ? facets : undefined;
   return { text: JSON.stringify(dataset) ?? "null", asset: assetOfDataset(dataset), measured };
 }
@@ -112,7 +112,7 @@ export function steadyOf(event: Json, origin: EventSource): Steady & { readonly 
     outputs: withoutRunFacets(event.outputs),
   };
   const context = `${origin.source}\t${origin.environment}\t${origin.keepLiterals}\t${event.run != null}`;
-  const [job, type] = [isRecord(event.job) ? event.job.name : undefined, event.eventType];
+  const [job, type] = [isNested(event.job) ? event.job.name : undefined, event.eventType];
   const sender = typeof job === "string" && typeof type === "string" ? type + job : "";
   const last = latest.get(sender);
   if (last?.context === context && isSameJson(given, last.given)) return last;
@@ -125,7 +125,7 @@ export function steadyOf(event: Json, origin: EventSource): Steady & { readonly 
   }
   const redacted = redactEvent(given, origin.keepLiterals ?? false);
   const shape = readShape(redacted, event.run != null, origin);
-  const { inputs, outputs, ...rest } = isRecord(redacted) ? redacted : {};
+  const { inputs, outputs, ...rest } = isNested(redacted) ? redacted : {};
   const listed = (side: unknown): SteadyDataset[] | undefined =>
     Array.isArray(side) ? side.map(steadyDataset) : undefined;
   const dataset = shape.job ? undefined : steadyDataset(rest.dataset);

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { Failure } from "../../model/failure.ts";
 import { didYouMean, nearest } from "../../model/nearest.ts";
+import { isRecord } from "../../model/parsed.ts";
 
 export type Path = readonly PropertyKey[];
 
@@ -10,10 +11,6 @@ export interface YamlDocument {
   /** Reads the part at `path`, with `${NAME}` and `${NAME:-default}` filled in from the environment. */
   read<T>(path: Path, schema: z.ZodType<T>, pick?: (key: string) => boolean): T;
   failure(path: Path, message: string): Failure;
-}
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function valueAt(root: unknown, path: Path): unknown {
@@ -38,7 +35,7 @@ function keysAt(schema: z.core.$ZodType, path: Path): string[] {
 function documentOf(value: unknown, failure: YamlDocument["failure"], variables: NodeJS.ProcessEnv): YamlDocument {
   const filled = (item: unknown, path: Path): unknown => {
     if (Array.isArray(item)) return item.map((inner, position) => filled(inner, [...path, position]));
-    if (isMapping(item)) {
+    if (isRecord(item)) {
       return Object.fromEntries(
         Object.entries(item).flatMap(([key, inner]) => (inner === null ? [] : [[key, filled(inner, [...path, key])]])),
       );
@@ -57,7 +54,7 @@ function documentOf(value: unknown, failure: YamlDocument["failure"], variables:
     read(path, schema, pick) {
       const whole = valueAt(value, path);
       const picked =
-        pick && isMapping(whole) ? Object.fromEntries(Object.entries(whole).filter(([key]) => pick(key))) : whole;
+        pick && isRecord(whole) ? Object.fromEntries(Object.entries(whole).filter(([key]) => pick(key))) : whole;
       const given = filled(picked, path);
       const result = schema.safeParse(given);
       if (result.success) return result.data;

@@ -4,6 +4,7 @@ import { runsOf } from "../../answers/runs.ts";
 import type { Asset, Edge } from "../../ledger/graph.ts";
 import { uuidOf } from "../../ledger/hash.ts";
 import type { Run } from "../../ledger/runs.ts";
+import { entriesNaming } from "../../ledger/topology.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
@@ -41,9 +42,7 @@ export function idOf({ lens }: View, asset: Asset): { namespace: string; name: s
 }
 
 export function timesOf({ lens: { graph } }: View, assets: readonly Asset[]): { createdAt: string; updatedAt: string } {
-  const entries = assets
-    .flatMap(({ names }) => names.flatMap(({ facts, ins, outs }) => [...facts, ...ins, ...outs]))
-    .map(({ entry }) => entry);
+  const entries = assets.flatMap(entriesNaming);
   const created = entries.reduce((first, { since }) => Math.min(first, since), graph.time);
   return {
     createdAt: formatTime(created),

@@ -2,12 +2,13 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { PRODUCTION } from "../../model/assets.ts";
 import { didYouMean, nearest } from "../../model/nearest.ts";
+import { isRecord } from "../../model/parsed.ts";
 import { MINUTE } from "../../model/time.ts";
 import { isRemote, plainAddress, type Remote, remoteOptions } from "../../sources/files/remote.ts";
 import { type ScanOptions, SYSTEMS } from "../../sources/index.ts";
 import type { ServerReader, Settings } from "../../sources/source.ts";
 import type { Config } from "../config/config.ts";
-import { isMapping, valueAt } from "../config/document.ts";
+import { valueAt } from "../config/document.ts";
 import { dialect, duration, label, listOf } from "../config/values.ts";
 
 /** The type, and the name, of files of any kind. */
@@ -74,7 +75,7 @@ export function configuredSources({ document, directory }: Config): Source[] {
   const names = new Set<string>();
   return listed.map((item: unknown, position): Source => {
     const at = ["sources", position];
-    if (!isMapping(item)) throw document.failure(at, 'a source needs keys, such as "type" and "path".');
+    if (!isRecord(item)) throw document.failure(at, 'a source needs keys, such as "type" and "path".');
     const isCommon = (key: string): boolean => Object.hasOwn(common.shape, key);
     const settings = document.read(at, common, isCommon);
     const { type } = settings;

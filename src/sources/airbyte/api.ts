@@ -6,12 +6,12 @@ import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { ReportMode } from "../../model/reports.ts";
 import { accessToken } from "../access-token.ts";
+import { checked } from "../documents/loose.ts";
 import { type HttpClient, httpOptionsAt } from "../http.ts";
 import { oneOrMore, text } from "../options.ts";
 import type { Finding, ScanContext } from "../source.ts";
 import {
   type Api,
-  checked,
   eachItem,
   finder,
   instant,
@@ -159,7 +159,7 @@ export async function openAirbyte(client: HttpClient, options: Options, context:
         await list("/connections"),
         { ...context, what: "Airbyte connection", idField: "connectionId" },
         async (item, place) => {
-          const connection = checked(item, connectionShape);
+          const connection = checked(connectionShape, item);
           if (connection.status === "deprecated") return [];
           return [
             await readConnection(

@@ -3,10 +3,11 @@ import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import type { RunReading } from "../../model/readings.ts";
 import { accessToken } from "../access-token.ts";
+import { checked } from "../documents/loose.ts";
 import { type HttpClient, type HttpRequest, httpOptions } from "../http.ts";
 import { text } from "../options.ts";
 import type { Finding, ScanContext } from "../source.ts";
-import { type Api, checked, checkedItems, eachItem, instant, label, listByOffset, runState } from "../syncs/api.ts";
+import { type Api, checkedItems, eachItem, instant, label, listByOffset, runState } from "../syncs/api.ts";
 import { assetShape, type Declared, edgesOfDag } from "./assets.ts";
 
 export const airflowOptions = httpOptions.extend({
@@ -94,7 +95,7 @@ export async function openAirflow(client: HttpClient, options: Options, context:
         `${path}/dagRuns/${encodeURIComponent(parent.id)}/taskInstances`,
         "task_instances",
       )) {
-        const task = checked(item, instanceShape);
+        const task = checked(instanceShape, item);
         const job = jobOf(task.task_id);
         const outputs = edges.flatMap(({ from, to, via }) => ((via ?? from).name === job.name && !to.job ? to : []));
         const id = task.map_index < 0 ? parent.id : `${parent.id} ${task.map_index}`;
@@ -168,7 +169,7 @@ export async function openAirflow(client: HttpClient, options: Options, context:
       });
       yield* failures;
       yield* await eachItem(dags, { ...context, what: "Airflow DAG", idField: "dag_id" }, (item, place) =>
-        readDag(checked(item, dagShape), declared, place),
+        readDag(checked(dagShape, item), declared, place),
       );
     },
   };

@@ -1,11 +1,12 @@
 import { type Claim, HEARSAY } from "../../model/claims.ts";
+import { isRecord } from "../../model/parsed.ts";
 import { hostIn } from "../databases.ts";
 import { clusterOf, isTopicName } from "../kafka/names.ts";
 import { avro } from "../schema-registry/avro.ts";
 import { textIn } from "../schema-registry/document.ts";
 import { jsonSchema } from "../schema-registry/json-schema.ts";
 import type { Settings, SourceFile } from "../source.ts";
-import { isRecord, type YamlPart } from "../yaml.ts";
+import type { YamlPart } from "../yaml.ts";
 import type { Application, TopicUse } from "./application.ts";
 
 type Json = Readonly<Record<string, unknown>>;

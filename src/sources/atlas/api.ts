@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { Draft } from "../catalogs/draft.ts";
-import { maybeList } from "../documents/loose.ts";
+import { checked, maybeList } from "../documents/loose.ts";
 import { type HttpClient, type HttpRequest, inParallel } from "../http.ts";
 import type { ScanContext } from "../source.ts";
-import { type Api, checked, listByOffset } from "../syncs/api.ts";
+import { type Api, listByOffset } from "../syncs/api.ts";
 import { endsOf, entitiesIn, importEntities } from "./lineage.ts";
 
 const BASE = "/api/atlas/v2";
@@ -37,7 +37,7 @@ export function openAtlas(client: HttpClient, _options: unknown, context: ScanCo
       },
     ],
     async *scan() {
-      const found = checked(await listByOffset(client, PROCESSES, pageShape), z.array(z.object({ guid: z.string() })));
+      const found = checked(z.array(z.object({ guid: z.string() })), await listByOffset(client, PROCESSES, pageShape));
       const processes = await fetchAll(found.map(({ guid }) => guid));
       const ends = entitiesIn(processes).flatMap((process) => [
         ...endsOf(process, "inputs"),

@@ -3,9 +3,10 @@ import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
 import type { Reading } from "../../model/readings.ts";
+import { checked } from "../documents/loose.ts";
 import { type HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../http.ts";
 import type { Finding, ScanContext } from "../source.ts";
-import { type Api, checked, eachItem, finder, instant, key, label, runState, settings } from "../syncs/api.ts";
+import { type Api, eachItem, finder, instant, key, label, runState, settings } from "../syncs/api.ts";
 import { columnsInTemplate, copyClaims, modelLogic, PAUSED } from "../syncs/claims.ts";
 import { type End, endOf } from "../syncs/ends.ts";
 import { textIn } from "../warehouse/rows.ts";
@@ -163,7 +164,7 @@ export async function openCensus(client: HttpClient, _options: unknown, context:
       const sourceOf = finder(await list("sources"), "id", "source", endShape);
       const destinationOf = finder(await list(destinations), "id", "destination", endShape);
       yield* await eachItem(await list("syncs"), { ...context, what: "Census sync", idField: "id" }, (item, place) => {
-        const sync = checked(item, syncShape);
+        const sync = checked(syncShape, item);
         const { activation_id, connection_id } = sync.destination_attributes;
         return readSync(
           sync,

@@ -3,8 +3,9 @@ import type { AssetName } from "../../model/assets.ts";
 import type { Point } from "../catalogs/draft.ts";
 import type { Importer } from "../catalogs/files.ts";
 import { assetOn, databaseCalled, platformOf, tableOn } from "../catalogs/names.ts";
+import { checked } from "../documents/loose.ts";
 import type { Settings } from "../source.ts";
-import { checked, settings } from "../syncs/api.ts";
+import { settings } from "../syncs/api.ts";
 
 const step = z.object({ name: z.string(), type: z.string() });
 /** The batch format. */
@@ -31,7 +32,7 @@ function fileAt(steps: readonly z.output<typeof step>[], context: Settings): Ass
 }
 
 function pointOf(end: unknown, context: Settings): Point {
-  const { steps, column } = Array.isArray(end) ? checked(end, flat) : checked(end, nested);
+  const { steps, column } = Array.isArray(end) ? checked(flat, end) : checked(nested, end);
   const system = steps.find(({ type }) => /^system$/i.test(type));
   const parts = steps.filter((one) => one !== system).map(({ name }) => name);
   if (parts.length === 0) throw new Error("one of its ends names no table.");
@@ -40,7 +41,7 @@ function pointOf(end: unknown, context: Settings): Point {
 }
 
 export const importLineage: Importer = (_all, context) => (document, draft) => {
-  const records = checked(Array.isArray(document) ? document : settings.parse(document).lineages, z.array(settings));
+  const records = checked(z.array(settings), Array.isArray(document) ? document : settings.parse(document).lineages);
   for (const [position, { src_path, trg_path, src = src_path, trg = trg_path }] of records.entries())
     draft.attempt(`edge ${position + 1}`, () => draft.link(pointOf(src, context), pointOf(trg, context)));
 };

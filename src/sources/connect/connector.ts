@@ -1,6 +1,6 @@
 import type { AssetName } from "../../model/assets.ts";
+import { isRecord } from "../../model/parsed.ts";
 import type { RelayLogic, Step } from "../../model/relay.ts";
-import { isRecord } from "../yaml.ts";
 
 export type Config = ReadonlyMap<string, string>;
 

@@ -1,10 +1,11 @@
 import { messageOf } from "../../model/failure.ts";
+import { isRecord } from "../../model/parsed.ts";
 import { failure, unreadable } from "../failure.ts";
 import { countLineEnds, firstKeys, parseJson } from "../json.ts";
 import { clusterOf } from "../kafka/names.ts";
 import { parseProperties } from "../properties.ts";
 import type { Finding, Settings, SourceFile } from "../source.ts";
-import { isRecord, parseYamlParts } from "../yaml.ts";
+import { parseYamlParts } from "../yaml.ts";
 import { type Config, type Connector, configOf, isTrue, listIn, setting, under } from "./connector.ts";
 import { lineageOf } from "./lineage.ts";
 

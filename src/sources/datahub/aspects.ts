@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { maybeList } from "../documents/loose.ts";
-import { checked, label, settings } from "../syncs/api.ts";
+import { checked, maybeList } from "../documents/loose.ts";
+import { label, settings } from "../syncs/api.ts";
 
 /** One part of what DataHub knows of an entity. */
 export interface Aspect {
@@ -17,7 +17,7 @@ const LISTS = /^(?:upstreams|owners|tags|fineGrainedLineages|(?:in|out)putDatase
 /** What a patch adds, in the form of the aspect itself. A column edge is all in its path. */
 function addedBy(patch: unknown): unknown {
   const added: Record<string, unknown[]> = {};
-  for (const { op, path, value } of checked(Array.isArray(patch) ? patch : settings.parse(patch).patch, patchShape)) {
+  for (const { op, path, value } of checked(patchShape, Array.isArray(patch) ? patch : settings.parse(patch).patch)) {
     const [, list = "", ...keys] = path.split("/").map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
     if (op !== "add" || !LISTS.test(list)) continue;
     const [transformOperation, downstream, , upstream] = keys;
@@ -34,7 +34,7 @@ function addedBy(patch: unknown): unknown {
 export function aspectsIn(record: unknown): Aspect[] {
   const { proposedSnapshot, urn, ...rest } = settings.parse(record);
   if (proposedSnapshot) {
-    const snapshot = checked(Object.values(settings.parse(proposedSnapshot))[0], snapshotShape);
+    const snapshot = checked(snapshotShape, Object.values(settings.parse(proposedSnapshot))[0]);
     return snapshot.aspects.flatMap(Object.entries).map(([type, value]) => ({
       urn: snapshot.urn,
       name: type.replace(/^.*\.(.)/, (_all: string, first: string) => first.toLowerCase()),
@@ -43,7 +43,7 @@ export function aspectsIn(record: unknown): Aspect[] {
   }
   if (typeof urn === "string")
     return Object.entries(rest).map(([name, held]) => ({ urn, name, value: settings.parse(held).value }));
-  const { entityUrn, aspectName = "", changeType, aspect } = checked(record, proposalShape);
+  const { entityUrn, aspectName = "", changeType, aspect } = checked(proposalShape, record);
   if (changeType === "DELETE") return [];
   const value: unknown = typeof aspect.value === "string" ? JSON.parse(aspect.value) : (aspect.json ?? aspect);
   return [{ urn: entityUrn, name: aspectName, value: changeType === "PATCH" ? addedBy(value) : value }];

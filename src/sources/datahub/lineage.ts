@@ -3,8 +3,8 @@ import type { AssetName } from "../../model/assets.ts";
 import { ANY_DATABASE } from "../../model/namespaces.ts";
 import type { Draft, Link, Point } from "../catalogs/draft.ts";
 import type { Importer } from "../catalogs/files.ts";
-import { maybeList } from "../documents/loose.ts";
-import { checked, label, settings } from "../syncs/api.ts";
+import { checked, maybeList } from "../documents/loose.ts";
+import { label, settings } from "../syncs/api.ts";
 import { type Aspect, aspectsIn } from "./aspects.ts";
 import { columnOf, idIn, urnReader } from "./urns.ts";
 
@@ -42,15 +42,15 @@ function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Poin
   const { asset } = pointOf(urn);
   const fields = settings.parse(value);
   const assetsIn = (...keys: string[]): AssetName[] =>
-    keys.flatMap((key) => checked(fields[key], urns)).map((one) => pointOf(one).asset);
+    keys.flatMap((key) => checked(urns, fields[key])).map((one) => pointOf(one).asset);
   const link = (from: Point, to: Point, more?: Link): void => {
     const same = from.asset.namespace === to.asset.namespace && from.asset.name === to.asset.name;
     if (!areSiblings(from.asset, to.asset) && !(same && from.column === to.column)) draft.link(from, to, more);
   };
   const linkColumns = (via?: AssetName): void => {
     for (const { upstreams, downstreams, transformOperation = "" } of checked(
-      fields.fineGrainedLineages,
       columnLineage,
+      fields.fineGrainedLineages,
     )) {
       const how = /^(?:identity|copy)\b/i.test(transformOperation) ? "identity" : undefined;
       for (const from of upstreams) for (const to of downstreams) link(pointOf(from), pointOf(to), { via, how });
@@ -87,18 +87,18 @@ function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Poin
       break;
     }
     case "inputFields":
-      for (const { schemaFieldUrn, schemaField } of checked(fields.fields, maybeList(usedShape))) {
+      for (const { schemaFieldUrn, schemaField } of checked(maybeList(usedShape), fields.fields)) {
         const from = schemaFieldUrn === undefined ? undefined : pointOf(schemaFieldUrn);
         if (from) link(from, { asset, column: schemaField ? columnOf(schemaField.fieldPath) : from.column });
       }
       break;
     case "ownership":
       draft.describe(asset, {
-        owners: checked(fields.owners, maybeList(z.object({ owner: z.string() }))).map(({ owner }) => idIn(owner)),
+        owners: checked(maybeList(z.object({ owner: z.string() })), fields.owners).map(({ owner }) => idIn(owner)),
       });
       break;
     case "globalTags":
-      draft.describe(asset, { tags: checked(value, tagsShape) });
+      draft.describe(asset, { tags: checked(tagsShape, value) });
       break;
     case "datasetProperties":
     case "editableDatasetProperties":
@@ -106,7 +106,7 @@ function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Poin
       draft.describe(asset, { description });
       break;
     case "schemaMetadata": {
-      const columns = checked(fields.fields, maybeList(fieldShape)).map((field) => ({
+      const columns = checked(maybeList(fieldShape), fields.fields).map((field) => ({
         name: columnOf(field.fieldPath),
         type: field.nativeDataType,
         description: field.description,

@@ -2,10 +2,11 @@ import { z } from "zod";
 import type { Gap } from "../../model/gaps.ts";
 import { linkProjects, type Project, readProject } from "../dbt/project.ts";
 import { projectFindings } from "../dbt/read.ts";
+import { checked } from "../documents/loose.ts";
 import { type HttpClient, httpOptionsAt } from "../http.ts";
 import { oneOrMore, text } from "../options.ts";
 import type { ScanContext } from "../source.ts";
-import { type Api, checked, checkedItems, eachItem, key, label, listByOffset } from "../syncs/api.ts";
+import { type Api, checkedItems, eachItem, key, label, listByOffset } from "../syncs/api.ts";
 import { type Artifacts, artifactsOf, isProductionJob, jobShape } from "./artifacts.ts";
 
 export const dbtCloudOptions = httpOptionsAt("https://cloud.getdbt.com").extend({
@@ -54,7 +55,7 @@ export function openDbtCloud(client: HttpClient, options: z.output<typeof dbtClo
         await list("environments"),
         { ...context, what: "dbt Cloud environment", idField: "id" },
         async (item, place) => {
-          const { id, project_id, name, deployment_type } = checked(item, environmentShape);
+          const { id, project_id, name, deployment_type } = checked(environmentShape, item);
           if (
             !(environments?.includes(id) ?? deployment_type === "production") ||
             projects?.includes(project_id) === false

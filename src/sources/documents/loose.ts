@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord } from "../yaml.ts";
+import { isRecord } from "../../model/parsed.ts";
 
 /** Text that a tool may also give as null, or leave empty. */
 export const maybeText = z
@@ -42,5 +42,5 @@ export function checked<T>(schema: z.ZodType<T>, value: unknown): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  throw new Error(`its form is unknown (${issue?.path.join(".") || "content"}: ${issue?.message})`);
+  throw new Error(`it is in an unknown form (${issue?.path.join(".") || "content"}: ${issue?.message})`);
 }

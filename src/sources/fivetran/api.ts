@@ -7,9 +7,10 @@ import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { ReportMode } from "../../model/reports.ts";
 import { serverAt } from "../databases.ts";
+import { checked } from "../documents/loose.ts";
 import { type HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../http.ts";
 import type { Finding, ScanContext } from "../source.ts";
-import { type Api, checked, eachItem, instant, isPassing, label, settings } from "../syncs/api.ts";
+import { type Api, eachItem, instant, isPassing, label, settings } from "../syncs/api.ts";
 import { copyClaims, PAUSED } from "../syncs/claims.ts";
 import { type End, endOf } from "../syncs/ends.ts";
 import { textIn } from "../warehouse/rows.ts";
@@ -170,7 +171,7 @@ export function openFivetran(client: HttpClient, options: Options, context: Scan
         yield* await eachItem(
           items,
           { ...context, what: "Fivetran connection", idField: "id" },
-          async (item, place) => [await readConnection(checked(item, z.object({ id: z.string() })).id, place)],
+          async (item, place) => [await readConnection(checked(z.object({ id: z.string() }), item).id, place)],
         );
       }
     },

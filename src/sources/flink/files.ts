@@ -1,8 +1,9 @@
+import { isRecord } from "../../model/parsed.ts";
 import { unreadable } from "../failure.ts";
 import type { Finding, Settings, SourceFile } from "../source.ts";
 import { type Script, scriptOf } from "../sql/stream-catalog.ts";
 import { readScripts, scriptsAmong } from "../sql/stream-scripts.ts";
-import { isRecord, parseYamlParts, type YamlPart } from "../yaml.ts";
+import { parseYamlParts, type YamlPart } from "../yaml.ts";
 import { flinkSql } from "./tables.ts";
 
 function isYaml({ extension }: SourceFile): boolean {

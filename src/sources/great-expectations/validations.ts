@@ -3,9 +3,10 @@ import type { AssetName } from "../../model/assets.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import type { CheckReading } from "../../model/readings.ts";
 import { parseInstant } from "../../model/time.ts";
+import { checked } from "../documents/loose.ts";
 import { checkedTable, type Results } from "../quality/results.ts";
 import type { ScanContext } from "../source.ts";
-import { checked, label, settings } from "../syncs/api.ts";
+import { label, settings } from "../syncs/api.ts";
 import { type Row, textIn } from "../warehouse/rows.ts";
 
 /** 0.18 says `expectation_type`, and 1.x `type`. */
@@ -56,12 +57,12 @@ function describeFailure({ result, exception_info }: z.output<typeof resultShape
 }
 
 function readingOf(item: unknown, meta: Row, context: ScanContext): CheckReading {
-  const outcome = checked(item, resultShape);
+  const outcome = checked(resultShape, item);
   const {
     expectation_type,
     type = expectation_type,
     kwargs,
-  } = checked(settings.parse(item).expectation_config ?? item, configShape);
+  } = checked(configShape, settings.parse(item).expectation_config ?? item);
   if (!type) throw new Error("it names no expectation.");
   const several = [kwargs.column_A, kwargs.column_B, kwargs.column_list]
     .flat()

@@ -4,20 +4,10 @@ import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
+import { checked } from "../documents/loose.ts";
 import { type HttpClient, httpOptionsAt } from "../http.ts";
 import type { Finding, ScanContext } from "../source.ts";
-import {
-  type Api,
-  checked,
-  eachItem,
-  finder,
-  instant,
-  key,
-  label,
-  listByOffset,
-  runState,
-  settings,
-} from "../syncs/api.ts";
+import { type Api, eachItem, finder, instant, key, label, listByOffset, runState, settings } from "../syncs/api.ts";
 import { columnsInTemplate, copyClaims, modelLogic, PAUSED } from "../syncs/claims.ts";
 import { type End, endOf } from "../syncs/ends.ts";
 import { textIn } from "../warehouse/rows.ts";
@@ -158,7 +148,7 @@ export function openHightouch(client: HttpClient, _options: unknown, context: Sc
       const models = await list("models");
       const modelOf = finder(models, "id", "model", modelShape);
       yield* await eachItem(models, { ...context, what: "Hightouch model", idField: "id" }, (item, place) => {
-        const model = checked(item, modelShape);
+        const model = checked(modelShape, item);
         return [
           modelAccount(
             model,
@@ -172,7 +162,7 @@ export function openHightouch(client: HttpClient, _options: unknown, context: Sc
         await list("syncs"),
         { ...context, what: "Hightouch sync", idField: "id" },
         async (item, place) => {
-          const sync = checked(item, syncShape);
+          const sync = checked(syncShape, item);
           return [await syncAccount(client, sync, modelOf(sync.modelId), destinationOf(sync.destinationId), place)];
         },
       );

@@ -1,4 +1,5 @@
 import type { How } from "../../model/columns.ts";
+import { isRecord } from "../../model/parsed.ts";
 import {
   alsoReading,
   copyOf,
@@ -13,7 +14,6 @@ import {
   withOnly,
 } from "../bi/frame.ts";
 import { itemsOf, recordOf, textOf } from "../documents/loose.ts";
-import { isRecord } from "../yaml.ts";
 import type { Catalog } from "./catalog.ts";
 
 type Stage = Record<string, unknown>;

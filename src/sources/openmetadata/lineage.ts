@@ -5,9 +5,9 @@ import { ANY_DATABASE } from "../../model/namespaces.ts";
 import type { Draft } from "../catalogs/draft.ts";
 import type { Importer } from "../catalogs/files.ts";
 import { assetOn, databaseCalled, platformOf, tableOn } from "../catalogs/names.ts";
-import { maybeList } from "../documents/loose.ts";
+import { checked, maybeList } from "../documents/loose.ts";
 import type { Settings } from "../source.ts";
-import { checked, label, settings } from "../syncs/api.ts";
+import { label, settings } from "../syncs/api.ts";
 import { type Row, textIn } from "../warehouse/rows.ts";
 
 const reference = z.object({ type: z.string(), fullyQualifiedName: z.string() });
@@ -67,7 +67,7 @@ function typeOf(entity: Row): string {
 }
 
 function columnsIn(value: unknown, parent = ""): Column[] {
-  return checked(value, maybeList(columnShape)).flatMap(({ name, dataTypeDisplay: type, children, ...traits }) => [
+  return checked(maybeList(columnShape), value).flatMap(({ name, dataTypeDisplay: type, children, ...traits }) => [
     { name: `${parent}${name}`, type, ...traits },
     ...columnsIn(children, `${parent}${name}.`),
   ]);
@@ -110,13 +110,13 @@ export const importEntities: Importer = (all, context) => {
     const id = typeof end === "string" ? end : settings.parse(end).id;
     const found = reference.safeParse(end).data ?? byId.get(id);
     if (!found) throw new Error(`the entity ${id} is not among those that were given.`);
-    return checked(found, reference);
+    return checked(reference, found);
   };
 
   function readEdge({ fromEntity, toEntity, lineageDetails }: Row, draft: Draft): void {
     const [start, end] = [resolve(fromEntity), resolve(toEntity)];
     const [from, to] = [assetOf(start), assetOf(end)];
-    const { pipeline, columnsLineage } = checked(lineageDetails ?? {}, detailsShape);
+    const { pipeline, columnsLineage } = checked(detailsShape, lineageDetails ?? {});
     const runner =
       reference.safeParse(pipeline).data ?? reference.safeParse(byId.get(settings.parse(pipeline).id)).data;
     const via = runner ? assetOf(runner) : [from, to].find(({ job }) => job);
@@ -133,7 +133,7 @@ export const importEntities: Importer = (all, context) => {
   }
 
   function readEntity(record: Row, draft: Draft): void {
-    const { fullyQualifiedName, description, owners, owner, tags } = checked(record, entityShape);
+    const { fullyQualifiedName, description, owners, owner, tags } = checked(entityShape, record);
     // Services, databases and schemas hold no data of their own.
     const type = typeOf(record);
     if (record.deleted === true || partsOf(fullyQualifiedName).length < (type === "table" ? 4 : 2)) return;

@@ -1,8 +1,8 @@
+import { isRecord } from "../../model/parsed.ts";
 import { parseJson } from "../json.ts";
 import type { Platform } from "../warehouse/platform.ts";
 import { eachCsvRecord, eachLine } from "../warehouse/records.ts";
 import type { Row } from "../warehouse/rows.ts";
-import { isRecord } from "../yaml.ts";
 
 // https://www.postgresql.org/docs/current/runtime-config-logging.html
 const TIME = String.raw`\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?(?: [A-Z]+| [+-]\d+)?`;

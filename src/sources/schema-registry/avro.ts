@@ -1,6 +1,6 @@
 import type { Column } from "../../model/columns.ts";
 import { distinctBy } from "../../model/grouping.ts";
-import { isRecord } from "../yaml.ts";
+import { isRecord } from "../../model/parsed.ts";
 import { type Format, MOST_COLUMNS, type Outline, pathTo, type SchemaDocument, tagsIn, textIn } from "./document.ts";
 
 type Json = Readonly<Record<string, unknown>>;

@@ -1,6 +1,6 @@
 import protobufjs, { type Field, type Namespace, type Type } from "protobufjs";
 import type { Column } from "../../model/columns.ts";
-import { isRecord } from "../yaml.ts";
+import { isRecord } from "../../model/parsed.ts";
 import { type Format, MOST_COLUMNS, type Outline, pathTo, type SchemaDocument, textIn } from "./document.ts";
 
 /** Scalars that share an encoding, so that one reads the other. An enum is a number too. */

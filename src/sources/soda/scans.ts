@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { checked } from "../documents/loose.ts";
 import { checkedTable, type Results } from "../quality/results.ts";
 import type { ScanContext } from "../source.ts";
-import { checked, instant, label, settings } from "../syncs/api.ts";
+import { instant, label, settings } from "../syncs/api.ts";
 
 const list = z.array(z.unknown());
 const scanShape = z.object({
@@ -35,14 +36,14 @@ function tablesRead(queries: z.output<typeof scanShape>["queries"]): (table: str
 
 export function scanResults(document: unknown, context: ScanContext): Results {
   return [document].flat().flatMap((item) => {
-    const scan = checked(item, scanShape);
+    const scan = checked(scanShape, item);
     const fullName = tablesRead(scan.queries);
     // A check on a query of its own belongs to no table.
     const attached = [...scan.checks, ...scan.automatedMonitoringChecks].filter(
       (check) => settings.parse(check).table !== null,
     );
     return attached.map((check) => () => {
-      const { name, dataSource, table, column, outcome, diagnostics } = checked(check, checkShape);
+      const { name, dataSource, table, column, outcome, diagnostics } = checked(checkShape, check);
       if (!table) throw new Error(`the check "${name}" names no table.`);
       const value = typeof diagnostics.value === "number" ? `: the value is ${diagnostics.value}` : "";
       const said =

@@ -5,9 +5,9 @@ import { type ColumnEdge, type How, kindOf } from "../../model/columns.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import { assetOn } from "../catalogs/names.ts";
 import { databaseAt, qualified } from "../databases.ts";
-import { maybeList } from "../documents/loose.ts";
+import { checked, maybeList } from "../documents/loose.ts";
 import type { Settings } from "../source.ts";
-import { checked, key, label, settings } from "../syncs/api.ts";
+import { key, label, settings } from "../syncs/api.ts";
 import { type Row, textIn } from "../warehouse/rows.ts";
 
 const operation = z.object({
@@ -96,7 +96,7 @@ function usesIn({ operations, attributes, expressions }: Plan): Map<string, Omit
 
 /** The plan is Spark's own, so its edges carry no doubt. */
 export function claimsOfPlan(value: unknown, file: string, context: Settings): Claim[] {
-  const plan = checked(value, planShape);
+  const plan = checked(planShape, value);
   const { write, reads } = plan.operations;
   const to = assetOf(write.outputSource, write.params, context);
   const application = plan.name ?? textIn(plan.extraInfo, "appName") ?? to.name;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { messageOf } from "../../model/failure.ts";
 import type { RunState } from "../../model/readings.ts";
 import { parseInstant } from "../../model/time.ts";
+import { checked } from "../documents/loose.ts";
 import { unreachable } from "../failure.ts";
 import { HttpClient, HttpError, type HttpOptions, type HttpRequest, inParallel } from "../http.ts";
 import type { Finding, Probe, ScanContext, ServerReader } from "../source.ts";
@@ -99,12 +100,6 @@ export async function listByOffset(
   }
 }
 
-export function checked<T>(item: unknown, shape: z.ZodType<T>): T {
-  const { data, error, success } = shape.safeParse(item);
-  if (success) return data;
-  throw new Error(`it is in an unknown form (${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}).`);
-}
-
 /** A list's items by their ids. Each is checked when it is asked for, so that an odd one costs only what uses it. */
 export function finder<T>(
   items: readonly unknown[],
@@ -115,7 +110,7 @@ export function finder<T>(
   const byId = new Map(items.map((item) => [String(settings.parse(item)[idField]), item]));
   return (id) => {
     if (!byId.has(id)) throw new Error(`its ${what} ${id} is not among those that the account may list.`);
-    return checked(byId.get(id), shape);
+    return checked(shape, byId.get(id));
   };
 }
 
@@ -133,7 +128,7 @@ export async function checkedItems<T>(
 ): Promise<{ items: T[]; failures: Finding[] }> {
   const items: T[] = [];
   const failures = await eachItem(listed, listing, (item) => {
-    items.push(checked(item, shape));
+    items.push(checked(shape, item));
     return [];
   });
   return { items, failures };

@@ -2,11 +2,11 @@ import { type Dialect, dialectNamed, platformOfDialect } from "../../model/diale
 import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
+import { isRecord } from "../../model/parsed.ts";
 import { formatTime } from "../../model/time.ts";
 import { detectDialect } from "../../sql/index.ts";
 import { failure, unreadable } from "../failure.ts";
 import type { Finding, ScanContext, SourceFile } from "../source.ts";
-import { isRecord } from "../yaml.ts";
 import { Catalog } from "./catalog.ts";
 import { type Heading, headingOf, holdingOf } from "./headings.ts";
 import { History, TEXT_COLUMNS } from "./history.ts";

@@ -1,5 +1,5 @@
+import { isRecord } from "../../model/parsed.ts";
 import { parseInstant } from "../../model/time.ts";
-import { isRecord } from "../yaml.ts";
 
 /** One row of a system view, from a server or an export, under lower-case column names. */
 export type Row = Readonly<Record<string, unknown>>;
