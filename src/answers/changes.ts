@@ -1,6 +1,7 @@
 import type { Link } from "../ledger/claim-index.ts";
 import { type Entry, holdsAt } from "../ledger/entries.ts";
 import type { Asset, Graph } from "../ledger/graph.ts";
+import { isHidden } from "../ledger/look-through.ts";
 import { mergeSchemas, schemaClaims } from "../ledger/schemas.ts";
 import { assetClaims, mergeTraits } from "../ledger/traits.ts";
 import type { Column } from "../model/columns.ts";
@@ -21,6 +22,8 @@ export interface Change {
   readonly column?: ColumnChange;
   /** The other end of an edge that began or ended. */
   readonly other?: Asset;
+  /** A source told of it at its first reading, so it may have been so for long. */
+  readonly discovered?: boolean;
   readonly logic?: {
     readonly before: string;
     readonly after: string;
@@ -62,24 +65,59 @@ export function plainSql(text: string): string {
     .trim();
 }
 
+/** The assets in sight that feed a link at a time, past temporary tables and those that are left out. */
+function originsOf(graph: Graph, link: Link, at: number): Asset[] {
+  const passed = new Set([graph.topology.assetOf(link.from)]);
+  const origins: Asset[] = [];
+  for (const asset of passed) {
+    const ins = isHidden(graph.topology, asset) ? asset.names.flatMap((name) => name.ins) : [];
+    const holding = ins.filter(({ entry }) => holdsAt(entry, at));
+    for (const { from } of holding) passed.add(graph.topology.assetOf(from));
+    if (holding.length === 0) origins.push(asset);
+  }
+  return origins;
+}
+
+const firstReadings = new WeakMap<Graph, Map<string, number>>();
+
+function firstReadingOf(graph: Graph, source: string): number | undefined {
+  const firsts = firstReadings.get(graph) ?? new Map<string, number>();
+  if (!firstReadings.has(graph)) {
+    for (const { source: own, seen } of graph.index.scopes.values())
+      firsts.set(own, Math.min(firsts.get(own) ?? FOREVER, seen[0]?.[0] ?? FOREVER));
+    firstReadings.set(graph, firsts);
+  }
+  return firsts.get(source);
+}
+
 function edgesAt(graph: Graph, asset: Asset, time: number): Found[] {
   const links = asset.names.flatMap(({ ins }) => ins);
   const [old, fresh] = [time - 1, time].map((at) => links.filter(({ entry }) => holdsAt(entry, at)));
   if (!old || !fresh) return [];
-  const only = (own: readonly Link[], others: readonly Link[], verb: string): Found[] => {
-    const known = new Set(others.map(({ from }) => graph.topology.assetOf(from)));
-    return own.flatMap(({ from, entry }): Found[] => {
-      const other = graph.topology.assetOf(from);
-      if (known.has(other)) return [];
-      known.add(other);
-      return [{ kind: "edge", summary: `${verb} ${other.name}`, other, source: entry.part.source }];
-    });
+  const only = (own: readonly Link[], at: number, others: readonly Link[], otherTime: number): [Asset, string][] => {
+    const known = new Set(others.flatMap((link) => originsOf(graph, link, otherTime)));
+    const all = own.flatMap((link) =>
+      originsOf(graph, link, at).map((other): [Asset, string] => [other, link.entry.part.source]),
+    );
+    return distinctBy(all, ([other]) => other).filter(([other]) => !known.has(other));
   };
-  const edges = [...only(fresh, old, "began to read"), ...only(old, fresh, "stopped reading")];
-  const [gone, come] = [
-    logicOf(old.filter((link) => !fresh.includes(link))),
-    logicOf(fresh.filter((link) => !old.includes(link))),
+  const edges = [
+    ...only(fresh, time, old, time - 1).map(([other, source]): Found => {
+      const discovered = old.length === 0 && firstReadingOf(graph, source) === time;
+      const summary = `${discovered ? "was first seen" : "began"} to read ${other.name}`;
+      return { kind: "edge", summary, other, source, ...(discovered && { discovered }) };
+    }),
+    ...only(old, time - 1, fresh, time).map(
+      ([other, source]): Found => ({ kind: "edge", summary: `stopped reading ${other.name}`, other, source }),
+    ),
   ];
+  const [ended, begun] = [old.filter((link) => !fresh.includes(link)), fresh.filter((link) => !old.includes(link))];
+  // Two systems word one query differently, so where a source has both an old and a new text, only its own are compared.
+  const sourcesOf = (own: readonly Link[]): string[] => own.map(({ entry }) => entry.part.source);
+  const inBoth = new Set([...new Set(sourcesOf(ended))].filter((source) => sourcesOf(begun).includes(source)));
+  const textsOf = (own: readonly Link[]): ReturnType<typeof logicOf> =>
+    logicOf(own.filter(({ entry }) => inBoth.size === 0 || inBoth.has(entry.part.source)));
+  const [gone, come] = [textsOf(ended), textsOf(begun)];
   const [before, after] = [gone, come].map((texts) => texts.map(({ text }) => text).join("\n"));
   const [newest] = come;
   if (!before || !after || !newest || plainSql(before) === plainSql(after)) return edges;

@@ -150,13 +150,22 @@ function growingLag(measures: readonly MeasureReading[]): Found[] {
   });
 }
 
+/** A run that two systems report, each under its own name for the job, counts once. */
+function withoutEchoes(runs: readonly Run[]): Run[] {
+  return runs.filter((run, position) => {
+    const next = runs[position + 1];
+    return !next || next.job.name === run.job.name || (next.start ?? next.time) > run.time;
+  });
+}
+
 /** What the runs and readings of an asset show to be wrong at the graph's time. What has mended is left out. */
 export function signalsOf(graph: Graph, history: History, asset: Asset): Signal[] {
   const measures = history.readings(asset).flatMap((one) => (one.kind === "measure" ? one : []));
   const writers = new Set(graph.edges(asset, "upstream").flatMap((edge) => [edge.from, ...graph.jobsOf(edge)]));
   const byJob = groupBy(history.runs(asset), ({ job, environment }) => graph.assetNamed(job, environment));
-  const ofRuns = [...byJob].flatMap(([job, runs]) => {
+  const ofRuns = [...byJob].flatMap(([job, reported]) => {
     if (job && job !== asset && !writers.has(job)) return [];
+    const runs = withoutEchoes(reported);
     const failed = failure(runs, job);
     return failed.length > 0 ? failed : [...absence(runs, job, graph.time), ...slowness(runs, job, graph.time)];
   });

@@ -27,6 +27,8 @@ export interface Cause {
   readonly reach: ReadonlyMap<Asset, Reached<Arrival>>;
   /** It may change how many rows its own asset has. */
   readonly onRows?: boolean;
+  /** A job on the way to the target that has failed, one of whose other outputs it breaks. */
+  readonly halts?: Asset;
   /** It orders causes, and is no probability. */
   score: number;
   readonly explains: Cause[];
@@ -49,6 +51,7 @@ const PRIORS: Readonly<Record<Cause["kind"], number>> = {
 };
 
 const DELAYS: ReadonlySet<Cause["kind"]> = new Set(["missing-run", "slow-run", "late", "lag"]);
+const STOPS: ReadonlySet<Cause["kind"]> = new Set(["failed-run", "failed-connector"]);
 const LOOK_BACK = 14 * DAY;
 
 /** Everything that feeds the target, with the jobs on the way. */
@@ -122,21 +125,53 @@ function mechanism(arrival: Reached<Arrival> | undefined): string {
   return turn?.column ? `, and a ${turn.column.how} on it decides the rows of ${turn.to.asset.name}` : "";
 }
 
-function causesOfChanges(graph: Graph, inquiry: Inquiry, changes: readonly Change[]): Cause[] {
+/** What a failed job writes beside the target's feeders. One table that refuses a row stops the job for them all. */
+interface SideOutput {
+  readonly asset: Asset;
+  readonly job: Asset;
+  readonly error: string;
+}
+
+function sideOutputsOf(graph: Graph, inquiry: Inquiry, signals: readonly Cause[]): SideOutput[] {
+  const feeders = new Set(inquiry.feeders);
+  return signals.flatMap(({ kind, signal }) => {
+    const job = STOPS.has(kind) ? signal?.job : undefined;
+    if (!job) return [];
+    const written = new Set(graph.edgesVia(job).map(({ to }) => to));
+    return [...written].flatMap((asset) => (feeders.has(asset) ? [] : { asset, job, error: signal?.detail ?? "" }));
+  });
+}
+
+/** A table's constraints are not always known, and then the error shows it, by naming a column that is reached. */
+function isBroken({ error }: SideOutput, arrival: Reached<Arrival> | undefined): boolean {
+  if (!arrival) return false;
+  const words = error.toLowerCase().split(/[^\p{L}\d_]+/u);
+  const named = [...arrival.columns.keys()].some((column) => words.includes(column.toLowerCase()));
+  return named || effectOf(arrival.mode) === "breaks";
+}
+
+function causesOfChanges(
+  graph: Graph,
+  inquiry: Inquiry,
+  changes: readonly Change[],
+  sideOutputs: readonly SideOutput[],
+): Cause[] {
   return changes.flatMap((change): Cause[] => {
     const { asset, time, column } = change;
     const origin = originOf(graph, change, inquiry.compare);
-    if (!origin) return [];
+    if (!origin || change.discovered) return [];
     const then = column?.kind === "drop" || column?.kind === "rename" ? inquiry.before(time - 1) : graph;
     const [name] = asset.names;
     const reach = reachOf(then, name ? then.topology.assetOf(name) : asset, origin, inquiry);
     const kind = change.logic ? "logic-change" : change.kind === "edge" ? "source-change" : "schema-change";
-    const weight = bearing({ asset, reach }, origin, inquiry.target);
-    const summary = change.summary + (column?.kind === "nullable" ? mechanism(reach.get(inquiry.target.asset)) : "");
+    const halts = sideOutputs.find((output) => isBroken(output, reach.get(output.asset)))?.job;
+    const weight = halts ? 1 : bearing({ asset, reach }, origin, inquiry.target);
+    const nulls = column?.kind === "nullable" ? mechanism(reach.get(inquiry.target.asset)) : "";
+    const summary = change.summary + (halts ? ", which breaks another output of a job on the way" : nulls);
     const score = PRIORS[kind] * weight;
     const onRows = origin.columns.includes(undefined);
     return weight > 0
-      ? [{ kind, asset, column: column?.column, time, summary, change, reach, onRows, score, explains: [] }]
+      ? [{ kind, asset, column: column?.column, time, summary, change, reach, onRows, halts, score, explains: [] }]
       : [];
   });
 }
@@ -160,6 +195,8 @@ function causesOfSignals(graph: Graph, inquiry: Inquiry): Cause[] {
 
 /** Whether `cause` could have brought `effect` about: it leads there, came first, and is of a kind that does that. */
 function couldExplain(cause: Cause, effect: Cause): boolean {
+  if (cause.halts && cause.halts === effect.signal?.job && STOPS.has(effect.kind))
+    return cause.time >= (effect.signal.lastWell ?? 0) && cause.time <= effect.time + HOUR;
   const way = cause.reach.get(effect.asset);
   const here = cause.asset === effect.asset;
   if (cause === effect || (!here && !way) || (way && effect.reach.has(cause.asset) && cause.time >= effect.time))
@@ -170,13 +207,13 @@ function couldExplain(cause: Cause, effect: Cause): boolean {
       ? cause.kind === "logic-change" && effect.kind !== "logic-change"
       : !!effect.column && !!way?.columns.has(effect.column);
   }
-  const stops = cause.kind === "failed-run" || cause.kind === "failed-connector";
+  const stops = STOPS.has(cause.kind);
   if (DELAYS.has(effect.kind)) {
     if (here) return effect.kind === "late" && (stops || (DELAYS.has(cause.kind) && cause.kind !== "late"));
     return stops || DELAYS.has(cause.kind);
   }
   if (cause.time > effect.time + HOUR) return false;
-  if (effect.kind === "failed-run" || effect.kind === "failed-connector") {
+  if (STOPS.has(effect.kind)) {
     if (!cause.change) return stops && !here;
     const sinceWell = cause.time >= (effect.signal?.lastWell ?? 0);
     return sinceWell && (here || (way !== undefined && ["breaks", "blocked"].includes(effectOf(way.mode))));
@@ -192,8 +229,11 @@ function couldExplain(cause: Cause, effect: Cause): boolean {
 
 /** The likely causes of trouble with an asset, the likeliest first. */
 export function why(graph: Graph, inquiry: Inquiry): Cause[] {
-  const changes = inquiry.feeders.flatMap((asset) => changesOf(graph, asset, inquiry.since ?? 0));
   const signals = causesOfSignals(graph, inquiry);
+  const sideOutputs = sideOutputsOf(graph, inquiry, signals);
+  const beside = sideOutputs.flatMap(({ asset }) => feedersOf(graph, { asset }));
+  const feeders = [...new Set([...inquiry.feeders, ...beside])];
+  const changes = feeders.flatMap((asset) => changesOf(graph, asset, inquiry.since ?? 0));
   const ran = inquiry.feeders.flatMap((asset) => inquiry.history.runs(asset).at(-1)?.time ?? []);
   const latestOf = (times: readonly number[]): number => times.reduce((a, b) => Math.max(a, b), 0);
   // Ages count from the last news, so that a pipeline which stopped long ago is still explained.
@@ -208,7 +248,7 @@ export function why(graph: Graph, inquiry: Inquiry): Cause[] {
           (!!logic && !!change.logic && !inquiry.compare(change.logic.before, logic.after))),
     );
   const recent = changes.filter((change) => change.time >= since && !isUndone(change));
-  const causes = [...causesOfChanges(graph, inquiry, recent), ...signals];
+  const causes = [...causesOfChanges(graph, { ...inquiry, feeders }, recent, sideOutputs), ...signals];
   for (const cause of causes) cause.score *= 0.4 + 0.6 * 0.5 ** (Math.max(0, latest - cause.time) / (3 * DAY));
   for (const effect of causes) {
     const explaining = causes.filter((cause) => couldExplain(cause, effect));

@@ -35,9 +35,11 @@ export function tailOf({ folded }: Identity): string | undefined {
   return last <= 0 ? undefined : folded.slice(folded.lastIndexOf(".", last - 1) + 1).toLowerCase();
 }
 
-export function preference({ name, namespace }: Identity): number {
+export function preference({ name, namespace, job }: Identity): number {
   // A consumer group that is a connector or an application goes by that one's name.
   if (namespace.platform === KAFKA_GROUPS) return namespace.bare ? -2 : -1;
+  // A dbt job goes by its unique id, and not by one of the longer names that its runs are reported under.
+  if (job && namespace.platform === "dbt" && /^(?:model|snapshot)\./.test(name)) return 1100;
   const table = factsOf(namespace.platform).qualified === true && namespace.platform !== ANY_DATABASE;
   return (name.includes("/") ? 0 : 1000) + (table ? 100 : 0) + (namespace.bare ? 0 : 10) + name.split(".").length;
 }

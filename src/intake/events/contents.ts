@@ -7,7 +7,7 @@ import type { Content } from "../content.ts";
 import { columnFeeds, explicitFeeds, type Feed } from "./feeds.ts";
 import { isStreaming, keyOf } from "./fold.ts";
 import { type Dataset, nameOfDataset, type Shape } from "./shape.ts";
-import { type SqlOutput, sqlOutputs } from "./sql.ts";
+import { dbtInputs, isDbt, type SqlOutput, sqlOutputs } from "./sql.ts";
 import { datasetClaims, jobClaims } from "./traits.ts";
 
 export interface ScopedContent {
@@ -116,7 +116,7 @@ function contentsOfDataset(shape: Shape): ScopedContent[] {
 /** What a folded run, a job event or a dataset event says, scope by scope. */
 export function contentsOf(shape: Shape): ScopedContent[] {
   if (!shape.job) return contentsOfDataset(shape);
-  const { source, environment, type, inputs } = shape;
+  const { source, environment, type } = shape;
   const { facets } = shape.job;
   const job: AssetName = { namespace: shape.job.namespace, name: shape.job.name, job: true };
   const basis = type === "JOB" ? "declared" : "observed";
@@ -131,10 +131,11 @@ export function contentsOf(shape: Shape): ScopedContent[] {
     ...origin,
     text,
   });
-  const outputs = outputsOf(shape, job, sqlOutputs(shape, job, basis, evidence("sql")));
+  const sql = sqlOutputs(shape, job, basis, evidence("sql"));
+  const outputs = outputsOf(shape, job, sql);
+  const inputs = isDbt(shape) ? dbtInputs(shape, sql.values()) : shape.inputs;
   const placed = new Set(outputs.flatMap(({ feeds = [] }) => feeds.map(({ from }) => keyOf(from))));
   const unplaced = inputs.map(nameOf).filter((input) => !placed.has(keyOf(input)));
-  const isDbt = facets.jobType?.integration?.toUpperCase() === "DBT";
 
   const edgesInto = ({ asset, feeds, by }: Output): EdgeClaim[] => {
     const edge = (from: AssetName, facet: string): EdgeClaim => {
@@ -165,10 +166,10 @@ export function contentsOf(shape: Shape): ScopedContent[] {
     const read = inputs.filter((dataset) => named.has(keyOf(dataset)));
     const traits = [
       ...jobClaims(job, facets),
-      ...read.flatMap((dataset) => datasetClaims(dataset, isDbt ? "dbt" : "reader")),
+      ...read.flatMap((dataset) => datasetClaims(dataset, isDbt(shape) ? "dbt" : "reader")),
       ...written.flatMap((dataset) => [
         { kind: "asset" as const, asset: nameOf(dataset) },
-        ...datasetClaims(dataset, isDbt ? "dbt" : dropped ? "reader" : "writer"),
+        ...datasetClaims(dataset, isDbt(shape) ? "dbt" : dropped ? "reader" : "writer"),
       ]),
     ];
     const logic = own.flatMap((output) => output.logic ?? []);

@@ -1,8 +1,9 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Basis, Evidence } from "../../model/claims.ts";
 import { dialectNamed, platformOfDialect } from "../../model/dialects.ts";
-import { groupBy } from "../../model/grouping.ts";
+import { distinctBy, groupBy } from "../../model/grouping.ts";
 import type { SqlLogic } from "../../model/logic.ts";
+import { leafOf } from "../../model/names.ts";
 import { factsOf, parseNamespace } from "../../model/namespaces.ts";
 import { detectDialect, sqlLineage } from "../../sql/index.ts";
 import { namingOf } from "../sql-logic.ts";
@@ -14,6 +15,10 @@ export interface SqlOutput {
   readonly output: AssetName;
   readonly inputs: readonly AssetName[];
   readonly logic: SqlLogic;
+}
+
+export function isDbt({ job }: Shape): boolean {
+  return job?.facets.jobType?.integration?.toUpperCase() === "DBT";
 }
 
 function namesOf({ namespace, name, facets }: Dataset): AssetName[] {
@@ -44,8 +49,28 @@ function tablesOf(datasets: readonly Dataset[]): Record<string, AssetName> {
 }
 
 /**
+ * The inputs of a dbt model, set right by its SQL. dbt-ol names a source by its `name` and not its `identifier`, so it
+ * lists a table that does not exist, in the schema of one that the SQL reads and the list lacks.
+ */
+export function dbtInputs({ job, inputs, outputs }: Shape, sql: Iterable<SqlOutput>): readonly Dataset[] {
+  const read = new Map([...sql].flatMap((one) => one.inputs.map((input) => [keyOf(input), input] as const)));
+  const listed = new Set([...inputs, ...outputs].map(keyOf));
+  const unlisted = [...read].flatMap(([key, name]) => (listed.has(key) ? [] : name));
+  const schemaOf = ({ namespace, name }: AssetName): string => keyOf({ namespace, name: name.replace(/[^.]+$/, "_") });
+  const text = job?.facets.sql?.query.toLowerCase() ?? "";
+  const named = inputs.flatMap((input): Dataset[] => {
+    // An ephemeral model is read as a CTE.
+    if (read.has(keyOf(input)) || text.includes(`__dbt__cte__${leafOf(input.name).toLowerCase()}`)) return [input];
+    const meant = unlisted.filter((name) => schemaOf(name) === schemaOf(input));
+    return meant.length > 0 ? meant.map((name) => ({ ...name, facets: {} })) : [input];
+  });
+  return distinctBy(named, keyOf);
+}
+
+/**
  * What the job's SQL says of each output, by the output's key. The event's own lists are believed first: a query that
  * writes none of its outputs, or a bare query over tables that are not its inputs, is some other step's and is left.
+ * A dbt model's query is always its own.
  */
 export function sqlOutputs(shape: Shape, via: AssetName, basis: Basis, evidence: Evidence): Map<string, SqlOutput> {
   const sql = shape.job?.facets.sql;
@@ -82,7 +107,7 @@ export function sqlOutputs(shape: Shape, via: AssetName, basis: Basis, evidence:
     const sources = flow.inputs.map(assetOf);
     const output = flow.target ? assetOf(flow.target) : writes ? undefined : into;
     if (!output || (written.size > 0 && !written.has(keyOf(output)))) continue;
-    if (!flow.target && read.size > 0 && !sources.some((source) => read.has(keyOf(source)))) continue;
+    if (!flow.target && read.size > 0 && !isDbt(shape) && !sources.some((source) => read.has(keyOf(source)))) continue;
     const earlier = found.get(keyOf(output))?.inputs ?? [];
     found.set(keyOf(output), {
       output,

@@ -10,6 +10,8 @@ import type { Finding, ScanContext } from "../source.ts";
 import { type Config, configOf } from "./connector.ts";
 import { lineageOf } from "./lineage.ts";
 
+const CAUSED_BY = "Caused by: ";
+
 const state = z.object({ state: z.string(), trace: z.string().nullish() });
 const expanded = z.object({
   info: z.object({ config: z.unknown(), type: z.string().nullish() }).nullish(),
@@ -28,7 +30,10 @@ function runOf(job: RunReading["job"], status: NonNullable<Expanded["status"]>, 
   if (!failed) return { ...run, state: /PAUSED|STOPPED/.test(status.connector.state) ? "aborted" : "running" };
   // An exception may quote any setting.
   const secrets = [...config].flatMap(([key, value]) => (isSecretKey(key) && value.length >= 4 ? value : []));
-  const cause = secrets.reduce((text, secret) => text.replaceAll(secret, REDACTED), failed.trace?.split("\n")[0] ?? "");
+  // The outermost exception says only that the task ended.
+  const lines = failed.trace?.split("\n") ?? [];
+  const root = lines.findLast((line) => line.startsWith(CAUSED_BY))?.slice(CAUSED_BY.length) ?? lines[0] ?? "";
+  const cause = secrets.reduce((text, secret) => text.replaceAll(secret, REDACTED), root);
   return { ...run, state: "failed", error: redactSecrets(cause).slice(0, 500) || undefined };
 }
 

@@ -330,10 +330,12 @@ test("nothing that a connector gives holds a secret", () => {
   }
 });
 
-test("a worker that tracks no topics is read from its configs, and a failed task is told without its secret", async () => {
+test("a worker that tracks no topics is read from its configs, and a failed task is told by its root cause, without its secret", async () => {
   const status = {
     connector: { state: "RUNNING" },
-    tasks: [{ state: "FAILED", trace: "Bad login hunter2\n\tat Task" }],
+    tasks: [
+      { state: "FAILED", trace: "Exiting\n\tat Task\nCaused by: Failure\nCaused by: Bad login hunter2\n\tat Driver" },
+    ],
   };
   const { headwater, summary, server } = await worker({
     s: { config: { ...JDBC_SINK, topics: "a", "connection.password": "hunter2" }, status },

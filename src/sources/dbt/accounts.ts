@@ -4,6 +4,7 @@ import type { Reading } from "../../model/readings.ts";
 import type { Account } from "../../model/reports.ts";
 import { type Catalog, catalogColumns, catalogReadings } from "./catalog.ts";
 import { dependencyEdges, type Lineage, modelLineage } from "./lineage.ts";
+import { jobOf, reportedJobsOf } from "./names.ts";
 import type { Member, Project } from "./project.ts";
 import { metricLineage, semanticModelLineage, VALUE } from "./semantics.ts";
 import { assetClaim, documentedColumns } from "./traits.ts";
@@ -30,6 +31,9 @@ export function* accountsOf(
   }
   const { edges, logic, gap, uncompiled } = lineageOf(member, project);
   const claims: Claim[] = [assetClaim(member, project), ...edges];
+  // A job on no edge is not in the graph, and its other names must not put it there.
+  const job = edges.length > 0 ? jobOf(member) : undefined;
+  if (job) for (const as of reportedJobsOf(member)) claims.push({ kind: "same", asset: job, as });
 
   const listed = catalogColumns(catalog, id);
   if (listed.length > 0 && (member.resource_type === "source" || member.resource_type === "seed")) {

@@ -44,7 +44,7 @@ test("nodes come in dependency order, with edges, owners and checks", async () =
     "dbt:postgres:model.p.b:db.s.b",
   ]);
   expect(accounts[0]?.claims).toMatchObject([{ checks: undefined }]);
-  expect(accounts[1]?.claims).toMatchObject([
+  expect(accounts[1]?.claims?.filter(({ kind }) => kind !== "same")).toMatchObject([
     { owners: ["finance"], checks: [{ name: "t", column: "id" }], projectId: "model.p.b" },
     { from: { name: "db.s.a" }, to: { name: "db.s.b" }, via: { name: "model.p.b", job: true } },
   ]);

@@ -73,7 +73,7 @@ async function* readManifest(file: SourceFile, project: Project, version: number
     const message = `Cannot read this dbt catalog: ${loaded.cause}. Run "dbt docs generate" to write it again.`;
     yield failure({ path: catalogFile.path, place: catalogPlace(file.place) }, message, loaded.line);
   } else if (!catalogFile) {
-    const message = `No catalog.json lies beside this manifest, so the columns of sources and seeds are unknown. Run "dbt docs generate" to write it.`;
+    const message = `No catalog.json lies beside this manifest, so the columns of sources and seeds are known only where another source gives them. Run "dbt docs generate" to write it.`;
     gaps.push({ kind: "no-schema", message, file: file.path });
   } else if (catalog?.errors?.length) {
     gaps.push({

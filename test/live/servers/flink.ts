@@ -40,9 +40,11 @@ public class Session {
         else if (!statement.isBlank()) tables.executeSql(statement);
       }
     }
-    var source = KafkaSource.<String>builder().setBootstrapServers(args[1]).setTopics(args[2]).setValueOnlyDeserializer(new SimpleStringSchema()).build();
-    env.fromSource(source, WatermarkStrategy.noWatermarks(), "events").sinkTo(new DiscardingSink<>());
-    env.executeAsync("watcher");
+    if (!args[2].isEmpty()) {
+      var source = KafkaSource.<String>builder().setBootstrapServers(args[1]).setTopics(args[2]).setValueOnlyDeserializer(new SimpleStringSchema()).build();
+      env.fromSource(source, WatermarkStrategy.noWatermarks(), "events").sinkTo(new DiscardingSink<>());
+      env.executeAsync("watcher");
+    }
     System.out.println("Jobs submitted");
     Thread.currentThread().join();
   }
@@ -53,8 +55,8 @@ export interface Flink extends JavaServer {
   readonly url: string;
 }
 
-/** `watched` is the topic that the DataStream job reads. */
-export async function startFlink(bootstrap: string, watched: string, scripts: readonly string[]): Promise<Flink> {
+/** `watched` is the topic that the DataStream job reads. Without it there is no such job. */
+export async function startFlink(bootstrap: string, scripts: readonly string[], watched = ""): Promise<Flink> {
   const [port] = await freePorts(1);
   const server = await startJava({
     args: ["-cp", await mavenClasspath(FLINK), "Session.java", String(port), bootstrap, watched, ...scripts],

@@ -55,9 +55,10 @@ export async function startSuperset(): Promise<Superset> {
     stopSignal: "SIGTERM",
   });
   const url = `http://127.0.0.1:${port}`;
-  const headers: Record<string, string> = { "content-type": "application/json" };
+  const headers: Record<string, string> = {};
   async function send(method: string, path: string, body?: unknown): Promise<unknown> {
-    const answer = await fetch(`${url}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) });
+    const sent = body === undefined ? headers : { ...headers, "content-type": "application/json" };
+    const answer = await fetch(`${url}/api/v1/${path}`, { method, headers: sent, body: JSON.stringify(body) });
     if (!answer.ok)
       throw new Error(
         `${method} ${path} was answered with ${answer.status}: ${await answer.text()}\n${server.log().slice(-3000)}`,

@@ -73,7 +73,7 @@ export async function buildEstate(disposals: (() => Promise<unknown>)[]): Promis
   const counted = { "cdc.public.orders": "order-counts", clicks: "click-counts" };
   await kept(startStreams(kafka.bootstrap, "counter", join(folder, "repo", "counter.txt"), counted));
   const scripts = ["tables", "clean", "paid"].map((name) => join(folder, "repo", "flink", `${name}.sql`));
-  const flink = await kept(startFlink(kafka.bootstrap, "search.queries", scripts));
+  const flink = await kept(startFlink(kafka.bootstrap, scripts, "search.queries"));
   await kept(startServices(kafka));
 
   await vi.waitFor(async () => {

@@ -1,0 +1,11 @@
+sources:
+  - { name: signup, path: signup }
+  - { name: shop, type: postgres, url: "postgres://postgres@${SHOP}/shop" }
+  - { type: kafka, brokers: "${KAFKA}" }
+  - { type: connect, url: "${CONNECT_URL}" }
+  - { name: schemas, path: schemas }
+  - { name: scripts, path: flink }
+  - { type: flink, url: "${FLINK_URL}", ddl: flink }
+  - { name: warehouse, type: postgres, url: "postgres://postgres@${WAREHOUSE}/warehouse" }
+  - { type: dbt, path: dbt }
+  - { type: superset, url: "${SUPERSET_URL}", username: admin, password: "${SUPERSET_PASSWORD}" }
