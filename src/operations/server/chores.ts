@@ -10,7 +10,7 @@ import type { Inbox } from "../events/inbox.ts";
 import { eventSettings } from "../events/settings.ts";
 import { noteWeek } from "../questions/weeks.ts";
 import { prune, retentionOf } from "../store/upkeep.ts";
-import { warmUp } from "./warm-up.ts";
+import { isWarm, warmUp } from "./warm-up.ts";
 
 export interface Log {
   warn(details: object, message: string): void;
@@ -62,10 +62,15 @@ export async function startChores(station: Station, inbox: Inbox, log: Log): Pro
     }
   };
   running.push(...chores.map(repeat));
-  // Closing the store ends a load that is under way, so this one is not waited for.
-  warmUp(station.ledger, signal).catch((error: unknown) => {
-    if (!signal.aborted) log.warn({ cause: messageOf(error) }, "the graph could not be loaded ahead");
-  });
+  const warm = async (): Promise<void> => {
+    do {
+      await warmUp(station.ledger, signal).catch((error: unknown) => {
+        if (!signal.aborted) log.warn({ cause: messageOf(error) }, "the graph could not be loaded ahead");
+      });
+    } while (!isWarm(station.ledger) && (await sleep(5 * SECOND, true, { signal }).catch(() => false)));
+  };
+  // Closing the store ends a load that is under way, so it is not waited for.
+  void warm();
   return async () => {
     stopping.abort();
     await Promise.all(running);
