@@ -1,6 +1,7 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { validate } from "dockerfile-utils";
 import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { scratch } from "../support/scratch.ts";
@@ -11,6 +12,12 @@ import { run } from "./servers/processes.ts";
 const DEPLOY = fileURLToPath(new URL("../../deploy", import.meta.url));
 const CHART = join(DEPLOY, "helm", "headwater");
 const linters = () => condaBin("deployment-linters", ["docker-compose", "kubernetes-helm"]);
+
+test("the Dockerfile passes a linter that finds a mistyped instruction", () => {
+  const text = readFileSync(join(DEPLOY, "..", "Dockerfile"), "utf8");
+  expect(validate(text)).toEqual([]);
+  expect(validate(text.replace("EXPOSE", "EXPOSES"))).toHaveLength(1);
+});
 
 test("the Compose file is valid, publishes on loopback only and needs a password", async (context) => {
   const bin = await orSkip(context, linters());
