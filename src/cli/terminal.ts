@@ -1,9 +1,12 @@
 import { styleText } from "node:util";
 
-/** Names and SQL come from outside. Control characters in them must not reach a terminal. */
+/**
+ * Names and SQL come from outside. Control characters in them must not reach a terminal, nor the marks that start a
+ * command to a CI runner: `::` at the start of a line, `##[` and `##vso[` anywhere.
+ */
 export function printable(text: string): string {
   return text.replace(
-    /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+    /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]|:(?<=^[ \t]*:)(?=:[a-z-]+(?: .*)?::)|#(?=#(?:vso)?\[)/gmu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

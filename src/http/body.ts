@@ -1,6 +1,7 @@
 import { isAscii } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { promisify } from "node:util";
+import { getHeapStatistics } from "node:v8";
 import { gunzip } from "node:zlib";
 import type { FastifyInstance } from "fastify";
 import { Failure, messageOf } from "../model/failure.ts";
@@ -30,6 +31,25 @@ async function bytesOf(body: Buffer, encoding = "identity"): Promise<Buffer> {
   });
 }
 
+const [OPEN_LIST, OPEN_OBJECT, COMMA, QUOTE, BACKSLASH] = Buffer.from('[{,"\\');
+const [BYTES_AN_OBJECT, BYTES_A_VALUE] = [64, 16];
+
+/** JSON made of tiny objects takes thirty times its size once parsed, and running out of heap would end the server. */
+function checkRoom(bytes: Buffer): void {
+  const room = getHeapStatistics().heap_size_limit / 2;
+  if (bytes.length * BYTES_AN_OBJECT < room) return;
+  let [needed, quoted] = [2 * bytes.length, false];
+  for (let at = 0; at < bytes.length && needed < room; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) quoted = !quoted;
+    else if (quoted) at += byte === BACKSLASH ? 1 : 0;
+    else if (byte === COMMA) needed += BYTES_A_VALUE;
+    else if (byte === OPEN_OBJECT || byte === OPEN_LIST) needed += BYTES_AN_OBJECT;
+  }
+  if (needed >= room)
+    throw new Failure("too-large", "The body is too large for the server's memory. Send it in parts.");
+}
+
 /** Every body is JSON, whatever type its sender gives it. A foreign page's form post is stopped by its `Origin`. */
 export function readBodies(app: FastifyInstance): void {
   app.removeAllContentTypeParsers();
@@ -38,7 +58,10 @@ export function readBodies(app: FastifyInstance): void {
     { parseAs: "buffer" },
     async (request: { headers: { "content-encoding"?: string } }, body: Buffer) => {
       const bytes = await bytesOf(body, request.headers["content-encoding"]);
-      if (bytes.length > LARGE) await ownTurn();
+      if (bytes.length > LARGE) {
+        await ownTurn();
+        checkRoom(bytes);
+      }
       // Most bodies are ASCII, which is several times quicker to decode as Latin-1.
       const text = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
       if (text === "") return undefined;

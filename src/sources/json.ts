@@ -24,6 +24,12 @@ export function parseJson(text: string): Parsed {
   }
 }
 
+/** Whether a value holds lists or objects more than `levels` deep, which a recursive reader could not follow. */
+export function nestsDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(levels - 1, inner));
+}
+
 /** For an unexpected token V8 gives no position, only the ten characters on each side. */
 function positionOfExcerpt(text: string, message: string): number {
   if (message.includes("end of JSON")) return text.length;

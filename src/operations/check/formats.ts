@@ -18,8 +18,15 @@ const MEANINGS: Readonly<Record<Rule, string>> = {
 function literal(text: string): string {
   return text
     .replace(/\s+/g, " ")
-    .replace(/[\\`*_[\]|#~!]/g, "\\$&")
-    .replace(/[&<>@]/g, (mark) => (mark === "@" ? "@&#8203;" : `&#${mark.charCodeAt(0)};`));
+    .replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd")
+    .replace(/[\\`*_[\]|#~!$]/g, "\\$&")
+    .replace(/[&<>@]/g, (mark) => (mark === "@" ? "@&#8203;" : `&#${mark.charCodeAt(0)};`))
+    .replace(/:(?=\/\/)|\bwww(?=\.)/gi, "$&&#8203;");
+}
+
+/** In a SARIF message, square brackets make a link. */
+function sarifMessage(text: string): { text: string } {
+  return { text: text.replace(/[\\[\]]/g, "\\$&") };
 }
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -84,7 +91,7 @@ export function checkAsSarif({ findings, gaps }: CheckResult): string {
         ruleId: rule,
         ruleIndex: RULES.indexOf(rule),
         level: { fail: "error", warn: "warning", pass: "note" }[level],
-        message: { text: `${name}: ${summary}${hit.length > 0 ? `. Affects ${hit.join(", ")}${more}` : ""}` },
+        message: sarifMessage(`${name}: ${summary}${hit.length > 0 ? `. Affects ${hit.join(", ")}${more}` : ""}`),
         locations: [
           {
             physicalLocation: {
@@ -105,7 +112,7 @@ export function checkAsSarif({ findings, gaps }: CheckResult): string {
   }));
   const invocation = {
     executionSuccessful: true,
-    toolExecutionNotifications: gaps.map(({ message }) => ({ level: "warning", message: { text: message } })),
+    toolExecutionNotifications: gaps.map(({ message }) => ({ level: "warning", message: sarifMessage(message) })),
   };
   const run = {
     tool: { driver: { name: "Headwater", version: manifest.version, rules } },

@@ -1,7 +1,8 @@
 import type { z } from "zod";
-import { Failure } from "../../model/failure.ts";
+import { Failure, messageOf } from "../../model/failure.ts";
 import { didYouMean, nearest } from "../../model/nearest.ts";
 import { isRecord } from "../../model/parsed.ts";
+import { withinStack } from "../../sources/yaml.ts";
 
 export type Path = readonly PropertyKey[];
 
@@ -84,13 +85,29 @@ export function documentFrom(value: unknown, variables: NodeJS.ProcessEnv): Yaml
 }
 
 export async function parseYaml(file: string, text: string, variables: NodeJS.ProcessEnv): Promise<YamlDocument> {
-  const { LineCounter, parseDocument, isMap, isNode, isScalar } = (await import("yaml")).default;
+  const { LineCounter, parseDocument, isMap, isNode, isScalar, visit } = (await import("yaml")).default;
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const at = (offset: number, message: string): Failure =>
     new Failure("bad-input", `${file}:${lineCounter.linePos(offset).line}: ${message}`);
+  const attempt = <T>(work: () => T): T => {
+    try {
+      return withinStack(work);
+    } catch (cause) {
+      throw cause instanceof Failure ? cause : at(0, `${messageOf(cause)}.`);
+    }
+  };
+  const document = attempt(() => parseDocument(text, { lineCounter, merge: true, prettyErrors: false }));
   const [error] = document.errors;
-  if (error) throw at(error.pos[0], `${error.message}.`);
+  if (error)
+    throw at(error.pos[0], error.code === "RESOURCE_EXHAUSTION" ? "it is nested too deeply." : `${error.message}.`);
+  attempt(() =>
+    visit(document, {
+      Alias(_key, alias, above) {
+        if (above.some((node) => isNode(node) && node.anchor === alias.source))
+          throw at(alias.range?.[0] ?? 0, `the alias *${alias.source} stands inside its own anchor.`);
+      },
+    }),
+  );
   const offsetOf = (path: Path): number => {
     if (path.length === 0) return 0;
     const parent = document.getIn(path.slice(0, -1), true);
@@ -99,9 +116,6 @@ export async function parseYaml(file: string, text: string, variables: NodeJS.Pr
       : document.getIn(path, true);
     return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(path.slice(0, -1));
   };
-  try {
-    return documentOf(document.toJS() ?? {}, (path, message) => at(offsetOf(path), message), variables);
-  } catch (cause) {
-    throw at(0, cause instanceof Error ? cause.message : "it cannot be read.");
-  }
+  const value: unknown = attempt(() => document.toJS());
+  return documentOf(value ?? {}, (path, message) => at(offsetOf(path), message), variables);
 }

@@ -9,8 +9,8 @@ import type { Finding, ScanContext, Settings, SourceFile } from "../source.ts";
 
 const COMMENT =
   /(?:(?:^|[ \t;])(?:#+|\/\/+|--+|\/\*+|<!--|\{#|\(\*)|^[ \t]*(?:"#|\*|;+|%+|'|!|rem\b|::))[ \t]*@?lineage:(.*)/gim;
-const CLOSING = /\s*(?:\*\/|-->|#\}|\*\)|\\n",?\s*$|",?\s*$).*/;
-const ARROW = /-+>|=>|→/;
+const CLOSING = /(?:\*\/|-->|#\}|\*\)|\\n",?\s*$|",?\s*$).*/;
+const ARROW = /(?<!-)-+>|=>|→/;
 const ITEM = /^([^\s(),]+)(?:\s*\(([^()]*)\))?$/;
 const USAGE = 'Write "lineage: a, b -> c", "lineage: reads a" or "lineage: writes c".';
 

@@ -1,6 +1,8 @@
+import { Readable } from "node:stream";
 import { failure, unreadable } from "../failure.ts";
 import { parseJson } from "../json.ts";
 import type { FileReader, Finding, ScanContext, SourceFile } from "../source.ts";
+import { eachCsvRecord } from "../warehouse/records.ts";
 import { Draft } from "./draft.ts";
 
 /** Given every document of a scan, as they refer to each other, it makes the reader of one. */
@@ -49,23 +51,21 @@ export function csvFiles(
   readerOf: (draft: Draft, context: ScanContext) => { read(cells: Cells): void; finish?(): void },
 ): FileReader["read"] {
   return async function* (files, context): AsyncIterable<Finding> {
-    const { parse } = await import("csv-parse/sync");
     for (const file of files) {
-      const text = (await file.text()).trimStart();
-      const delimiter = /[,;\t]/.exec(text)?.[0] ?? ",";
-      const [titles = [], ...rows] = parse(text, {
-        delimiter,
-        relax_column_count: true,
-        relax_quotes: true,
-        trim: true,
-      });
+      const text = await file.text();
       const draft = new Draft(catalog);
       const reader = readerOf(draft, context);
-      for (const [position, row] of rows.entries()) {
-        if (row.every((cell) => cell === "")) continue;
-        const cells = Object.fromEntries(titles.map((title, at) => [title.toLowerCase(), row[at] || undefined]));
-        draft.attempt(`row ${position + 2}`, () => reader.read(cells));
-      }
+      let titles: string[] | undefined;
+      await eachCsvRecord(Readable.from(text), /[,;\t]/.exec(text.trimStart())?.[0] ?? ",", {
+        add(given, line) {
+          const row = given.map((cell) => cell.trim());
+          if (row.every((cell) => cell === "")) return;
+          const cells = titles && Object.fromEntries(titles.map((title, at) => [title, row[at] || undefined]));
+          if (cells) draft.attempt(`row ${line}`, () => reader.read(cells));
+          else titles = row.map((title) => title.toLowerCase());
+        },
+        refuse: (cause, line) => draft.miss(`row ${line}`, cause),
+      });
       reader.finish?.();
       yield* draft.findings(file.place, file.path);
     }

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { getHeapStatistics } from "node:v8";
 
 type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "utf-32le" | "utf-32be";
 
@@ -14,8 +15,15 @@ const MARKS: readonly (readonly [Encoding, string])[] = [
 const WINDOWS_1252 = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
 const SAMPLE = 4096;
 
+/** Running out of heap would end the whole scan, so a text that leaves no room to parse it is refused. */
+function checkRoom(length: number): void {
+  if (length < 2 ** 20 || length < getHeapStatistics().heap_size_limit / 3) return;
+  throw new Error("it is too large for this process's memory (raise --max-old-space-size in NODE_OPTIONS)");
+}
+
 /** A file's text with `\n` line ends, or undefined for a binary file. `cut` says that these are only its first bytes. */
 export function decodeText(bytes: Buffer, cut = false): string | undefined {
+  checkRoom(bytes.length);
   const text = decode(bytes, encodingOf(bytes), cut);
   if (looksBinary(text.slice(0, SAMPLE))) return undefined;
   // Joined files have a mark at the start of each part, and DOS tools end a file with Ctrl-Z.
@@ -31,6 +39,7 @@ export async function* decodePieces(chunks: AsyncIterable<Buffer>): AsyncIterabl
     return text;
   };
   let held: Buffer[] = [];
+  let heldLength = 0;
   let encoding: Encoding | undefined;
   for await (const chunk of chunks) {
     encoding ??= encodingOf(chunk);
@@ -40,9 +49,11 @@ export async function* decodePieces(chunks: AsyncIterable<Buffer>): AsyncIterabl
         : 0;
     if (end > 0) {
       yield decoded(Buffer.concat([...held, chunk.subarray(0, end)]));
-      held = [];
+      [held, heldLength] = [[], 0];
     }
     held.push(chunk.subarray(end));
+    heldLength += chunk.length - end;
+    checkRoom(heldLength);
   }
   yield decoded(Buffer.concat(held));
 }

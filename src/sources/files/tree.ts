@@ -98,6 +98,14 @@ export function shownPath(place: string, shownFrom: string): string {
 /** Warehouses zip what they unload, and servers their old logs. */
 const ZIPPED = /(?<=\.(?:csv|tsv|json|jsonl|ndjson|log))\.gz$/i;
 
+function unzipped(bytes: Buffer): Buffer {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_BYTES });
+  } catch (error) {
+    throw error instanceof RangeError ? new Error(`it unzips to more than ${MAX_BYTES / 2 ** 20} MB`) : error;
+  }
+}
+
 export function fileAt(place: string, storage: Storage): TreeFile {
   const zipped = ZIPPED.test(place);
   async function stored(): Promise<Buffer> {
@@ -105,7 +113,7 @@ export function fileAt(place: string, storage: Storage): TreeFile {
     return storage.read(place);
   }
   async function bytes(): Promise<Buffer> {
-    return zipped ? gunzipSync(await stored(), { maxOutputLength: MAX_BYTES }) : stored();
+    return zipped ? unzipped(await stored()) : stored();
   }
   return {
     place,

@@ -32,7 +32,9 @@ function warehouseFor(entries: readonly Entry[], settings: Settings): Warehouse 
     ...blocksAt(block, "sql_table_name").map(({ value }) => `select 1 from ${value}`),
     ...block.children.flatMap((child) => valueAt(child, "sql") ?? []),
   ]);
-  const plain = texts.map((text) => text.replace(/[$@]\{[^}]*\}|\{%[\s\S]*?%\}|\{\{[\s\S]*?\}\}/g, "x"));
+  const plain = texts.map((text) =>
+    text.replace(/[$@]\{[^{}]*\}|\{%(?:(?!\{%)[\s\S])*?%\}|\{\{(?:(?!\{\{)[\s\S])*?\}\}/g, "x"),
+  );
   return { ...given, dialect: detectDialect([plain.join(";\n")]) };
 }
 

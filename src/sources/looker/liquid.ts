@@ -19,8 +19,8 @@ function withoutTags(text: string): string {
     .replace(/\{%-?\s*comment\s*-?%\}[\s\S]*?\{%-?\s*endcomment\s*-?%\}/g, "")
     .replace(/\{%-?\s*(?:condition|incrementcondition)\b[^%]*%\}/g, "(")
     .replace(/\{%-?\s*end(?:increment)?condition\s*-?%\}/g, " is not null)")
-    .replace(/\{%-?\s*(?:parameter|date_start|date_end)\b[^%]*%\}|\{\{[\s\S]*?\}\}/g, RUN_TIME)
-    .replace(/\{%[\s\S]*?%\}/g, "");
+    .replace(/\{%-?\s*(?:parameter|date_start|date_end)\b[^%]*%\}|\{\{(?:(?!\{\{)[\s\S])*?\}\}/g, RUN_TIME)
+    .replace(/\{%(?:(?!\{%)[\s\S])*?%\}/g, "");
 }
 
 /** The texts that Liquid can make of a piece of SQL, so chosen that every branch is in one of them. */
@@ -32,7 +32,7 @@ export function renderings(sql: string): string[] {
   return [...new Set(texts)].filter((text) => text.trim() !== "");
 }
 
-const QUALIFIER = new RegExp(String.raw`[\w-]*${RUN_TIME}[\w-]*["\x60]?\.["\x60]?`, "g");
+const QUALIFIER = new RegExp(String.raw`(?<![\w-])(?=[\w-]*${RUN_TIME})[\w-]+["\x60]?\.["\x60]?`, "g");
 const TABLE = new RegExp(String.raw`\b(?:from|join)\s+[\w."\x60-]*${RUN_TIME}`, "i");
 
 /** Whether a table that the SQL reads is named, or qualified, only at run time. */

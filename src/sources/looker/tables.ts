@@ -39,7 +39,7 @@ function frameOfSql(draft: Draft, view: View, block: Block, project: Project): F
     addGap(draft, "ambiguous-name", message, evidence, view.asset);
   }
   const frames = renderings(withTableNames(block.value, project, tables)).map((rendered): Frame => {
-    const text = rendered.replace(/\$\{[^}]*\}/g, "NULL");
+    const text = rendered.replace(/\$\{[^{}]*\}/g, "NULL");
     const isName = block.key === "sql_table_name" && !/^\s*\(/.test(text);
     if (choosesTable(isName ? `from ${text.trim()}` : text)) {
       const message = "Liquid, or a view that was not read, gives part of a table's name.";

@@ -28,6 +28,7 @@ const PARAMETERS = /\(((?:#"[^"]*"|[^()"])*)\)\s*(?:as\s+(?:nullable\s+)?[\w.]+\
 const OPERATOR = /<>|<=|>=|\?\?|\.\.(?!\.)|[=<>+\-*/&]|(?:and|or|meta|as|is)\b/y;
 const ESCAPES: Readonly<Record<string, string>> = { lf: "\n", cr: "", "cr,lf": "\n", tab: "\t", "#": "#" };
 const NOTHING: Expression = { kind: "operation", operator: "", operands: [] };
+const DEEPEST = 500;
 
 function plain(quoted: string): string {
   return quoted.replaceAll('""', '"').replace(/#\(([\w,#]+)\)/g, (whole, code: string) => ESCAPES[code] ?? whole);
@@ -103,7 +104,19 @@ export function parseM(source: string): Expression {
     const body = expression();
     return { kind: "function", parameters, body, text: source.slice(start, at) };
   };
+  let depth = 0;
+  /** Each link of a chain of operators or calls is a level of the tree too. An operator takes the least stack. */
+  const checkDepth = (links: number): void => {
+    if (depth + links > DEEPEST) throw new Error(`it is nested more than ${DEEPEST} deep`);
+  };
   const primary = (): Expression => {
+    checkDepth(1);
+    depth++;
+    const found = term();
+    depth--;
+    return found;
+  };
+  const term = (): Expression => {
     const text = match(TEXT)?.[1];
     if (text !== undefined) return { kind: "text", text: plain(text) };
     if (match(NUMBER) || match(/\.\.\./y)) return NOTHING;
@@ -137,7 +150,7 @@ export function parseM(source: string): Expression {
     return { kind: "name", name: name(NAME) };
   };
   const postfixed = (start: Expression): Expression => {
-    for (let of = start; ; ) {
+    for (let [of, links] = [start, 0]; ; checkDepth(++links)) {
       if (take("(")) of = { kind: "call", callee: of, args: until(")", expression) };
       else if (take("[")) of = bracketed(of);
       else if (take("{")) of = { kind: "item", of, key: until("}", expression)[0] ?? NOTHING };
@@ -146,7 +159,8 @@ export function parseM(source: string): Expression {
   };
   const expression = (): Expression => {
     let left = postfixed(primary());
-    for (let found = match(OPERATOR); found; found = match(OPERATOR)) {
+    for (let [found, links] = [match(OPERATOR), 0]; found; found = match(OPERATOR)) {
+      checkDepth(++links / 4);
       const [operator] = found;
       const right = postfixed(primary());
       if (operator !== "meta" && operator !== "as") left = { kind: "operation", operator, operands: [left, right] };

@@ -12,7 +12,7 @@ export interface Node {
 }
 
 const NAME = String.raw`'(?:[^']|'')*'|[^\s=:'.]+`;
-const DECLARATION = /^(\w+)(?:\s+('(?:[^']|'')*'|[^=:]*?))?\s*(?:([=:])\s*(.*))?$/;
+const DECLARATION = /^(\w+)(?:\s+('(?:[^']|'')*'|[^\s=:](?:[^=:]*[^\s=:])?))?\s*(?:([=:])\s*(.*))?$/s;
 
 function unquote(name: string): string {
   return /^'.*'$/.test(name) ? name.slice(1, -1).replaceAll("''", "'") : name;

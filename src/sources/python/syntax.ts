@@ -1,10 +1,22 @@
-import type { SyntaxNode } from "@lezer/common";
+import type { SyntaxNode, Tree } from "@lezer/common";
 import { parser } from "@lezer/python";
 import { lineFinder } from "../documents/lines.ts";
 import type { Argument, Definition, Expression, Statement } from "./tree.ts";
 
 const NOTHING: Expression = { kind: "operation", operator: "", operands: [] };
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", r: "", "\n": "", "\\": "\\", "'": "'", '"': '"' };
+const DEEPEST = 1000;
+
+/** Everything after the parser recurses over the tree. Each link of a chain of calls is two levels. */
+function checkDepth(tree: Tree): void {
+  let depth = 0;
+  tree.iterate({
+    enter() {
+      if (++depth > DEEPEST) throw new Error(`its code is nested more than ${DEEPEST} deep`);
+    },
+    leave: () => void depth--,
+  });
+}
 
 function childrenOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
   const children: SyntaxNode[] = [];
@@ -225,6 +237,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
   };
 
   const tree = parser.parse(source);
+  checkDepth(tree);
   const cursor = tree.cursor();
   // The parser wrongly refuses a bare `yield` and a number such as `20.`, and goes on well after them.
   const isFault = (): boolean =>

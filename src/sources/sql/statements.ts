@@ -10,7 +10,7 @@ export interface Statement {
 }
 
 const TOKEN = /--.*|\/\*(?!\+)[\s\S]*?\*\/|'(?:[^']|'')*'|"[^"]*"|`[^`]*`|;/g;
-const OPTION = /('[^']+'|"[^"]+"|`[^`]+`|[\w.-]+)(\s*=\s*)('(?:[^']|'')*'|"[^"]*"|[\w.-]+)/g;
+const OPTION = /('[^']+'|"[^"]+"|`[^`]+`|(?<![\w.-])[\w.-]+)(\s*=\s*)('(?:[^']|'')*'|"[^"]*"|[\w.-]+)/g;
 
 export function unquoted(text: string): string {
   return /^['"`]/.test(text) ? text.slice(1, -1).replaceAll("''", "'") : text;

@@ -92,7 +92,7 @@ function creationOf(statement: Statement, file: SourceFile, dialect: StreamEngin
 /** ksqlDB fills in the variables that a script defines. */
 function withVariables(text: string): string {
   const defined = new Map(
-    [...text.matchAll(/^\s*define\s+(\w+)\s*=\s*'([^'\n]*)'/gim)].map(([, name = "", value = ""]) => [
+    [...text.matchAll(/^[ \t]*define\s+(\w+)\s*=\s*'([^'\n]*)'/gim)].map(([, name = "", value = ""]) => [
       name.toLowerCase(),
       value,
     ]),
@@ -102,7 +102,7 @@ function withVariables(text: string): string {
 
 export function scriptOf(file: SourceFile, text: string, { dialect }: StreamEngine, line = 1, name?: string): Script {
   const statements = statementsIn(dialect === "ksql" ? withVariables(text) : text);
-  const named = /^\s*set\s+'?pipeline\.name'?\s*=\s*'([^']+)'/im.exec(text)?.[1] ?? name;
+  const named = /^[ \t]*set\s+'?pipeline\.name'?\s*=\s*'([^']+)'/im.exec(text)?.[1] ?? name;
   return {
     file,
     line,

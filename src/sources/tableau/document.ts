@@ -29,6 +29,8 @@ export async function readDocument(file: SourceFile): Promise<Element> {
   return root;
 }
 
+/** Table calculations and an aggregation stand before a field's name, as in `pcto:sum:Sales`. */
+const MOST_PREFIXES = 20;
 const NAME = String.raw`\[((?:[^\]]|\]\])+)\]`;
 const REFERENCE = new RegExp(String.raw`"[^"]*"|'[^']*'|//.*|/\*[\s\S]*?\*/|${NAME}(?:\.${NAME})?`, "g");
 const QUALIFIED = new RegExp(`${NAME}\\.${NAME}`, "g");
@@ -65,5 +67,10 @@ export function fieldOfInstance(instance: string, isField: (name: string) => boo
   const inner = isField(instance) ? undefined : /^[\w-]+:(.+):[noq]k(?::\d+)*$/s.exec(instance)?.[1];
   if (inner === undefined) return instance;
   const words = inner.split(":");
-  return words.map((_, start) => words.slice(start).join(":")).find(isField) ?? inner;
+  return (
+    words
+      .slice(0, MOST_PREFIXES)
+      .map((_, start) => words.slice(start).join(":"))
+      .find(isField) ?? inner
+  );
 }

@@ -1,0 +1,1 @@
+create table shop.orders (price int); /* lineage: in/orders.csv -> shop.orders */

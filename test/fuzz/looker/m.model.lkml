@@ -1,0 +1,1 @@
+explore: orders { join: buyers { from: people sql_on: ${orders.buyer} = ${buyers.id} ;; } }

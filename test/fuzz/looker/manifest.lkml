@@ -1,0 +1,1 @@
+constant: S { value: "shop" }

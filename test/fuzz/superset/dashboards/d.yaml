@@ -1,0 +1,6 @@
+dashboard_title: Home
+position:
+  x:
+    type: CHART
+    meta:
+      uuid: c
