@@ -57,7 +57,10 @@ it("refuses a body past a limit, and goes on serving", async () => {
 it("gives a gap for each file past a limit, and reads the others", async () => {
   const refused = {
     "bomb.twbx": [zipStating("w.twb", 1000 * MB), /unpacks to more than 400 MB/],
-    "bomb.csv.gz": [bomb("Session ID,User,Query,Start Time\n", "a", 1000), /does not end/],
+    "bomb.csv.gz": [
+      bomb("Session ID,User,Query,Start Time\n1,u,select id from orders,2026-03-01\n", "a", 1000),
+      /does not end/,
+    ],
     "mapping.csv.gz": [bomb("Source table,Target table\n", "a", 1000), /unzips to more than/],
     "bomb.jsonl.gz": [bomb(`${EVENT}}}\n`, " ", 400), /memory/],
     "entities.twb": [`<!DOCTYPE w [<!ENTITY e0 "a">${ENTITIES}]><workbook>&e9;</workbook>`, /not valid XML/],
@@ -66,7 +69,7 @@ it("gives a gap for each file past a limit, and reads the others", async () => {
     "aliases.lineage.yaml": [ALIASES, /alias/],
     "deep.lineage.yaml": [`edges: ${nested("[", "", "]", 20_000)}`, /nested/],
     "deep.sql": [`insert into b select ${nested("(", "x", ")")} from a`, /nested/],
-    "deep.py": [`import pandas as pd\npd.read_csv(${nested("a + ", "'.csv'", "", 1200)})\n`, /nested/],
+    "deep.py": [`import pandas as pd\npd.read_csv(${nested("(", "'a.csv'", ")", 1200)})\n`, /nested/],
   };
   const files = Object.entries(refused).map(([name, [content]]) => [name, content]);
   const cwd = scratch({ ...Object.fromEntries(files), "good.sql": "create view kept as select id from orders" });
