@@ -1,3 +1,5 @@
+import type { AssetName } from "./assets.ts";
+import type { SameClaim } from "./claims.ts";
 import type { Identity } from "./names.ts";
 import { ANY_DATABASE, factsOf } from "./namespaces.ts";
 import { KAFKA_GROUPS } from "./streams.ts";
@@ -35,11 +37,22 @@ export function tailOf({ folded }: Identity): string | undefined {
   return last <= 0 ? undefined : folded.slice(folded.lastIndexOf(".", last - 1) + 1).toLowerCase();
 }
 
+const DBT_JOB = /^(model|snapshot)\.(.+)$/;
+
+/** What OpenLineage's `dbt-ol` calls the job that builds a table, in its default namespace: alone, and under `build`. */
+export function dbtJobAliases(job: AssetName, table: AssetName): SameClaim[] {
+  const [, type, path] = (job.namespace === "dbt" && DBT_JOB.exec(job.name)) || [];
+  if (!path) return [];
+  const stem = table.name.slice(0, table.name.lastIndexOf(".") + 1) + path;
+  const endings = type === "snapshot" ? [".snapshot", ".build.snapshot"] : ["", ".build.run"];
+  return endings.map((ending) => ({ kind: "same", asset: job, as: { ...job, name: stem + ending } }));
+}
+
 export function preference({ name, namespace, job }: Identity): number {
   // A consumer group that is a connector or an application goes by that one's name.
   if (namespace.platform === KAFKA_GROUPS) return namespace.bare ? -2 : -1;
   // A dbt job goes by its unique id, and not by one of the longer names that its runs are reported under.
-  if (job && namespace.platform === "dbt" && /^(?:model|snapshot)\./.test(name)) return 1100;
+  if (job && namespace.platform === "dbt" && DBT_JOB.test(name)) return 1100;
   const table = factsOf(namespace.platform).qualified === true && namespace.platform !== ANY_DATABASE;
   return (name.includes("/") ? 0 : 1000) + (table ? 100 : 0) + (namespace.bare ? 0 : 10) + name.split(".").length;
 }

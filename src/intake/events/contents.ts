@@ -3,6 +3,7 @@ import type { Claim, EdgeClaim, Evidence } from "../../model/claims.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { Logic } from "../../model/logic.ts";
+import { dbtJobAliases } from "../../model/sameness.ts";
 import type { Content } from "../content.ts";
 import { columnFeeds, explicitFeeds, type Feed } from "./feeds.ts";
 import { isStreaming, keyOf } from "./fold.ts";
@@ -204,7 +205,9 @@ export function contentsOf(shape: Shape): ScopedContent[] {
     (from): Claim => ({ kind: "edge", from, to: job, basis, evidence: evidence("inputs", facets.sql?.query) }),
   );
   if (type === "JOB") {
-    const claims = [...outputs.flatMap(claimsOf), ...reads];
+    // No facet gives a job's other names, so those of an exported dbt job are worked out again.
+    const aliases = outputs.flatMap(({ asset }) => dbtJobAliases(job, asset));
+    const claims = [...outputs.flatMap(claimsOf), ...reads, ...aliases];
     return [
       {
         scope: `job ${keyOf(job)}${claims.length + outputs.length > 0 ? "" : " facets"}`,

@@ -21,6 +21,10 @@ export function isDbt({ job }: Shape): boolean {
   return job?.facets.jobType?.integration?.toUpperCase() === "DBT";
 }
 
+function schemaOf({ namespace, name }: AssetName): string {
+  return keyOf({ namespace, name: name.replace(/[^.]+$/, "_") });
+}
+
 function namesOf({ namespace, name, facets }: Dataset): AssetName[] {
   return [{ namespace, name }, ...(facets.symlinks?.identifiers ?? [])];
 }
@@ -56,7 +60,6 @@ export function dbtInputs({ job, inputs, outputs }: Shape, sql: Iterable<SqlOutp
   const read = new Map([...sql].flatMap((one) => one.inputs.map((input) => [keyOf(input), input] as const)));
   const listed = new Set([...inputs, ...outputs].map(keyOf));
   const unlisted = [...read].flatMap(([key, name]) => (listed.has(key) ? [] : name));
-  const schemaOf = ({ namespace, name }: AssetName): string => keyOf({ namespace, name: name.replace(/[^.]+$/, "_") });
   const text = job?.facets.sql?.query.toLowerCase() ?? "";
   const named = inputs.flatMap((input): Dataset[] => {
     // An ephemeral model is read as a CTE.
@@ -70,7 +73,7 @@ export function dbtInputs({ job, inputs, outputs }: Shape, sql: Iterable<SqlOutp
 /**
  * What the job's SQL says of each output, by the output's key. The event's own lists are believed first: a query that
  * writes none of its outputs, or a bare query over tables that are not its inputs, is some other step's and is left.
- * A dbt model's query is always its own.
+ * dbt may misname its inputs, so for it the schema is enough.
  */
 export function sqlOutputs(shape: Shape, via: AssetName, basis: Basis, evidence: Evidence): Map<string, SqlOutput> {
   const sql = shape.job?.facets.sql;
@@ -98,7 +101,8 @@ export function sqlOutputs(shape: Shape, via: AssetName, basis: Basis, evidence:
     evidence,
   };
   const { assetOf } = namingOf(logic);
-  const [read, written] = [new Set(inputs.map(keyOf)), new Set(outputs.map(keyOf))];
+  const placeOf = isDbt(shape) ? schemaOf : keyOf;
+  const [read, written] = [new Set(inputs.map(placeOf)), new Set(outputs.map(keyOf))];
 
   const found = new Map<string, SqlOutput>();
   const { flows, gaps, error } = sqlLineage(sql.query, { dialect });
@@ -107,7 +111,7 @@ export function sqlOutputs(shape: Shape, via: AssetName, basis: Basis, evidence:
     const sources = flow.inputs.map(assetOf);
     const output = flow.target ? assetOf(flow.target) : writes ? undefined : into;
     if (!output || (written.size > 0 && !written.has(keyOf(output)))) continue;
-    if (!flow.target && read.size > 0 && !isDbt(shape) && !sources.some((source) => read.has(keyOf(source)))) continue;
+    if (!flow.target && read.size > 0 && !sources.some((source) => read.has(placeOf(source)))) continue;
     const earlier = found.get(keyOf(output))?.inputs ?? [];
     found.set(keyOf(output), {
       output,

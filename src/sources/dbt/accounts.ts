@@ -2,9 +2,10 @@ import { type Claim, HEARSAY } from "../../model/claims.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { Account } from "../../model/reports.ts";
+import { dbtJobAliases } from "../../model/sameness.ts";
 import { type Catalog, catalogColumns, catalogReadings } from "./catalog.ts";
 import { dependencyEdges, type Lineage, modelLineage } from "./lineage.ts";
-import { jobOf, reportedJobsOf } from "./names.ts";
+import { jobOf } from "./names.ts";
 import type { Member, Project } from "./project.ts";
 import { metricLineage, semanticModelLineage, VALUE } from "./semantics.ts";
 import { assetClaim, documentedColumns } from "./traits.ts";
@@ -33,7 +34,7 @@ export function* accountsOf(
   const claims: Claim[] = [assetClaim(member, project), ...edges];
   // A job on no edge is not in the graph, and its other names must not put it there.
   const job = edges.length > 0 ? jobOf(member) : undefined;
-  if (job) for (const as of reportedJobsOf(member)) claims.push({ kind: "same", asset: job, as });
+  if (job) claims.push(...dbtJobAliases(job, asset));
 
   const listed = catalogColumns(catalog, id);
   if (listed.length > 0 && (member.resource_type === "source" || member.resource_type === "seed")) {

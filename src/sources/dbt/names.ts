@@ -20,14 +20,6 @@ export function jobOf(node: Node): AssetName | undefined {
   return built ? { namespace: DBT, name: node.id, job: true } : undefined;
 }
 
-/** What OpenLineage's `dbt-ol` calls that job in its default namespace: under `run` or `snapshot`, and under `build`. */
-export function reportedJobsOf(node: Node): AssetName[] {
-  const { resource_type: type, database, schema, id } = node;
-  const endings = type === "snapshot" ? [".snapshot", ".build.snapshot"] : type === "model" ? ["", ".build.run"] : [];
-  const stem = [database, schema, id.slice(type.length + 1)].filter(Boolean).join(".");
-  return endings.map((ending) => ({ namespace: DBT, name: stem + ending, job: true }));
-}
-
 export function assetOf(node: Node, namespace: string): AssetName {
   if (!isRelation(node)) return { namespace: DBT, name: node.id };
   const location = externalLocation(node);

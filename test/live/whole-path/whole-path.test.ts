@@ -12,7 +12,7 @@ import { startStack } from "./stack.ts";
 
 const MARKER = "marker-7f3a";
 const DBT_TEST = "warehouse.marts.analytics.customer_value.build.test";
-/** PostgreSQL's statistics tell of Superset's queries and this test's, and not of who sent them. */
+/** PostgreSQL's statistics tell of Debezium's snapshot, Superset's queries and this test's, as one user's. */
 const QUERIES = "queries by postgres";
 
 const disposals = [];
@@ -76,7 +76,9 @@ test("the systems make one connected graph, with no asset twice and no manual ed
       "charts/Mailing list -> dashboards/Customers",
     ].sort(),
   );
-  expect(new Set(namesOf(graph.assets)).size).toBe(graph.assets.length);
+  // Each of the two databases has its own.
+  const names = namesOf(graph.assets).filter((name) => name !== QUERIES);
+  expect(names).toEqual([...new Set(names)]);
   expect(graph.edges.filter(({ status, jobs }) => status !== "confirmed" || jobs.length > 1)).toEqual([]);
   // A parent run inherits no edges, so only the jobs that started dbt's are on none.
   const onEdges = new Set(graph.edges.flatMap(({ from, to, jobs }) => [from, to, ...jobs]));
