@@ -58,6 +58,8 @@ it("finds no more topics in a damaged Kafka assignment than its bytes can hold",
     .appendInt32(1)
     .appendInt32(0).buffer;
   expect(topicsIn(seed, "assignment")).toEqual(["orders"]);
+  const stepsBack = Writer.create().appendInt16(0).appendInt32(1000).appendInt16(-2).buffer;
+  expect(topicsIn(stepsBack, "subscription")).toEqual([]);
   const changes = fc.array(fc.tuple(fc.nat(seed.length - 1), fc.constantFrom(0, 1, 0x7f, 0x80, 0xfe, 0xff)), {
     maxLength: 4,
   });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { CORPUS, hasCorpus } from "./corpus.ts";
 import { cli } from "./support/cli.ts";
-import { write } from "./support/scratch.ts";
+import { edgesOf, project, write } from "./support/scratch.ts";
 import { JDBC_SINK, POSTGRES_CDC, scanned } from "./support/streaming.ts";
 
 const FILES = {
@@ -95,4 +95,25 @@ describe.skipIf(!hasCorpus)("real files", () => {
     expect(whole).toContain("customer.mailingAddress.postalCode");
     expect(whole).not.toMatch(/postgrespw|passw0rd|Password!/);
   });
+});
+
+test("a schema with more nested fields than are listed says so", async () => {
+  const record = (name, type) => ({
+    type: "record",
+    name,
+    fields: Array.from({ length: 80 }, (_, number) => ({
+      name: `f${number}`,
+      type: number > 0 ? (type.name ?? type) : type,
+    })),
+  });
+  const { scan } = await project({ "wide-value.avsc": record("Outer", record("Inner", "long")) });
+  expect((await scan()).gaps).toMatchObject([{ message: expect.stringContaining("over 5000 fields") }]);
+});
+
+test("a PostgreSQL log with colour codes and no-break spaces reads as a plain one", async () => {
+  const line =
+    "2026-02-01 10:00:00.000 UTC [7] \u001b[32mLOG:\u001b[0m\u00a0 statement: insert into b select x from a\n";
+  const { scan, headwater } = await project({ "postgresql.log": line });
+  await scan();
+  expect(edgesOf(await headwater.export())).toEqual(["a -> b"]);
 });

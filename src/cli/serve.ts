@@ -34,8 +34,6 @@ export function addServe(program: Command): void {
   };
   addCommand(program, mcp, (_input, globals) => serveMcp(globals));
   addCommand(program, spec, async (input, globals) => {
-    // V8 would let the heap grow to four times what it holds, which for a large graph is gigabytes.
-    (await import("node:v8")).setFlagsFromString("--heap-growing-percent=30");
     const server = await serve({ ...parseInput(spec, input), db: globals.db, config: globals.config });
     const stopping = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
     await printAnswer({ url: server.url }, globals, ({ url }) => [`Headwater is listening on ${url}`]);

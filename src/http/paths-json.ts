@@ -63,7 +63,7 @@ function opening(others: object, key: string): string {
 export function jsonWithPaths(answer: unknown): Buffer | undefined {
   if (typeof answer !== "object" || answer === null || !("affected" in answer)) return undefined;
   const { affected, ...others } = answer;
-  if (!areReaching(affected)) return undefined;
+  if (!areReaching(affected) || !affected.some(({ path = [] }) => path.length > 1)) return undefined;
   const bytes = new Bytes(affected.reduce((sum, { path = [] }) => sum + 500 * (1 + path.length), 0));
   const written = new Map<unknown, readonly [start: number, end: number]>();
   bytes.write(opening(others, "affected"));

@@ -221,7 +221,7 @@ export class Graph {
   }
 
   gapsAbout(asset: Asset): Held<Gap>[] {
-    if (!asset.names.some(({ gaps }) => gaps.length > 0)) return [];
+    if (!asset.hasGaps) return [];
     return asset.names.flatMap(({ gaps }) => gaps.filter(({ entry }) => holdsAt(entry, this.at)));
   }
 

@@ -26,6 +26,8 @@ export interface Asset {
   readonly excluded: boolean;
   /** A short name of its leaf could mean several assets. */
   readonly contested: boolean;
+  /** Some gap has been about it. */
+  readonly hasGaps: boolean;
   /** Its number in its index. */
   readonly serial: number;
   readonly topology: Topology;
@@ -132,6 +134,7 @@ export class Topology {
       temporary,
       excluded: identity.excluded,
       contested: names.some((name) => this.resolver.undecidedBeside(name).size > 0),
+      hasGaps: names.some(({ gaps }) => gaps.length > 0),
       serial: shown.serial,
       topology: this,
       upstream: undefined,

@@ -23,7 +23,7 @@ export function distinctBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): 
 
 /** Orders text by code unit, which is the same on every machine. */
 export function byText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  return a === b ? 0 : a < b ? -1 : 1;
 }
 
 export function sortedSet(texts: Iterable<string>): string[] {

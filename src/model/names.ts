@@ -44,8 +44,12 @@ export function matchesAny(patterns: readonly RegExp[], namespace: string, name:
   return patterns.some((pattern) => pattern.test(name) || pattern.test(`${namespace}/${name}`));
 }
 
+/** OpenLineage ends the job of every dbt model so. Filed under "run", a question about one model would load them all. */
+const DBT_RUN = ".build.run";
+
 /** The last part of a name, in lower case. All names that a rule could join share it, so the store files them by it. */
-export function leafOf(name: string): string {
+export function leafOf(spelt: string): string {
+  const name = spelt.endsWith(DBT_RUN) && spelt.split(".").length > 4 ? spelt.slice(0, -DBT_RUN.length) : spelt;
   return name.slice(Math.max(name.lastIndexOf("."), name.lastIndexOf("/")) + 1).toLowerCase() || "/";
 }
 

@@ -10,6 +10,7 @@ import { edgesOf, project } from "./scratch.ts";
 import { standIn } from "./stand-in.ts";
 
 export const WHOLE = { verdict: "pass", problems: [] };
+const DBT_JOB = "db.marts.shop.orders.build.run";
 const HOUR = 3_600_000;
 
 /** Takes the last migration, and dies before its transaction ends. */
@@ -32,13 +33,14 @@ export function faultSuite(newStore) {
       { db: await newStore(context) },
     );
     await scan();
-    await headwater.ingest({ events: [runEvent({ job: "migrated", inputs: ["x"], outputs: ["y"] })] });
+    await headwater.ingest({ events: [runEvent({ job: DBT_JOB, inputs: ["x"], outputs: ["y"] })] });
     const before = await headwater.export();
     await headwater.close();
     const ledger = await Ledger.open(db);
     await ledger.store.write(async (tx) => {
       await sql`alter table parts drop column zipped`.execute(tx);
       await sql`alter table events drop column template`.execute(tx);
+      await sql`update mentions set leaf = 'run' where leaf = 'orders'`.execute(tx);
       await sql`update ledger set format = 1`.execute(tx);
     });
     const child = spawn(process.execPath, ["--import", "tsx", "--input-type=module", "-e", DYING_MIGRATION], {
@@ -53,6 +55,7 @@ export function faultSuite(newStore) {
     await ledger.close();
 
     const after = await open();
+    expect((await after.downstream({ name: DBT_JOB })).nodes.map(({ name }) => name)).toEqual([DBT_JOB, "y"]);
     expect(await after.export()).toEqual(before);
     expect((await after.listEvents()).total).toBe(1);
     expect(await after.verify()).toEqual(WHOLE);

@@ -1,6 +1,9 @@
 import { sql } from "kysely";
 import { Failure } from "../../model/failure.ts";
+import { mentionsOf } from "../mentions.ts";
+import { partOfRow } from "../parts.ts";
 import type { Database, StoreDialect } from "./dialect.ts";
+import type { Tables } from "./tables.ts";
 
 export type Migration = (db: Database, store: StoreDialect) => Promise<void>;
 
@@ -39,9 +42,16 @@ async function createTables(db: Database, { ddl }: StoreDialect): Promise<void> 
 }
 
 /** Rows that are already there stay as they are: parts with their columns as text, and events whole. */
-async function addCompactForms(db: Database, { ddl }: StoreDialect): Promise<void> {
+async function addCompactForms(db: Database, store: StoreDialect): Promise<void> {
+  const { ddl } = store;
   await sql.raw(`alter table parts add column zipped ${ddl.bytes}`).execute(db);
   await sql.raw(`alter table events add column template ${ddl.text} not null default ''`).execute(db);
+  // The jobs of dbt's events are no longer filed under "run".
+  const named = sql<Tables["parts"]>`select * from parts where hash in (select part from mentions where leaf = 'run')`;
+  const mentions = (await named.execute(db)).rows
+    .flatMap((row) => mentionsOf(partOfRow(row)))
+    .map((mention) => ({ ...mention, shapes: Math.max(0, mention.shapes) }));
+  await store.insert(db, "mentions", mentions, "on conflict do nothing");
 }
 
 /** Each step takes a store one format further. A released step is never changed. */

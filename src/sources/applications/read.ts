@@ -16,12 +16,12 @@ const LOCAL_PROFILE = /^(?:test|tests|local|dev|development|it|ci|docker)$/i;
 function kindOf({ extension, path }: SourceFile, head: string): "strimzi" | "asyncapi" | "settings" | undefined {
   const isYaml = extension === "yaml" || extension === "yml";
   if (!isYaml && extension !== "json" && extension !== "properties") return undefined;
-  if (/^(?:\s*\{\s*|\s{1,4})?["']?asyncapi["']?\s*:\s*["']?[23]\./m.test(head)) return "asyncapi";
+  if (/^(?:[ \t]*\{\s*|\s{1,4})?["']?asyncapi["']?\s*:\s*["']?[23]\./m.test(head)) return "asyncapi";
   if (extension === "json") return undefined;
   if (/^apiVersion:\s*["']?kafka\.strimzi\.io/m.test(head)) return "strimzi";
   // Kubernetes, Compose and Connect's workers name brokers too, and are no application's settings.
   if (
-    /^(?:apiVersion|services|jobs|sources|processors|receivers):|^\s*(?:[\w.]*storage\.(?:topic|file)|process\.roles|broker\.id|kafkastore)/m.test(
+    /^(?:apiVersion|services|jobs|sources|processors|receivers):|^[ \t]*(?:[\w.]*storage\.(?:topic|file)|process\.roles|broker\.id|kafkastore)/m.test(
       head,
     )
   )
@@ -31,7 +31,7 @@ function kindOf({ extension, path }: SourceFile, head: string): "strimzi" | "asy
   const isFrameworks =
     /^["']?(?:spring|mp|quarkus|micronaut)[.:]/m.test(head) &&
     /kafka|messaging[.:]\s*(?:incoming|outgoing)|stream[.:]\s[\s\S]*bindings|stream\.bindings/i.test(head);
-  return isFrameworks || /^[^#!\n]*\bbootstrap[._-]?servers["']?\s*[=:]/im.test(head) ? "settings" : undefined;
+  return isFrameworks || /(?<![^\n])[^#!\n]*\bbootstrap[._-]?servers["']?\s*[=:]/i.test(head) ? "settings" : undefined;
 }
 
 export function isApplicationFile(file: SourceFile, head: string): boolean {

@@ -110,7 +110,7 @@ export function fileNamed(location: string): AssetName {
 
 /** The keys of `Server=a;Database=b`, in lower case. */
 export function connectionKeys(text: string): Map<string, string> {
-  const pairs = text.matchAll(/([^=;]+)=\s*(?:"([^"]*)"|\{([^}]*)\}|([^;]*))/g);
+  const pairs = text.matchAll(/(?<![^=;"}])([^=;]+)=\s*(?:"([^"]*)"|\{([^}]*)\}|([^;]*))/g);
   return new Map([...pairs].map(([, key = "", a, b, c]) => [key.trim().toLowerCase(), (a ?? b ?? c ?? "").trim()]));
 }
 

@@ -22,7 +22,7 @@ const DATA_EXTENSIONS: ReadonlySet<string> = new Set([
   "template",
   "tpl",
 ]);
-const MIRROR_FLOW = /^\s*[\w-]+->[\w-]+\.enabled\s*[=:]/m;
+const MIRROR_FLOW = /^[ \t]*[\w-]+->[\w-]+\.enabled\s*[=:]/m;
 
 function formOf(file: SourceFile, head: string): "json" | "properties" | "yaml" | undefined {
   if (!DATA_EXTENSIONS.has(file.extension) || !(head.includes("connector.class") || MIRROR_FLOW.test(head)))
@@ -30,7 +30,7 @@ function formOf(file: SourceFile, head: string): "json" | "properties" | "yaml" 
   if (/^(?:\s*(?:\/\/|#).*\n)*\s*[[{]/.test(head))
     return /"connector\.class"\s*:\s*"/.test(head) && !firstKeys(head).has("$schema") ? "json" : undefined;
   if (file.extension.startsWith("y")) return /^[\s-]*["']?connector\.class["']?\s*:\s/m.test(head) ? "yaml" : undefined;
-  return (/^\s*connector\.class\s*[=:]/m.test(head) || MIRROR_FLOW.test(head)) && !head.startsWith("#!")
+  return (/^[ \t]*connector\.class\s*[=:]/m.test(head) || MIRROR_FLOW.test(head)) && !head.startsWith("#!")
     ? "properties"
     : undefined;
 }
@@ -114,7 +114,9 @@ async function findingsIn(file: SourceFile, settings: Settings): Promise<Finding
     if (parsed.kind === "broken") return [failure(file, `Cannot be read: ${parsed.cause}.`, parsed.line)];
     found = configsIn(parsed.value, stem);
   }
-  const lines = [...text.matchAll(/^[^#\n]*connector\.class/gm)].map(({ index }) => 1 + countLineEnds(text, 0, index));
+  const lines = [...text.matchAll(/(?<![^\n])[^#\n]*connector\.class/g)].map(
+    ({ index }) => 1 + countLineEnds(text, 0, index),
+  );
   return found.map((connector, position) =>
     connectorAccount({ ...connector, line: lines[position] ?? lines[0] }, file, settings),
   );

@@ -12,3 +12,8 @@ export function lineFinder(text: string): (offset: number) => number {
     return low + 1;
   };
 }
+
+/** A log without what a terminal or a web page adds on the way: colour codes and no-break spaces. */
+export function plainLog(text: string): string {
+  return text.replace(/\p{Cc}\[[\d;]*m/gu, "").replaceAll("\u00a0", " ");
+}

@@ -14,7 +14,7 @@ const CONFIGS = ["application.properties", "application.yml", "application.yaml"
 
 export function isTopology(file: SourceFile, head: string): boolean {
   if (!/^(?:|txt|text|topology|log|out)$/.test(file.extension)) return false;
-  return /^\s*Sub-topology: \d+/m.test(head) && /^\s*Source:\s+\S+ \(topics:/m.test(head);
+  return /^[ \t]*Sub-topology: \d+/m.test(head) && /^[ \t]*Source:\s+\S+ \(topics:/m.test(head);
 }
 
 /** The text does not hold the application's id. A line added to it or a config beside it may, else the file's name is it. */

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { EdgeClaim } from "../../model/claims.ts";
 import { addTo } from "../../model/grouping.ts";
 import { parseInstant } from "../../model/time.ts";
+import { plainLog } from "../documents/lines.ts";
 import { unreadable } from "../failure.ts";
 import type { Finding, SourceFile } from "../source.ts";
 import { groupIn, isPlumbing, isTopicName } from "./names.ts";
@@ -92,7 +93,7 @@ interface Sighted extends Access {
 
 function accessesIn(text: string, topicIds: ReadonlyMap<string, string>, unnamed: Set<string>): Sighted[] {
   const last = new Map<string, Sighted>();
-  for (const line of text.split("\n")) {
+  for (const line of plainLog(text).split("\n")) {
     const json = line.includes("Completed request:") ? COMPLETED.exec(line)?.[1] : undefined;
     let accesses: Access[] = [];
     try {

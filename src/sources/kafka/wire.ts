@@ -145,7 +145,10 @@ export const fetchOffsets = createAPI<[group: string], { error: number; offsets:
 export function topicsIn(bytes: Buffer, form: "subscription" | "assignment"): string[] {
   const reader = Reader.from(bytes);
   const topic = (): string => {
+    const start = reader.position;
     const name = reader.readString(false);
+    // Any client may write these bytes. A negative length would step back, and be read again two billion times.
+    if (reader.position < start + 2 || reader.position > bytes.length) throw new Error("a name has a false length");
     if (form === "assignment") reader.readArray(() => reader.readInt32(), false, false);
     return name;
   };

@@ -1,4 +1,5 @@
 import { isRecord } from "../../model/parsed.ts";
+import { plainLog } from "../documents/lines.ts";
 import { parseJson } from "../json.ts";
 import type { Platform } from "../warehouse/platform.ts";
 import { eachCsvRecord, eachLine } from "../warehouse/records.ts";
@@ -57,7 +58,8 @@ class Statements {
 
 function readText(pieces: AsyncIterable<string>, statements: Statements): Promise<void> {
   let current: Entry | undefined;
-  return eachLine(pieces, (text, line) => {
+  return eachLine(pieces, (given, line) => {
+    const text = plainLog(given);
     if (text.startsWith("\t") && current) current.message += `\n${text.slice(1)}`;
     const [, time, prefix = "", severity, message = ""] = TEXT_LINE.exec(text) ?? [];
     if (time === undefined) return;
@@ -101,6 +103,6 @@ export const POSTGRES: Platform = {
     ["column_name", "udt_catalog", "is_updatable", "dtd_identifier"],
     ["view_definition", "is_trigger_updatable"],
   ],
-  isLog: (head) => CSV_LOG.test(head) || JSON_LOG.test(head) || TEXT_LINE.test(head.split("\n", 1)[0] ?? ""),
+  isLog: (head) => CSV_LOG.test(head) || JSON_LOG.test(head) || TEXT_LINE.test(plainLog(head.split("\n", 1)[0] ?? "")),
   readLog,
 };

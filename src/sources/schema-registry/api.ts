@@ -9,6 +9,7 @@ import { HttpClient, HttpError, httpOptions, inParallel } from "../http.ts";
 import { clusterOf } from "../kafka/names.ts";
 import type { Finding, ScanContext } from "../source.ts";
 import type { Outline } from "./document.ts";
+import { gapsOfCut } from "./document.ts";
 import { definitionOf, formatNamed, type Version } from "./formats.ts";
 import { mappedUses, topicOfSubject, type Use } from "./subjects.ts";
 
@@ -123,6 +124,8 @@ function claimsOn(asset: AssetName, uses: readonly (Pick<Use, "part"> & Subject)
     ({ name }) => name,
   );
   const missing = uses.flatMap(({ outline }) => outline.missing);
+  const message = `Its schema uses ${missing.join(", ")}, which it neither defines nor refers to.`;
+  const undefinedTypes: Gap = { kind: "no-schema", message, about: asset };
   const key = keys.flatMap(({ outline }) => outline.columns.map(({ name }) => name));
   const description = values.length === 1 ? values[0]?.outline.description : undefined;
   return {
@@ -136,16 +139,7 @@ function claimsOn(asset: AssetName, uses: readonly (Pick<Use, "part"> & Subject)
       },
       { kind: "schema", asset, columns, contracts, definition: definitionOf(uses.map(({ versions }) => versions)) },
     ],
-    gaps:
-      missing.length > 0
-        ? [
-            {
-              kind: "no-schema",
-              message: `Its schema uses ${missing.join(", ")}, which it neither defines nor refers to.`,
-              about: asset,
-            },
-          ]
-        : [],
+    gaps: [...(missing.length > 0 ? [undefinedTypes] : []), ...gapsOfCut(columns, { about: asset })],
   };
 }
 

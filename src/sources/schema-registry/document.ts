@@ -1,4 +1,5 @@
 import type { Column } from "../../model/columns.ts";
+import type { Gap } from "../../model/gaps.ts";
 import type { SchemaFormat } from "../../model/streams.ts";
 
 /** A schema's text, with the texts that it refers to, by the names that it uses for them. */
@@ -28,6 +29,18 @@ export interface Format {
 
 /** A schema whose types nest each other many times over would otherwise have millions of paths. */
 export const MOST_COLUMNS = 5000;
+
+/** Past that many, the fields inside nested records are left out. */
+export function gapsOfCut(columns: readonly Column[], where: Pick<Gap, "about" | "file">): Gap[] {
+  if (columns.length < MOST_COLUMNS) return [];
+  return [
+    {
+      kind: "no-schema",
+      message: `Its schema has over ${MOST_COLUMNS} fields, so some nested ones are not listed.`,
+      ...where,
+    },
+  ];
+}
 
 export function pathTo(parent: string, name: string): string {
   return parent === "" ? name : `${parent}.${name}`;

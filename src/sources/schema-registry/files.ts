@@ -5,11 +5,12 @@ import type { ContractLogic } from "../../model/logic.ts";
 import type { SchemaFormat } from "../../model/streams.ts";
 import { failure, unreadable } from "../failure.ts";
 import { nearestFiles } from "../files/nearest.ts";
-import { firstKeys, parseJson } from "../json.ts";
+import { firstKeys, nestsDeeperThan, parseJson } from "../json.ts";
 import { clusterOf } from "../kafka/names.ts";
 import type { Finding, Settings, SourceFile } from "../source.ts";
 import { avro, avroTypesIn } from "./avro.ts";
 import type { SchemaDocument } from "./document.ts";
+import { gapsOfCut } from "./document.ts";
 import { definitionOf, formatNamed } from "./formats.ts";
 import { jsonSchema } from "./json-schema.ts";
 import { mappedUses, topicOfSubject } from "./subjects.ts";
@@ -57,7 +58,7 @@ async function imported(file: SourceFile, path: string, all: readonly Read[]): P
 async function referencesOf({ file, format, text }: Read, all: readonly Read[]): Promise<Record<string, string>> {
   const references: Record<string, string> = {};
   const importsIn = (one: string): string[] =>
-    [...one.matchAll(/(?:^|;)\s*import\s+(?:\w+\s+)?"([^"]+)"/gm)].map(([, path = ""]) => path);
+    [...one.matchAll(/(?:^|;)[ \t]*import\s+(?:\w+\s+)?"([^"]+)"/gm)].map(([, path = ""]) => path);
   const wanted = (): readonly string[] =>
     format === "protobuf"
       ? [text, ...Object.values(references)].flatMap(importsIn)
@@ -133,12 +134,15 @@ async function findingOf(read: Read, all: readonly Read[], settings: Settings): 
           }),
         ),
       );
+    gaps.push(...gapsOfCut(columns, { file: file.path, about: schemas[0]?.asset }));
     if (missing.length === 0) continue;
     const message = `No scanned file defines ${missing.slice(0, 5).join(", ")}, so the fields inside are not known.`;
     gaps.push({ kind: "no-schema", message, file: file.path, about: schemas[0]?.asset });
   }
   return { kind: "account", scope: `file:${file.place}`, place: file.place, claims, logic, gaps };
 }
+
+const DEEPEST = 500;
 
 export async function* readSchemaFiles(files: readonly SourceFile[], settings: Settings): AsyncIterable<Finding> {
   const all: Read[] = [];
@@ -147,6 +151,8 @@ export async function* readSchemaFiles(files: readonly SourceFile[], settings: S
       const text = await file.text();
       const format = formatOf(file, text) ?? "json";
       const parsed = format === "protobuf" ? undefined : parseJson(text);
+      if (parsed?.kind === "value" && nestsDeeperThan(DEEPEST, parsed.value))
+        throw new Error(`it is nested more than ${DEEPEST} deep`);
       if (parsed?.kind === "broken") yield failure(file, `Cannot be read: ${parsed.cause}.`, parsed.line);
       else all.push({ file, format, text, types: format === "avro" ? avroTypesIn(text) : [] });
     } catch (error) {

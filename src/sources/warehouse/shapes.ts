@@ -31,7 +31,7 @@ export interface Shape extends Statement {
 
 const TEMPORARY =
   /\b(create\s+(?:or\s+replace\s+)?|into\s+)(?:(?:local|global)\s+)?(?:temp|temporary|volatile)\s+((?:table|view)\s+(?:if\s+not\s+exists\s+)?)?([^\s(;]+)/gi;
-const HASHED = /(?<=\b(?:table|into|from|join|update|using)\s+)#(?=\w)/gi;
+const HASHED = /#(?<=\b(?:table|into|from|join|update|using)\s+#)(?=\w)/gi;
 const CREATES_HASHED = /\b(?:table|into)\s+#(\w+)/gi;
 const LEADING = /^(?:\s+|--.*|\/\*[\s\S]*?\*\/)*/;
 /** Statements that move no data, many of which only their own system's grammar knows. */
