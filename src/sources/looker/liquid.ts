@@ -4,7 +4,7 @@ export const RUN_TIME = "liquid_value";
 const INNERMOST_CHOICE =
   /\{%-?\s*(if|unless|case)\b(?:(?!%\})[\s\S])*%\}((?:(?!\{%-?\s*(?:if|unless|case)\b)[\s\S])*?)\{%-?\s*end\1\s*-?%\}/g;
 const BRANCH = /\{%-?\s*(?:elsif|else|when)\b(?:(?!%\})[\s\S])*%\}/;
-const MOST_BRANCHES = 12;
+const MOST_BRANCHES = 100;
 
 function withBranch(text: string, position: number): string {
   const chosen = text.replace(INNERMOST_CHOICE, (_, tag: string, body: string) => {
