@@ -28,7 +28,8 @@ async function readAll(headwater: today.Headwater, at: string): Promise<Record<s
     keys: await headwater.listKeys({}),
     log: await headwater.log(all),
   };
-  return JSON.parse(JSON.stringify(answers));
+  // A change's summary is not stored: each version words it from the claims.
+  return JSON.parse(JSON.stringify(answers, (key, value: unknown) => (key === "summary" ? undefined : value)));
 }
 
 /** The value with only the fields that `like` has. */
