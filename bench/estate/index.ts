@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, statSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "kysely";
 import { Ledger } from "../../src/ledger/ledger.ts";
@@ -112,7 +112,7 @@ export async function benchEstate(only?: string): Promise<void> {
       for (const store of among(["sqlite", "postgres"])) {
         console.log(`  ${size} tables on ${store}`);
         const folder = join(process.env.BENCH_FOLDER ?? scratch, `${store}-${size}`);
-        if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
+        mkdirSync(folder, { recursive: true });
         const given = store === "postgres" ? process.env.BENCH_POSTGRES : join(folder, "store.db");
         const postgres = given ? undefined : await startPostgres();
         await measure(given ?? postgres?.url ?? "", folder, size).finally(() => postgres?.dispose());

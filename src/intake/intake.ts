@@ -48,7 +48,7 @@ export class Intake {
   readonly #ledger: Ledger;
   #memory = new Memory();
   #epoch = 0;
-  #written = new Written();
+  #written: Written | undefined;
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(ledger: Ledger) {
@@ -69,9 +69,9 @@ export class Intake {
   async #recordAlone(batch: Batch): Promise<Changes> {
     const before = this.#written;
     // A commit that fails may yet have happened.
-    this.#written = new Written();
+    this.#written = undefined;
     const { revision, written, changes, folded } = await this.#ledger.write(async (session) => {
-      const known = before.precedes(session) ? before : new Written();
+      const known = before?.precedes(session) ? before : new Written();
       return { revision: session.revision, written: known, ...(await this.#write(session, batch, known)) };
     });
     written.note(revision, changes, folded);

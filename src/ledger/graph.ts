@@ -174,8 +174,9 @@ export class Graph {
     const all = edge.hops
       ? columnsThrough(edge, edge.hops, (hop) => this.columnEdgesOf(hop))
       : this.#claimedColumns(edge, near);
-    if (this.decisionsOn(edge.to).length === 0) return all;
-    const rejected = this.decisionsOn(edge.to).flatMap(({ correction }) =>
+    const decisions = this.decisionsOn(edge.to);
+    if (decisions.length === 0) return all;
+    const rejected = decisions.flatMap(({ correction }) =>
       correction.kind === "reject-edge" && this.assetNamed(correction.from) === edge.from ? correction : [],
     );
     if (rejected.length === 0) return all;

@@ -205,12 +205,12 @@ export class Topology {
         held.push({ from: this.assetOf(link.from), to: this.assetOf(link.to), links: [link], firm: undefined });
     }
     if (held.length > 1) held.sort(byEnds);
-    let last: (typeof held)[number] | undefined;
-    const hops = held.filter((hop) => {
-      if (last?.from === hop.from && last.to === hop.to) return !last.links.push(...hop.links);
-      last = hop;
-      return true;
-    });
+    const hops: typeof held = [];
+    for (const hop of held) {
+      const last = hops.at(-1);
+      if (last?.from === hop.from && last.to === hop.to) last.links.push(...hop.links);
+      else hops.push(hop);
+    }
     for (const hop of hops) if (hop.links.length > 1) hop.links.sort(byOrigin);
     // A copy has no room to spare, and very many of these are kept.
     return this.index.decisions.size === 0 ? hops.slice() : hops.filter((hop) => !this.#isRejected(hop));

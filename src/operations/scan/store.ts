@@ -7,7 +7,7 @@ import { readRecords, saveRecords } from "../../ledger/records.ts";
 import { subjectOf } from "../../model/claims.ts";
 import { describeGap, hidesClaims } from "../../model/gaps.ts";
 import { identify } from "../../model/names.ts";
-import { FOREVER } from "../../model/time.ts";
+import { PRESENT } from "../../model/time.ts";
 import { logChange } from "../access/log.ts";
 import type { Context } from "../context.ts";
 import { eventSettings } from "../events/settings.ts";
@@ -99,7 +99,7 @@ export async function storeHarvests(context: Context, harvests: readonly Harvest
       new Map(),
     );
     const changed = [...sighted].flatMap((scope) => made.entries.get(scope) ?? []);
-    return { changes: made, entries: [...changed, ...unchanged].filter((entry) => holdsAt(entry, FOREVER - 1)) };
+    return { changes: made, entries: [...changed, ...unchanged].filter((entry) => holdsAt(entry, PRESENT)) };
   });
   const understood = entries.some(({ part, carried }) => !carried && part.claims.length > 0) || batch.events.length > 0;
   const unread = entries.some(({ part }) => part.gaps.some(hidesClaims));

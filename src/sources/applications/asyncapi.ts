@@ -1,9 +1,8 @@
 import { type Claim, HEARSAY } from "../../model/claims.ts";
-import { isRecord } from "../../model/parsed.ts";
+import { isRecord, textOf } from "../../model/parsed.ts";
 import { hostIn } from "../databases.ts";
 import { clusterOf, isTopicName } from "../kafka/names.ts";
 import { avro } from "../schema-registry/avro.ts";
-import { textIn } from "../schema-registry/document.ts";
 import { jsonSchema } from "../schema-registry/json-schema.ts";
 import type { Settings, SourceFile } from "../source.ts";
 import type { YamlPart } from "../yaml.ts";
@@ -31,9 +30,9 @@ function groupOf(root: unknown, operation: Json): string | undefined {
     const schema = at(root, holder, ["bindings", "kafka", "groupId"]);
     const choices = [schema.enum].flat();
     return (
-      textIn(at(root, holder, ["bindings", "kafka"]).groupId) ??
-      textIn(schema.const) ??
-      (choices.length === 1 ? textIn(choices[0]) : undefined)
+      textOf(at(root, holder, ["bindings", "kafka"]).groupId) ??
+      textOf(schema.const) ??
+      (choices.length === 1 ? textOf(choices[0]) : undefined)
     );
   });
   return ids.find(Boolean);
@@ -65,7 +64,7 @@ export function asyncApiIn(
   // Several servers are several environments, and nothing says which is this one.
   const cluster = clusterOf(
     settings,
-    brokers.length === 1 ? hostIn(textIn(brokers[0]?.host ?? brokers[0]?.url)) : undefined,
+    brokers.length === 1 ? hostIn(textOf(brokers[0]?.host ?? brokers[0]?.url)) : undefined,
   );
   const [uses, schemas]: [TopicUse[], Claim[]] = [[], []];
   const add = (
@@ -76,7 +75,7 @@ export function asyncApiIn(
     path: string[],
     messages: unknown[],
   ): void => {
-    const topic = textIn(at(root, channel, ["bindings", "kafka"]).topic) ?? address;
+    const topic = textOf(at(root, channel, ["bindings", "kafka"]).topic) ?? address;
     const evidence = { record: `AsyncAPI ${path.join(".")}`, file: file.path, line: lineOf(...path) };
     uses.push({
       topic,
@@ -110,12 +109,12 @@ export function asyncApiIn(
       const channel = at(root, part, ["channel"]);
       const messages = Array.isArray(part.messages) ? part.messages : Object.values(at(root, channel, ["messages"]));
       // An address that is null or absent is unknown. The channel's key is only a label.
-      add(channel, textIn(channel.address) ?? "", part, writes, path, messages);
+      add(channel, textOf(channel.address) ?? "", part, writes, path, messages);
     };
     addPart(operation, sends, ["operations", key]);
     if ("reply" in operation) addPart(at(root, operation, ["reply"]), !sends, ["operations", key, "reply"]);
   }
   const info = at(root, root, ["info"]);
-  const name = textIn(info.title)?.trim().toLowerCase().replace(/\s+/g, "-") ?? file.path;
-  return { name, cluster, description: textIn(info.description)?.trim(), groups: [], principals: [], uses, schemas };
+  const name = textOf(info.title)?.trim().toLowerCase().replace(/\s+/g, "-") ?? file.path;
+  return { name, cluster, description: textOf(info.description)?.trim(), groups: [], principals: [], uses, schemas };
 }

@@ -1,7 +1,8 @@
 import { messageOf } from "../../model/failure.ts";
 import { groupBy } from "../../model/grouping.ts";
+import { textOf } from "../../model/parsed.ts";
 import { accountOf, addGap, type Draft, distinctNames, newDraft } from "../bi/draft.ts";
-import { itemsOf, recordOf, textOf } from "../documents/loose.ts";
+import { itemsOf, recordOf } from "../documents/loose.ts";
 import { unreadable } from "../failure.ts";
 import type { Finding, ScanContext, SourceFile } from "../source.ts";
 import { parseYamlParts } from "../yaml.ts";

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
+import { textOf } from "../../model/parsed.ts";
 import { tableIn, type Warehouse, warehouseOf } from "../bi/warehouse.ts";
-import { maybeList, maybeText, recordOf, textOf } from "../documents/loose.ts";
+import { maybeList, maybeText, recordOf } from "../documents/loose.ts";
 import type { HttpClient } from "../http.ts";
 import type { Settings } from "../source.ts";
 

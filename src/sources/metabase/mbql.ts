@@ -1,5 +1,5 @@
 import type { How } from "../../model/columns.ts";
-import { isRecord } from "../../model/parsed.ts";
+import { isRecord, textOf } from "../../model/parsed.ts";
 import {
   alsoReading,
   copyOf,
@@ -13,7 +13,7 @@ import {
   through,
   withOnly,
 } from "../bi/frame.ts";
-import { itemsOf, recordOf, textOf } from "../documents/loose.ts";
+import { itemsOf, recordOf } from "../documents/loose.ts";
 import type { Catalog } from "./catalog.ts";
 
 type Stage = Record<string, unknown>;

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import { groupBy } from "../../model/grouping.ts";
+import { textOf } from "../../model/parsed.ts";
 import { isUnder } from "../../model/reports.ts";
 import { accountOf, addGap, type Draft, distinctNames, newDraft } from "../bi/draft.ts";
 import { connectionKeys } from "../bi/warehouse.ts";
 import { membersOf, stemOf } from "../documents/archive.ts";
-import { checked, recordOf, textOf } from "../documents/loose.ts";
+import { checked, recordOf } from "../documents/loose.ts";
 import { causeOf, unreadable } from "../failure.ts";
 import { parseJson } from "../json.ts";
 import type { Finding, ScanContext, SourceFile } from "../source.ts";

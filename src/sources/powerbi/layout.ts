@@ -1,6 +1,6 @@
 import type { How } from "../../model/columns.ts";
-import { isRecord } from "../../model/parsed.ts";
-import { itemsOf, recordOf, textOf, unquoted } from "../documents/loose.ts";
+import { isRecord, textOf } from "../../model/parsed.ts";
+import { itemsOf, recordOf, unquoted } from "../documents/loose.ts";
 
 /** A field that a report names. */
 export interface Use {

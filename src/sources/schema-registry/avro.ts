@@ -1,7 +1,7 @@
 import type { Column } from "../../model/columns.ts";
 import { distinctBy } from "../../model/grouping.ts";
-import { isRecord } from "../../model/parsed.ts";
-import { type Format, MOST_COLUMNS, type Outline, pathTo, type SchemaDocument, tagsIn, textIn } from "./document.ts";
+import { isRecord, textOf } from "../../model/parsed.ts";
+import { type Format, MOST_COLUMNS, type Outline, pathTo, type SchemaDocument, tagsIn } from "./document.ts";
 
 type Json = Readonly<Record<string, unknown>>;
 
@@ -90,7 +90,7 @@ function describe(type: Type, types: Types): string {
   if (type.type === "union") return inner.map((one) => describe(one, types)).join(" | ") || "null";
   if (type.type === "array" || type.type === "map") return `${type.type}<${inner.map((one) => describe(one, types))}>`;
   const { logicalType, precision, scale = 0 } = type.json;
-  return logicalType === "decimal" ? `decimal(${precision},${scale})` : (textIn(logicalType) ?? type.type);
+  return logicalType === "decimal" ? `decimal(${precision},${scale})` : (textOf(logicalType) ?? type.type);
 }
 
 function outline(document: SchemaDocument): Outline {
@@ -102,7 +102,7 @@ function outline(document: SchemaDocument): Outline {
     for (const field of type.type === "record" ? fieldsOf(type) : []) {
       const [own, name] = [types.of(field.type, type.namespace), pathTo(parent, String(field.name))];
       const nullable = own.type === "union" && types.inside(own).some((one) => one.type === "null");
-      columns.push({ name, type: describe(own, types), nullable, description: textIn(field.doc), ...tagsIn(field) });
+      columns.push({ name, type: describe(own, types), nullable, description: textOf(field.doc), ...tagsIn(field) });
       visit(own, name, [...above, type.json]);
     }
   };
@@ -110,7 +110,7 @@ function outline(document: SchemaDocument): Outline {
   const { name: record, json } = types.root;
   return {
     record,
-    description: textIn(json.doc),
+    description: textOf(json.doc),
     columns: distinctBy(columns, ({ name }) => name),
     missing: [...types.missing],
   };

@@ -1,5 +1,6 @@
 import type { Column } from "../../model/columns.ts";
 import type { Gap } from "../../model/gaps.ts";
+import { textOf } from "../../model/parsed.ts";
 import type { SchemaFormat } from "../../model/streams.ts";
 
 /** A schema's text, with the texts that it refers to, by the names that it uses for them. */
@@ -46,12 +47,8 @@ export function pathTo(parent: string, name: string): string {
   return parent === "" ? name : `${parent}.${name}`;
 }
 
-export function textIn(value: unknown): string | undefined {
-  return typeof value === "string" && value !== "" ? value : undefined;
-}
-
 /** A field's tags, as Confluent writes them or as plain `tags`. */
 export function tagsIn(field: Readonly<Record<string, unknown>>): Pick<Column, "tags"> {
-  const tags = [field["confluent:tags"], field.tags, field["x-tags"]].flat().flatMap((tag) => textIn(tag) ?? []);
+  const tags = [field["confluent:tags"], field.tags, field["x-tags"]].flat().flatMap((tag) => textOf(tag) ?? []);
   return tags.length > 0 ? { tags } : {};
 }

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Column } from "../../model/columns.ts";
 import { distinctBy } from "../../model/grouping.ts";
-import { isRecord } from "../../model/parsed.ts";
-import { type Format, MOST_COLUMNS, type Outline, pathTo, type SchemaDocument, tagsIn, textIn } from "./document.ts";
+import { isRecord, textOf } from "../../model/parsed.ts";
+import { type Format, MOST_COLUMNS, type Outline, pathTo, type SchemaDocument, tagsIn } from "./document.ts";
 
 type Json = Readonly<Record<string, unknown>>;
 
@@ -39,7 +39,7 @@ class Schemas {
     const listed = Object.entries(isRecord(own.properties) ? own.properties : {}).map(
       ([name, one]) => [name, [one, file] as const] as const,
     );
-    const required = [...parts.map(({ json }) => json.required), own.required].flat().filter(textIn);
+    const required = [...parts.map(({ json }) => json.required), own.required].flat().filter(textOf);
     return {
       json: Object.fromEntries([
         ...parts.flatMap(({ json }) => Object.entries(json)),
@@ -77,7 +77,7 @@ class Schemas {
 }
 
 function typesOf({ json, properties }: Node): string[] {
-  const stated = [json.type].flat().flatMap((type) => textIn(type) ?? []);
+  const stated = [json.type].flat().flatMap((type) => textOf(type) ?? []);
   return stated.length > 0 ? stated : properties.size > 0 ? ["object"] : [];
 }
 
@@ -96,7 +96,7 @@ function outline(document: SchemaDocument): Outline {
       const types = [...new Set([own, ...schemas.branches(own)].flatMap(typesOf))];
       const type = types.filter((one) => one !== "null").join(" | ") || undefined;
       const nullable = types.includes("null") || !isRequired(node, key);
-      columns.push({ name, type, nullable, description: textIn(own.json.description), ...tagsIn(own.json) });
+      columns.push({ name, type, nullable, description: textOf(own.json.description), ...tagsIn(own.json) });
       visit(own, name, within);
     }
     const items = isRecord(node.json.items) ? [schemas.of(node.json.items, node.file)] : [];
@@ -105,8 +105,8 @@ function outline(document: SchemaDocument): Outline {
   visit(schemas.root, "", []);
   const { title, description } = schemas.root.json;
   return {
-    record: textIn(title),
-    description: textIn(description),
+    record: textOf(title),
+    description: textOf(description),
     columns: distinctBy(columns, ({ name }) => name),
     missing: [...schemas.missing],
   };

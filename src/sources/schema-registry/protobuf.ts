@@ -1,7 +1,7 @@
 import protobufjs, { type Field, type Namespace, type Type } from "protobufjs";
 import type { Column } from "../../model/columns.ts";
-import { isRecord } from "../../model/parsed.ts";
-import { type Format, MOST_COLUMNS, type Outline, pathTo, type SchemaDocument, textIn } from "./document.ts";
+import { isRecord, textOf } from "../../model/parsed.ts";
+import { type Format, MOST_COLUMNS, type Outline, pathTo, type SchemaDocument } from "./document.ts";
 
 /** Scalars that share an encoding, so that one reads the other. An enum is a number too. */
 const ENCODINGS = [
@@ -48,7 +48,7 @@ function typeOf(field: Field): Type | "scalar" | "enum" | "unknown" {
 /** `[(confluent.field_meta) = { tags: ["PII"] }]`, or `[(confluent.field_meta).tags = "PII"]`. */
 function tagsOf({ parsedOptions }: Field): Pick<Column, "tags"> {
   const metas = [parsedOptions].flat().flatMap((options) => (isRecord(options) ? Object.values(options) : []));
-  const tags = metas.flatMap((meta) => (isRecord(meta) ? [meta.tags].flat() : [])).flatMap((tag) => textIn(tag) ?? []);
+  const tags = metas.flatMap((meta) => (isRecord(meta) ? [meta.tags].flat() : [])).flatMap((tag) => textOf(tag) ?? []);
   return tags.length > 0 ? { tags } : {};
 }
 
@@ -68,7 +68,7 @@ function outline(document: SchemaDocument): Outline {
       columns.push({
         name,
         type: describe(field),
-        description: textIn(field.comment?.replace(/\s+/g, " ")),
+        description: textOf(field.comment?.replace(/\s+/g, " ")),
         ...tagsOf(field),
       });
       // Google's and Confluent's own types are values, such as a time, and come with the compiler.
@@ -80,7 +80,7 @@ function outline(document: SchemaDocument): Outline {
   if (root) visit(root, "", []);
   return {
     record: root && nameOf(root),
-    description: textIn(root?.comment?.replace(/\s+/g, " ")),
+    description: textOf(root?.comment?.replace(/\s+/g, " ")),
     columns,
     missing: [...missing],
   };

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
+import { textOf } from "../../model/parsed.ts";
 import { accountOf, addGap, type Draft, distinctNames, newDraft, type Shown } from "../bi/draft.ts";
 import { connectionOfUrl } from "../bi/warehouse.ts";
 import { membersOf } from "../documents/archive.ts";
-import { checked, recordOf, textOf } from "../documents/loose.ts";
+import { checked, recordOf } from "../documents/loose.ts";
 import { unreadable } from "../failure.ts";
 import { nearestFiles } from "../files/nearest.ts";
 import type { Finding, ScanContext, SourceFile } from "../source.ts";
