@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { kindOf } from "../model/columns.ts";
 import type { Dialect } from "../model/dialects.ts";
 import { Failure, messageOf } from "../model/failure.ts";
-import { decodeText } from "../sources/files/decode.ts";
+import { decodeText } from "../source-kit/files/decode.ts";
 import { answerCase, detectDialect, sqlLineage, type TableName } from "../sql/index.ts";
 import type { ColumnEdgeShape } from "./shapes.ts";
 

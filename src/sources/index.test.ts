@@ -2,11 +2,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { SYSTEMS } from "./index.ts";
 
-/** Folders of code that several systems share. */
-const SHARED = ["bi", "catalogs", "documents", "files", "quality", "syncs", "warehouse"];
-
 const folders = readdirSync(import.meta.dirname, { withFileTypes: true })
-  .filter((entry) => entry.isDirectory() && !SHARED.includes(entry.name))
+  .filter((entry) => entry.isDirectory())
   .map((entry) => entry.name);
 
 test("every folder is a listed system, and every system is listed once", () => {

@@ -1,3 +1,6 @@
+import { type ScanOptions, scanTree } from "../source-kit/files/scan.ts";
+import type { FileTree } from "../source-kit/files/tree.ts";
+import type { Finding, ScanContext, System } from "../source-kit/source.ts";
 import { airbyte } from "./airbyte/index.ts";
 import { airflow } from "./airflow/index.ts";
 import { amundsen } from "./amundsen/index.ts";
@@ -14,8 +17,6 @@ import { dbt } from "./dbt/index.ts";
 import { dbtCloud } from "./dbt-cloud/index.ts";
 import { duckdb } from "./duckdb/index.ts";
 import { egeria } from "./egeria/index.ts";
-import { type ScanOptions, scanTree } from "./files/scan.ts";
-import type { FileTree } from "./files/tree.ts";
 import { fivetran } from "./fivetran/index.ts";
 import { flink } from "./flink/index.ts";
 import { greatExpectations } from "./great-expectations/index.ts";
@@ -40,7 +41,6 @@ import { schemaRegistry } from "./schema-registry/index.ts";
 import { sheet } from "./sheet/index.ts";
 import { snowflake } from "./snowflake/index.ts";
 import { soda } from "./soda/index.ts";
-import type { Finding, ScanContext, System } from "./source.ts";
 import { spline } from "./spline/index.ts";
 import { sql } from "./sql/index.ts";
 import { sqlite } from "./sqlite/index.ts";
@@ -48,8 +48,8 @@ import { ssis } from "./ssis/index.ts";
 import { superset } from "./superset/index.ts";
 import { tableau } from "./tableau/index.ts";
 
-export { folderTree } from "./files/folder.ts";
-export { gitTree } from "./files/git.ts";
+export { folderTree } from "../source-kit/files/folder.ts";
+export { gitTree } from "../source-kit/files/git.ts";
 export type { FileTree, ScanOptions };
 
 /** A file goes to the first system that recognises it, so the loosest test comes last. */

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { fileOfBytes } from "../../src/sources/documents/archive.ts";
-import { unreadable } from "../../src/sources/failure.ts";
-import { HEAD_BYTES } from "../../src/sources/files/tree.ts";
+import { unreadable } from "../../src/source-kit/failure.ts";
+import { fileOfBytes } from "../../src/source-kit/files/archive.ts";
+import { HEAD_BYTES } from "../../src/source-kit/files/tree.ts";
 import { SYSTEMS } from "../../src/sources/index.ts";
 
 export const READERS = SYSTEMS.filter(({ files }) => files);

@@ -4,7 +4,7 @@ import type { z } from "zod";
 import { Failure } from "../../model/failure.ts";
 import { describeGap } from "../../model/gaps.ts";
 import { isUnder } from "../../model/reports.ts";
-import { placeOf } from "../../sources/files/tree.ts";
+import { placeOf } from "../../source-kit/files/tree.ts";
 import { type FileTree, gitTree } from "../../sources/index.ts";
 import { storeOf } from "../config/config.ts";
 import type { Context } from "../context.ts";

@@ -7,7 +7,7 @@ import { Failure, messageOf } from "../../model/failure.ts";
 import type { NameRules } from "../../model/names.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
 import { KAFKA, KAFKA_GROUPS } from "../../model/streams.ts";
-import { decodeText } from "../../sources/files/decode.ts";
+import { decodeText } from "../../source-kit/files/decode.ts";
 import { documentFrom, parseYaml, type YamlDocument } from "./document.ts";
 import { label, listOf, patterns } from "./values.ts";
 

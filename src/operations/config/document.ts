@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { Failure, messageOf } from "../../model/failure.ts";
 import { didYouMean, nearest } from "../../model/nearest.ts";
 import { isRecord } from "../../model/parsed.ts";
-import { withinStack } from "../../sources/yaml.ts";
+import { withinStack } from "../../source-kit/formats/yaml.ts";
 
 export type Path = readonly PropertyKey[];
 

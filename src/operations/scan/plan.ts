@@ -4,9 +4,9 @@ import { Failure } from "../../model/failure.ts";
 import { didYouMean, nearest } from "../../model/nearest.ts";
 import { isUnder } from "../../model/reports.ts";
 import { HOUR } from "../../model/time.ts";
-import { isRemote, plainAddress, remoteOptions } from "../../sources/files/remote.ts";
-import { placeOf } from "../../sources/files/tree.ts";
-import type { Settings } from "../../sources/source.ts";
+import { isRemote, plainAddress, remoteOptions } from "../../source-kit/files/remote.ts";
+import { placeOf } from "../../source-kit/files/tree.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import type { Config } from "../config/config.ts";
 import { configuredSources, FILES, type Source } from "./configured.ts";
 

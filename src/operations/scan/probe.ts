@@ -1,7 +1,7 @@
 import { Failure, messageOf } from "../../model/failure.ts";
 import { describeGap } from "../../model/gaps.ts";
 import { redactSecrets } from "../../model/secrets.ts";
-import type { Probe } from "../../sources/source.ts";
+import type { Probe } from "../../source-kit/source.ts";
 import type { Config } from "../config/config.ts";
 import { collect, startReading, untilAborted } from "./collect.ts";
 import { configuredSources, type Source } from "./configured.ts";

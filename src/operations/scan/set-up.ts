@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Probe } from "../../sources/source.ts";
+import type { Probe } from "../../source-kit/source.ts";
 import { word } from "../inputs.ts";
 
 export const sourceTestInput = z.object({

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { Failure } from "../../model/failure.ts";
-import { causeOf } from "../../sources/failure.ts";
-import { decodeText } from "../../sources/files/decode.ts";
+import { causeOf } from "../../source-kit/failure.ts";
+import { decodeText } from "../../source-kit/files/decode.ts";
 
 /** The text of a file that a command was given, whatever its encoding. */
 export async function readTextFile(path: string): Promise<string> {

@@ -5,11 +5,9 @@ import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { ReportMode } from "../../model/reports.ts";
-import { accessToken } from "../access-token.ts";
-import { checked } from "../documents/loose.ts";
-import { type HttpClient, httpOptionsAt } from "../http.ts";
-import { oneOrMore, text } from "../options.ts";
-import type { Finding, ScanContext } from "../source.ts";
+import { checked } from "../../source-kit/formats/loose.ts";
+import { oneOrMore, text } from "../../source-kit/options.ts";
+import { accessToken } from "../../source-kit/servers/access-token.ts";
 import {
   type Api,
   eachItem,
@@ -21,8 +19,10 @@ import {
   listByOffset,
   runState,
   settings,
-} from "../syncs/api.ts";
-import { copyClaims, PAUSED } from "../syncs/claims.ts";
+} from "../../source-kit/servers/api.ts";
+import { type HttpClient, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import type { Finding, ScanContext } from "../../source-kit/source.ts";
+import { copyClaims, PAUSED } from "../../source-kit/syncs/claims.ts";
 import { type Connection, type Connector, columnsOf, connectionShape, landingOf, originOf } from "./streams.ts";
 
 export const airbyteOptions = httpOptionsAt("https://api.airbyte.com/v1").extend({

@@ -2,10 +2,10 @@ import { z } from "zod";
 import type { AssetKind, AssetName } from "../../model/assets.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
 import { KAFKA } from "../../model/streams.ts";
-import { serverAt } from "../databases.ts";
-import { label, settings } from "../syncs/api.ts";
-import { endOf } from "../syncs/ends.ts";
-import { type Row, textIn } from "../warehouse/rows.ts";
+import { type Row, textIn } from "../../source-kit/formats/rows.ts";
+import { serverAt } from "../../source-kit/names/databases.ts";
+import { label, settings } from "../../source-kit/servers/api.ts";
+import { endOf } from "../../source-kit/syncs/ends.ts";
 
 // https://reference.airbyte.com/reference/listconnections
 const streamShape = z.object({

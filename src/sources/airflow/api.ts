@@ -2,12 +2,20 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import type { RunReading } from "../../model/readings.ts";
-import { accessToken } from "../access-token.ts";
-import { checked } from "../documents/loose.ts";
-import { type HttpClient, type HttpRequest, httpOptions } from "../http.ts";
-import { text } from "../options.ts";
-import type { Finding, ScanContext } from "../source.ts";
-import { type Api, checkedItems, eachItem, instant, label, listByOffset, runState } from "../syncs/api.ts";
+import { checked } from "../../source-kit/formats/loose.ts";
+import { text } from "../../source-kit/options.ts";
+import { accessToken } from "../../source-kit/servers/access-token.ts";
+import {
+  type Api,
+  checkedItems,
+  eachItem,
+  instant,
+  label,
+  listByOffset,
+  runState,
+} from "../../source-kit/servers/api.ts";
+import { type HttpClient, type HttpRequest, httpOptions } from "../../source-kit/servers/http.ts";
+import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { assetShape, type Declared, edgesOfDag } from "./assets.ts";
 
 export const airflowOptions = httpOptions.extend({

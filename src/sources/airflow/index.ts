@@ -1,5 +1,5 @@
-import type { System } from "../source.ts";
-import { apiReader } from "../syncs/api.ts";
+import { apiReader } from "../../source-kit/servers/api.ts";
+import type { System } from "../../source-kit/source.ts";
 import { airflowOptions, openAirflow } from "./api.ts";
 
 export const airflow: System = {

@@ -1,5 +1,5 @@
-import { csvFiles, headersIn } from "../catalogs/files.ts";
-import type { SourceFile, System } from "../source.ts";
+import { csvFiles, headersIn } from "../../source-kit/catalogs/files.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 import { rowReader } from "./rows.ts";
 
 const KINDS = [

@@ -1,8 +1,8 @@
 import type { Column } from "../../model/columns.ts";
-import type { Draft, Point } from "../catalogs/draft.ts";
-import type { Cells } from "../catalogs/files.ts";
-import { platformOf, tableOn } from "../catalogs/names.ts";
-import type { Settings } from "../source.ts";
+import type { Cells } from "../../source-kit/catalogs/files.ts";
+import type { Draft, Point } from "../../source-kit/catalogs/import.ts";
+import { platformOf, tableOn } from "../../source-kit/catalogs/names.ts";
+import type { Settings } from "../../source-kit/source.ts";
 
 /** The clusters that databuilder fills in. Any other is the database, as its extractors have it by default. */
 const PLACEHOLDERS = ["gold", "master"];

@@ -1,5 +1,5 @@
-import { onFirstUse } from "../documents/first-use.ts";
-import type { SourceFile, System } from "../source.ts";
+import { onFirstUse } from "../../source-kit/first-use.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 
 /** Prose shows annotations as examples, and data holds none. */
 const NO_CODE = /^(?:md|mdx|markdown|rst|adoc|txt|csv|tsv|json|jsonl|ndjson|log|lock|map|svg|twb|tds|dtsx|bim)$/;

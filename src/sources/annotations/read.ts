@@ -1,11 +1,11 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
-import { accountOf, addGap, type Draft, newDraft } from "../bi/draft.ts";
-import { lineFinder } from "../documents/lines.ts";
-import { assetTyped } from "../documents/typed-names.ts";
-import { unreadable } from "../failure.ts";
-import type { Finding, ScanContext, Settings, SourceFile } from "../source.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import { lineFinder } from "../../source-kit/formats/lines.ts";
+import { accountOf, addGap, type Draft, newDraft } from "../../source-kit/frames/account.ts";
+import { assetTyped } from "../../source-kit/names/typed.ts";
+import type { Finding, ScanContext, Settings, SourceFile } from "../../source-kit/source.ts";
 
 const COMMENT =
   /(?:(?:^|[ \t;])(?:#+|\/\/+|--+|\/\*+|<!--|\{#|\(\*)|^[ \t]*(?:"#|\*|;+|%+|'|!|rem\b|::))[ \t]*@?lineage:(.*)/gim;

@@ -1,11 +1,11 @@
 import { type Claim, HEARSAY } from "../../model/claims.ts";
 import { isRecord, textOf } from "../../model/parsed.ts";
-import { hostIn } from "../databases.ts";
+import type { YamlPart } from "../../source-kit/formats/yaml.ts";
+import { hostIn } from "../../source-kit/names/databases.ts";
+import type { Settings, SourceFile } from "../../source-kit/source.ts";
 import { clusterOf, isTopicName } from "../kafka/names.ts";
 import { avro } from "../schema-registry/avro.ts";
 import { jsonSchema } from "../schema-registry/json-schema.ts";
-import type { Settings, SourceFile } from "../source.ts";
-import type { YamlPart } from "../yaml.ts";
 import type { Application, TopicUse } from "./application.ts";
 
 type Json = Readonly<Record<string, unknown>>;

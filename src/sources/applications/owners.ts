@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import type { SourceFile } from "../source.ts";
+import type { SourceFile } from "../../source-kit/source.ts";
 
 const PLACES = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"];
 const HIGHEST = 12;

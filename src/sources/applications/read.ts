@@ -1,9 +1,9 @@
 import type { Claim } from "../../model/claims.ts";
-import { unreadable } from "../failure.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import { parseProperties, type Setting } from "../../source-kit/formats/properties.ts";
+import { flattenYaml, parseYamlParts } from "../../source-kit/formats/yaml.ts";
+import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
 import { groupIn } from "../kafka/names.ts";
-import { parseProperties, type Setting } from "../properties.ts";
-import type { Finding, Settings, SourceFile } from "../source.ts";
-import { flattenYaml, parseYamlParts } from "../yaml.ts";
 import { claimsOf } from "./application.ts";
 import { asyncApiIn } from "./asyncapi.ts";
 import { ownersOf } from "./owners.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { Draft } from "../catalogs/draft.ts";
-import { checked, maybeList } from "../documents/loose.ts";
-import { type HttpClient, type HttpRequest, inParallel } from "../http.ts";
-import type { ScanContext } from "../source.ts";
-import { type Api, listByOffset } from "../syncs/api.ts";
+import { Draft } from "../../source-kit/catalogs/import.ts";
+import { checked, maybeList } from "../../source-kit/formats/loose.ts";
+import { type Api, listByOffset } from "../../source-kit/servers/api.ts";
+import { type HttpClient, type HttpRequest, inParallel } from "../../source-kit/servers/http.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
 import { endsOf, entitiesIn, importEntities } from "./lineage.ts";
 
 const BASE = "/api/atlas/v2";

@@ -1,6 +1,6 @@
-import { membersOf } from "../documents/archive.ts";
-import { parseJson } from "../json.ts";
-import type { SourceFile } from "../source.ts";
+import { membersOf } from "../../source-kit/files/archive.ts";
+import { parseJson } from "../../source-kit/formats/json.ts";
+import type { SourceFile } from "../../source-kit/source.ts";
 
 /** The entities of an export, which has a file for each beside three that describe it. A broken one stays as its name. */
 export async function documentsIn(archive: SourceFile): Promise<unknown[]> {

@@ -1,11 +1,11 @@
 import type { AssetName } from "../../model/assets.ts";
 import { factsOf, nameOfPath, parseNamespace } from "../../model/namespaces.ts";
-import type { Draft, Point } from "../catalogs/draft.ts";
-import type { Importer } from "../catalogs/files.ts";
-import { assetOn, platformOf } from "../catalogs/names.ts";
-import type { Settings } from "../source.ts";
-import { settings } from "../syncs/api.ts";
-import { type Row, textIn } from "../warehouse/rows.ts";
+import type { Importer } from "../../source-kit/catalogs/files.ts";
+import type { Draft, Point } from "../../source-kit/catalogs/import.ts";
+import { assetOn, platformOf } from "../../source-kit/catalogs/names.ts";
+import { type Row, textIn } from "../../source-kit/formats/rows.ts";
+import { settings } from "../../source-kit/servers/api.ts";
+import type { Settings } from "../../source-kit/source.ts";
 
 const HOLDS_DATA = /_(?:table|view|topic|path|object|directory|dir)$|^DataSet$/i;
 

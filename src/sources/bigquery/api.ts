@@ -3,12 +3,12 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
 import { DAY, MINUTE } from "../../model/time.ts";
-import { accessToken } from "../access-token.ts";
-import { HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../http.ts";
-import { oneOrMore, text } from "../options.ts";
-import type { ScanContext } from "../source.ts";
-import { historyOption, type Warehouse } from "../warehouse/live.ts";
-import { type Row, rowOf } from "../warehouse/rows.ts";
+import { type Row, rowOf } from "../../source-kit/formats/rows.ts";
+import { oneOrMore, text } from "../../source-kit/options.ts";
+import { accessToken } from "../../source-kit/servers/access-token.ts";
+import { HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
+import { historyOption, type Warehouse } from "../../source-kit/warehouses/live.ts";
 import { addJob } from "./jobs.ts";
 import { catalogViews, jobsView, type Region } from "./views.ts";
 

@@ -1,9 +1,9 @@
 import type { AssetName } from "../../model/assets.ts";
 import { isRecord } from "../../model/parsed.ts";
 import { withoutShard } from "../../model/partitions.ts";
-import { type History, whoAndWhen } from "../warehouse/history.ts";
-import type { Origin, Platform } from "../warehouse/platform.ts";
-import { nestedIn, type Row, textIn } from "../warehouse/rows.ts";
+import { nestedIn, type Row, textIn } from "../../source-kit/formats/rows.ts";
+import { type History, whoAndWhen } from "../../source-kit/warehouses/history.ts";
+import type { Origin, Platform } from "../../source-kit/warehouses/platform.ts";
 
 /** Results and a script's temporary tables lie in hidden datasets. */
 const HIDDEN = /^_(?:script)?[0-9a-f]{40}$|^_[0-9a-f_]{36}$|^_session$/i;

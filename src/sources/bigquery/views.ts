@@ -1,6 +1,6 @@
 import { withoutShard } from "../../model/partitions.ts";
-import type { View } from "../warehouse/live.ts";
-import { type Row, textIn } from "../warehouse/rows.ts";
+import { type Row, textIn } from "../../source-kit/formats/rows.ts";
+import type { View } from "../../source-kit/warehouses/live.ts";
 
 /** INFORMATION_SCHEMA speaks for one project in one region. */
 export interface Region {

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
-import type { Point } from "../catalogs/draft.ts";
-import type { Importer } from "../catalogs/files.ts";
-import { assetOn, databaseCalled, platformOf, tableOn } from "../catalogs/names.ts";
-import { checked } from "../documents/loose.ts";
-import type { Settings } from "../source.ts";
-import { settings } from "../syncs/api.ts";
+import type { Importer } from "../../source-kit/catalogs/files.ts";
+import type { Point } from "../../source-kit/catalogs/import.ts";
+import { assetOn, databaseCalled, platformOf, tableOn } from "../../source-kit/catalogs/names.ts";
+import { checked } from "../../source-kit/formats/loose.ts";
+import { settings } from "../../source-kit/servers/api.ts";
+import type { Settings } from "../../source-kit/source.ts";
 
 const step = z.object({ name: z.string(), type: z.string() });
 /** The batch format. */

@@ -1,6 +1,6 @@
 import { literalPattern, literalReplacement } from "../../model/java-regex.ts";
 import { type Step, VARIES } from "../../model/relay.ts";
-import { actual, databaseAt, hostIn, mongoAt, serverAt, snowflakeAt } from "../databases.ts";
+import { actual, databaseAt, hostIn, mongoAt, serverAt, snowflakeAt } from "../../source-kit/names/databases.ts";
 import { type Config, type Destination, isTrue, listIn, pairsIn, setting, under } from "./connector.ts";
 import { jdbcUrlIn } from "./origins.ts";
 import { choosing, exactly, named, qualifying } from "./steps.ts";

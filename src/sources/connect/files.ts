@@ -1,11 +1,11 @@
 import { messageOf } from "../../model/failure.ts";
 import { isRecord } from "../../model/parsed.ts";
-import { failure, unreadable } from "../failure.ts";
-import { countLineEnds, firstKeys, parseJson } from "../json.ts";
+import { failure, unreadable } from "../../source-kit/failure.ts";
+import { countLineEnds, firstKeys, parseJson } from "../../source-kit/formats/json.ts";
+import { parseProperties } from "../../source-kit/formats/properties.ts";
+import { parseYamlParts } from "../../source-kit/formats/yaml.ts";
+import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
 import { clusterOf } from "../kafka/names.ts";
-import { parseProperties } from "../properties.ts";
-import type { Finding, Settings, SourceFile } from "../source.ts";
-import { parseYamlParts } from "../yaml.ts";
 import { type Config, type Connector, configOf, isTrue, listIn, setting, under } from "./connector.ts";
 import { lineageOf } from "./lineage.ts";
 

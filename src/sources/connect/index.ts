@@ -1,6 +1,6 @@
+import { httpOptions } from "../../source-kit/servers/http.ts";
+import type { Finding, Settings, SourceFile, System } from "../../source-kit/source.ts";
 import { readApplicationFiles } from "../applications/read.ts";
-import { httpOptions } from "../http.ts";
-import type { Finding, Settings, SourceFile, System } from "../source.ts";
 import { scanWorkers } from "./api.ts";
 import { isConnectorFile, readConnectorFiles } from "./files.ts";
 

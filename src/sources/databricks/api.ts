@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { DAY, HOUR } from "../../model/time.ts";
-import { accessToken } from "../access-token.ts";
-import { serverAt } from "../databases.ts";
-import { HttpClient, httpOptions } from "../http.ts";
-import { oneOrMore, text } from "../options.ts";
-import type { ScanContext } from "../source.ts";
-import { historyOption, literal, type View, type Warehouse } from "../warehouse/live.ts";
-import { type Row, rowOf } from "../warehouse/rows.ts";
+import { type Row, rowOf } from "../../source-kit/formats/rows.ts";
+import { serverAt } from "../../source-kit/names/databases.ts";
+import { oneOrMore, text } from "../../source-kit/options.ts";
+import { accessToken } from "../../source-kit/servers/access-token.ts";
+import { HttpClient, httpOptions } from "../../source-kit/servers/http.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
+import { historyOption, literal, type View, type Warehouse } from "../../source-kit/warehouses/live.ts";
 import { addDatabricksRow } from "./lineage.ts";
 
 export const databricksOptions = httpOptions

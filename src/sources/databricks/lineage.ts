@@ -2,10 +2,10 @@ import type { AssetName } from "../../model/assets.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import { withoutPartitions } from "../../model/partitions.ts";
+import { type Row, textIn } from "../../source-kit/formats/rows.ts";
+import { type History, whoAndWhen } from "../../source-kit/warehouses/history.ts";
+import type { Origin, Platform } from "../../source-kit/warehouses/platform.ts";
 import { withoutCredentials } from "../../sql/secrets.ts";
-import { type History, whoAndWhen } from "../warehouse/history.ts";
-import type { Origin, Platform } from "../warehouse/platform.ts";
-import { type Row, textIn } from "../warehouse/rows.ts";
 
 function endOf(row: Row, side: "source" | "target", namespace: string): AssetName | undefined {
   const [name, path] = [textIn(row, `${side}_table_full_name`), textIn(row, `${side}_path`)];

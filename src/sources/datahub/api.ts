@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { Draft } from "../catalogs/draft.ts";
-import { maybeList } from "../documents/loose.ts";
-import type { HttpClient, HttpRequest } from "../http.ts";
-import type { ScanContext } from "../source.ts";
-import { type Api, label } from "../syncs/api.ts";
+import { Draft } from "../../source-kit/catalogs/import.ts";
+import { maybeList } from "../../source-kit/formats/loose.ts";
+import { type Api, label } from "../../source-kit/servers/api.ts";
+import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
 import { importAspects } from "./lineage.ts";
 
 const TYPES = ["dataset", "datajob", "chart", "dashboard"];

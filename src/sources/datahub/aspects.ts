@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { checked, maybeList } from "../documents/loose.ts";
-import { label, settings } from "../syncs/api.ts";
+import { checked, maybeList } from "../../source-kit/formats/loose.ts";
+import { label, settings } from "../../source-kit/servers/api.ts";
 
 /** One part of what DataHub knows of an entity. */
 export interface Aspect {

@@ -1,7 +1,7 @@
-import { jsonFiles } from "../catalogs/files.ts";
-import { httpOptions } from "../http.ts";
-import type { SourceFile, System } from "../source.ts";
-import { apiReader } from "../syncs/api.ts";
+import { jsonFiles } from "../../source-kit/catalogs/files.ts";
+import { apiReader } from "../../source-kit/servers/api.ts";
+import { httpOptions } from "../../source-kit/servers/http.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 import { openDataHub } from "./api.ts";
 import { importAspects } from "./lineage.ts";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import { ANY_DATABASE } from "../../model/namespaces.ts";
-import type { Draft, Link, Point } from "../catalogs/draft.ts";
-import type { Importer } from "../catalogs/files.ts";
-import { checked, maybeList } from "../documents/loose.ts";
-import { label, settings } from "../syncs/api.ts";
+import type { Importer } from "../../source-kit/catalogs/files.ts";
+import type { Draft, Link, Point } from "../../source-kit/catalogs/import.ts";
+import { checked, maybeList } from "../../source-kit/formats/loose.ts";
+import { label, settings } from "../../source-kit/servers/api.ts";
 import { type Aspect, aspectsIn } from "./aspects.ts";
 import { columnOf, idIn, urnReader } from "./urns.ts";
 

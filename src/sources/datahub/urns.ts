@@ -1,7 +1,7 @@
 import type { AssetName } from "../../model/assets.ts";
-import type { Point } from "../catalogs/draft.ts";
-import { assetOn, platformOf } from "../catalogs/names.ts";
-import type { Settings } from "../source.ts";
+import type { Point } from "../../source-kit/catalogs/import.ts";
+import { assetOn, platformOf } from "../../source-kit/catalogs/names.ts";
+import type { Settings } from "../../source-kit/source.ts";
 
 /** A URN's type and the parts of its key, which may be URNs themselves. */
 function parseUrn(urn: string): { type: string; parts: string[] } {

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { Gap } from "../../model/gaps.ts";
+import { checked } from "../../source-kit/formats/loose.ts";
+import { oneOrMore, text } from "../../source-kit/options.ts";
+import { type Api, checkedItems, eachItem, key, label, listByOffset } from "../../source-kit/servers/api.ts";
+import { type HttpClient, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
 import { linkProjects, type Project, readProject } from "../dbt/project.ts";
 import { projectFindings } from "../dbt/read.ts";
-import { checked } from "../documents/loose.ts";
-import { type HttpClient, httpOptionsAt } from "../http.ts";
-import { oneOrMore, text } from "../options.ts";
-import type { ScanContext } from "../source.ts";
-import { type Api, checkedItems, eachItem, key, label, listByOffset } from "../syncs/api.ts";
 import { type Artifacts, artifactsOf, isProductionJob, jobShape } from "./artifacts.ts";
 
 export const dbtCloudOptions = httpOptionsAt("https://cloud.getdbt.com").extend({

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { key, label, settings } from "../../source-kit/servers/api.ts";
+import type { HttpClient } from "../../source-kit/servers/http.ts";
 import { CATALOG, type Catalog } from "../dbt/catalog.ts";
 import { MANIFEST, type Manifest } from "../dbt/manifest.ts";
 import { RESULTS, type Results } from "../dbt/results.ts";
-import type { HttpClient } from "../http.ts";
-import { key, label, settings } from "../syncs/api.ts";
 
 const SUCCESS = 10;
 const ERROR = 20;

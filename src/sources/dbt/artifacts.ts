@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { z } from "zod";
-import { causeOf } from "../failure.ts";
-import { firstKeys, parseJson } from "../json.ts";
-import type { SourceFile } from "../source.ts";
+import { causeOf } from "../../source-kit/failure.ts";
+import { firstKeys, parseJson } from "../../source-kit/formats/json.ts";
+import type { SourceFile } from "../../source-kit/source.ts";
 
 export type Loaded<Value> =
   | { readonly kind: "value"; readonly value: Value }

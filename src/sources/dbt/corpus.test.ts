@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { CORPUS, hasCorpus } from "../../../test/corpus.ts";
 import { hidesClaims } from "../../model/gaps.ts";
-import { scan } from "../files/fixtures/scan.ts";
+import { scan } from "../../source-kit/files/fixtures/scan.ts";
 
 const DATA_NODE = /^(?:model|source|seed|snapshot|exposure|metric|semantic_model|saved_query)\./;
 

@@ -1,4 +1,4 @@
-import type { System } from "../source.ts";
+import type { System } from "../../source-kit/source.ts";
 import { artifactKind } from "./artifacts.ts";
 import { projectFileTest } from "./project-files.ts";
 import { readDbtFiles } from "./read.ts";

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { parse } from "yaml";
 import { z } from "zod";
 import { isUnder } from "../../model/reports.ts";
-import type { SourceFile } from "../source.ts";
+import type { SourceFile } from "../../source-kit/source.ts";
 
 /** A dbt project as its `dbt_project.yml` lays it out. */
 export interface Layout {

@@ -1,7 +1,7 @@
 import type { AssetName, QualityCheck } from "../../model/assets.ts";
 import { type Dialect, dialectNamed, platformOfDialect } from "../../model/dialects.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
-import type { Settings } from "../source.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { check } from "./artifacts.ts";
 import { type Manifest, NODE, type Node, TEST, type Test } from "./manifest.ts";
 import { assetOf } from "./names.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { HEARSAY } from "../../model/claims.ts";
 import type { Account } from "../../model/reports.ts";
-import { folderWith, type Scanned, scan } from "../files/fixtures/scan.ts";
+import { folderWith, type Scanned, scan } from "../../source-kit/files/fixtures/scan.ts";
 
 function model(name: string, parents: string[], more: object = {}): object {
   const names = { name, alias: name, database: "db", schema: "s", relation_name: `"db"."s"."${name}"` };

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Gap } from "../../model/gaps.ts";
 import { isUnder } from "../../model/reports.ts";
-import { failure } from "../failure.ts";
-import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { failure } from "../../source-kit/failure.ts";
+import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { accountsOf, catalogPlace } from "./accounts.ts";
 import { artifactKind, companionOf, loadArtifact } from "./artifacts.ts";
 import { CATALOG, type Catalog } from "./catalog.ts";

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type * as DuckDb from "@duckdb/node-api";
 import { messageOf } from "../../model/failure.ts";
-import type { ScanContext } from "../source.ts";
-import type { View, Warehouse } from "../warehouse/live.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
+import type { View, Warehouse } from "../../source-kit/warehouses/live.ts";
 
 const DRIVER = "@duckdb/node-api";
 

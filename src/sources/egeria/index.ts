@@ -1,5 +1,5 @@
-import { jsonFiles } from "../catalogs/files.ts";
-import type { SourceFile, System } from "../source.ts";
+import { jsonFiles } from "../../source-kit/catalogs/files.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 import { importArchives } from "./lineage.ts";
 
 function recognises(_file: SourceFile, head: string): boolean {

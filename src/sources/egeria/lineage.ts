@@ -1,8 +1,8 @@
 import type { AssetName } from "../../model/assets.ts";
 import { ANY_DATABASE, nameOfPath } from "../../model/namespaces.ts";
-import type { Draft, Point } from "../catalogs/draft.ts";
-import { assetOn } from "../catalogs/names.ts";
-import type { Settings } from "../source.ts";
+import type { Draft, Point } from "../../source-kit/catalogs/import.ts";
+import { assetOn } from "../../source-kit/catalogs/names.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { archiveShape, type Entity, entityShape, relationshipShape } from "./archive.ts";
 
 /** From a schema down to its columns, the first end holds the second. */

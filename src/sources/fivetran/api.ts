@@ -6,14 +6,14 @@ import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { ReportMode } from "../../model/reports.ts";
-import { serverAt } from "../databases.ts";
-import { checked } from "../documents/loose.ts";
-import { type HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../http.ts";
-import type { Finding, ScanContext } from "../source.ts";
-import { type Api, eachItem, instant, isPassing, label, settings } from "../syncs/api.ts";
-import { copyClaims, PAUSED } from "../syncs/claims.ts";
-import { type End, endOf } from "../syncs/ends.ts";
-import { textIn } from "../warehouse/rows.ts";
+import { checked } from "../../source-kit/formats/loose.ts";
+import { textIn } from "../../source-kit/formats/rows.ts";
+import { serverAt } from "../../source-kit/names/databases.ts";
+import { type Api, eachItem, instant, isPassing, label, settings } from "../../source-kit/servers/api.ts";
+import { type HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import type { Finding, ScanContext } from "../../source-kit/source.ts";
+import { copyClaims, PAUSED } from "../../source-kit/syncs/claims.ts";
+import { type End, endOf } from "../../source-kit/syncs/ends.ts";
 
 export const fivetranOptions = httpOptionsAt("https://api.fivetran.com").extend({
   /** False saves a request for each table, which Fivetran passes on to the source and rations. */

@@ -1,9 +1,9 @@
 import { isRecord } from "../../model/parsed.ts";
-import { unreadable } from "../failure.ts";
-import type { Finding, Settings, SourceFile } from "../source.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import { parseYamlParts, type YamlPart } from "../../source-kit/formats/yaml.ts";
+import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
 import { type Script, scriptOf } from "../sql/stream-catalog.ts";
 import { readScripts, scriptsAmong } from "../sql/stream-scripts.ts";
-import { parseYamlParts, type YamlPart } from "../yaml.ts";
 import { flinkSql } from "./tables.ts";
 
 function isYaml({ extension }: SourceFile): boolean {

@@ -1,4 +1,4 @@
-import type { System } from "../source.ts";
+import type { System } from "../../source-kit/source.ts";
 import { flinkOptions, scanFlink } from "./api.ts";
 import { holdsFlinkSql, readFlinkFiles } from "./files.ts";
 

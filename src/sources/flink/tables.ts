@@ -1,10 +1,10 @@
 import type { AssetName } from "../../model/assets.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import { redactSecrets } from "../../model/secrets.ts";
+import { actual, databaseAt, hostIn, mongoAt, qualified, serverAt } from "../../source-kit/names/databases.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { namesIn } from "../connect/steps.ts";
-import { actual, databaseAt, hostIn, mongoAt, qualified, serverAt } from "../databases.ts";
 import { clusterOf, groupIn, isTopicName } from "../kafka/names.ts";
-import type { Settings } from "../source.ts";
 import { bracketAfter, outline, unquoted } from "../sql/statements.ts";
 import type { Binding, Creation, StreamEngine } from "../sql/stream-catalog.ts";
 

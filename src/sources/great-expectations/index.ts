@@ -1,5 +1,5 @@
-import { resultFiles } from "../quality/results.ts";
-import type { SourceFile, System } from "../source.ts";
+import { resultFiles } from "../../source-kit/quality/results.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 import { validationResults } from "./validations.ts";
 
 /** A suite has expectations too, and no outcomes. */

@@ -3,11 +3,11 @@ import type { AssetName } from "../../model/assets.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import type { CheckReading } from "../../model/readings.ts";
 import { parseInstant } from "../../model/time.ts";
-import { checked } from "../documents/loose.ts";
-import { checkedTable, type Results } from "../quality/results.ts";
-import type { ScanContext } from "../source.ts";
-import { label, settings } from "../syncs/api.ts";
-import { type Row, textIn } from "../warehouse/rows.ts";
+import { checked } from "../../source-kit/formats/loose.ts";
+import { type Row, textIn } from "../../source-kit/formats/rows.ts";
+import { checkedTable, type Results } from "../../source-kit/quality/results.ts";
+import { label, settings } from "../../source-kit/servers/api.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
 
 /** 0.18 says `expectation_type`, and 1.x `type`. */
 const configShape = z.object({ expectation_type: label, type: label, kwargs: settings });

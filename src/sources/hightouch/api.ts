@@ -4,13 +4,23 @@ import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
-import { checked } from "../documents/loose.ts";
-import { type HttpClient, httpOptionsAt } from "../http.ts";
-import type { Finding, ScanContext } from "../source.ts";
-import { type Api, eachItem, finder, instant, key, label, listByOffset, runState, settings } from "../syncs/api.ts";
-import { columnsInTemplate, copyClaims, modelLogic, PAUSED } from "../syncs/claims.ts";
-import { type End, endOf } from "../syncs/ends.ts";
-import { textIn } from "../warehouse/rows.ts";
+import { checked } from "../../source-kit/formats/loose.ts";
+import { textIn } from "../../source-kit/formats/rows.ts";
+import {
+  type Api,
+  eachItem,
+  finder,
+  instant,
+  key,
+  label,
+  listByOffset,
+  runState,
+  settings,
+} from "../../source-kit/servers/api.ts";
+import { type HttpClient, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import type { Finding, ScanContext } from "../../source-kit/source.ts";
+import { columnsInTemplate, copyClaims, modelLogic, PAUSED } from "../../source-kit/syncs/claims.ts";
+import { type End, endOf } from "../../source-kit/syncs/ends.ts";
 
 export const hightouchOptions = httpOptionsAt("https://api.hightouch.com/api/v1");
 

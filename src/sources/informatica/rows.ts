@@ -1,7 +1,7 @@
-import type { Draft, Point } from "../catalogs/draft.ts";
-import type { Cells } from "../catalogs/files.ts";
-import { databaseCalled, tableOn } from "../catalogs/names.ts";
-import type { Settings } from "../source.ts";
+import type { Cells } from "../../source-kit/catalogs/files.ts";
+import type { Draft, Point } from "../../source-kit/catalogs/import.ts";
+import { databaseCalled, tableOn } from "../../source-kit/catalogs/names.ts";
+import type { Settings } from "../../source-kit/source.ts";
 
 /** An object is `resource://database/schema/table/column`, or the end of that beside a connection's name. */
 function pointOf(

@@ -4,9 +4,9 @@ import type { Gap } from "../../model/gaps.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { RelayLogic } from "../../model/relay.ts";
 import { unknownSchemaOf } from "../../model/streams.ts";
-import { failure, unreadable } from "../failure.ts";
+import { failure, unreadable } from "../../source-kit/failure.ts";
+import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
 import { clusterOf, groupIn } from "../kafka/names.ts";
-import type { Finding, Settings, SourceFile } from "../source.ts";
 import { isInternal, parseTopology, waysFrom } from "./topology.ts";
 
 const APPLICATION_ID = /application[._-]?id["']?\s*[=:]\s*["']?([\w.-]+)["']?\s*$/im;

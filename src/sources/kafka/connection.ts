@@ -1,9 +1,9 @@
 import type { BaseOptions, SASLOptions } from "@platformatic/kafka";
 import { z } from "zod";
 import { SECOND } from "../../model/time.ts";
-import { HttpClient, httpOptions } from "../http.ts";
-import { oneOrMore, text } from "../options.ts";
-import { tlsOptions, tlsSettings } from "../tls.ts";
+import { oneOrMore, text } from "../../source-kit/options.ts";
+import { HttpClient, httpOptions } from "../../source-kit/servers/http.ts";
+import { tlsOptions, tlsSettings } from "../../source-kit/servers/tls.ts";
 
 const DEFAULT_PORT = 9092;
 

@@ -15,7 +15,7 @@ import {
   ResourceTypes,
 } from "@platformatic/kafka";
 import { addTo } from "../../model/grouping.ts";
-import type { ScanContext } from "../source.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
 import type { Acl } from "./acls.ts";
 import type { Cluster, Refusal, Transaction } from "./cluster.ts";
 import type { ConnectionOptions } from "./connection.ts";

@@ -1,4 +1,4 @@
-import type { System } from "../source.ts";
+import type { System } from "../../source-kit/source.ts";
 import { isBrokerLog, readLogs } from "./logs.ts";
 import { clusterOf } from "./names.ts";
 import { kafkaOptions, scanCluster } from "./scan.ts";

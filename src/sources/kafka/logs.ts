@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { EdgeClaim } from "../../model/claims.ts";
 import { addTo } from "../../model/grouping.ts";
 import { parseInstant } from "../../model/time.ts";
-import { plainLog } from "../documents/lines.ts";
-import { unreadable } from "../failure.ts";
-import type { Finding, SourceFile } from "../source.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import { plainLog } from "../../source-kit/formats/lines.ts";
+import type { Finding, SourceFile } from "../../source-kit/source.ts";
 import { groupIn, isPlumbing, isTopicName } from "./names.ts";
 import { type Client, isAmong, type ServiceRule, serviceOf, withoutInstance } from "./services.ts";
 

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { causeOf } from "../failure.ts";
-import { folderTree } from "../files/folder.ts";
-import { oneOrMore, text } from "../options.ts";
-import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { causeOf } from "../../source-kit/failure.ts";
+import { folderTree } from "../../source-kit/files/folder.ts";
+import { oneOrMore, text } from "../../source-kit/options.ts";
+import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { accountsOf } from "./accounts.ts";
 import type { Cluster } from "./cluster.ts";
 import { connectionOptions } from "./connection.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { AssetClaim } from "../../model/claims.ts";
 import { compilePattern } from "../../model/names.ts";
-import { oneOrMore, text } from "../options.ts";
+import { oneOrMore, text } from "../../source-kit/options.ts";
 import { serviceNamed } from "./names.ts";
 
 export const patterns = oneOrMore(text.transform(compilePattern)).default([]);

@@ -10,7 +10,7 @@ import {
   Writer,
 } from "@platformatic/kafka";
 import { messageOf } from "../../model/failure.ts";
-import type { ScanContext } from "../source.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
 import { type ConnectionOptions, clientOptions } from "./connection.ts";
 
 /** The innermost causes, which are the ones that say what is wrong. */

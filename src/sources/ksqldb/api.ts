@@ -5,9 +5,9 @@ import type { Column } from "../../model/columns.ts";
 import type { LocalTable, StreamSqlLogic } from "../../model/logic.ts";
 import type { RunState } from "../../model/readings.ts";
 import { KAFKA } from "../../model/streams.ts";
-import { HttpClient, type HttpOptions } from "../http.ts";
+import { HttpClient, type HttpOptions } from "../../source-kit/servers/http.ts";
+import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { givenCluster, groupIn, isPlumbing, namespaceOfClusterId } from "../kafka/names.ts";
-import type { Finding, ScanContext } from "../source.ts";
 import { withoutSecrets } from "../sql/statements.ts";
 import { KSQLDB } from "./tables.ts";
 

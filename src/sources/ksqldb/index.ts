@@ -1,6 +1,6 @@
-import { unreadable } from "../failure.ts";
-import { httpOptions } from "../http.ts";
-import type { Finding, Settings, SourceFile, System } from "../source.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import { httpOptions } from "../../source-kit/servers/http.ts";
+import type { Finding, Settings, SourceFile, System } from "../../source-kit/source.ts";
 import { readScripts, scriptsAmong } from "../sql/stream-scripts.ts";
 import { scanKsqlServer } from "./api.ts";
 import { ksql } from "./tables.ts";

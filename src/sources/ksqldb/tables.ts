@@ -1,6 +1,6 @@
+import type { Finding, Settings } from "../../source-kit/source.ts";
 import { connectorAccount } from "../connect/files.ts";
 import { clusterOf, isTopicName } from "../kafka/names.ts";
-import type { Finding, Settings } from "../source.ts";
 import { unquoted } from "../sql/statements.ts";
 import type { Binding, Creation, StreamEngine } from "../sql/stream-catalog.ts";
 

@@ -1,4 +1,4 @@
-import type { System } from "../source.ts";
+import type { System } from "../../source-kit/source.ts";
 import { readLineageFiles } from "./read.ts";
 
 export const lineageFile: System = {

@@ -3,9 +3,9 @@ import type { AssetName } from "../../model/assets.ts";
 import type { AssetClaim, Claim, Evidence } from "../../model/claims.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
 import type { Gap } from "../../model/gaps.ts";
-import { unreadable } from "../failure.ts";
-import type { Finding, ScanContext, SourceFile } from "../source.ts";
-import { parseYamlParts, type YamlPart } from "../yaml.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import { parseYamlParts, type YamlPart } from "../../source-kit/formats/yaml.ts";
+import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { ASSET, type Described, type Entry, FILE } from "./shape.ts";
 
 /** The namespace of readers that only people know of. */

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { groupBy } from "../../model/grouping.ts";
-import { type Connection, platformOf, warehouseOf } from "../bi/warehouse.ts";
-import { maybeList, maybeText } from "../documents/loose.ts";
-import { type HttpClient, HttpError } from "../http.ts";
-import type { Settings } from "../source.ts";
+import { maybeList, maybeText } from "../../source-kit/formats/loose.ts";
+import { type Connection, platformOf, warehouseOf } from "../../source-kit/names/warehouse.ts";
+import { type HttpClient, HttpError } from "../../source-kit/servers/http.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import type { Block } from "./lookml.ts";
 import { type Project, type View, viewNameOf, viewOf } from "./project.ts";
 

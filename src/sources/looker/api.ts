@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Traits } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { accountOf, addGap, addViews, type Draft, distinctNames, newDraft } from "../bi/draft.ts";
-import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../bi/server.ts";
-import { idText, maybeList, maybeText } from "../documents/loose.ts";
-import { type HttpClient, inParallel } from "../http.ts";
-import type { Finding, Probe, ScanContext } from "../source.ts";
+import { idText, maybeList, maybeText } from "../../source-kit/formats/loose.ts";
+import { accountOf, addGap, addViews, type Draft, distinctNames, newDraft } from "../../source-kit/frames/account.ts";
+import { type HttpClient, inParallel } from "../../source-kit/servers/http.ts";
+import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../../source-kit/servers/sign-in.ts";
+import type { Finding, Probe, ScanContext } from "../../source-kit/source.ts";
 import { API, type Explore, exploreReader } from "./api-explores.ts";
 import { addDashboard, addTile, queryOf, type Tile } from "./dashboards.ts";
 import type { LookerOptions } from "./index.ts";

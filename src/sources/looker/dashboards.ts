@@ -1,9 +1,16 @@
 import { z } from "zod";
 import type { AssetName, Traits } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { addAsset, addGap, type Draft, distinctNames, frameOfCharts, type Shown } from "../bi/draft.ts";
-import { joined } from "../bi/frame.ts";
-import { checked, itemsOf, maybeText, recordOf, unquoted } from "../documents/loose.ts";
+import { checked, itemsOf, maybeText, recordOf, unquoted } from "../../source-kit/formats/loose.ts";
+import {
+  addAsset,
+  addGap,
+  type Draft,
+  distinctNames,
+  frameOfCharts,
+  type Shown,
+} from "../../source-kit/frames/account.ts";
+import { joined } from "../../source-kit/frames/frame.ts";
 import { type CustomField, describeUnknown, frameOfQuery, type Query } from "./explores.ts";
 import { type Project, referencesIn } from "./project.ts";
 

@@ -1,4 +1,4 @@
-import { copyOf, decidedBy, type Frame, frameOfFields, type Origin, through } from "../bi/frame.ts";
+import { copyOf, decidedBy, type Frame, frameOfFields, type Origin, through } from "../../source-kit/frames/frame.ts";
 import { type Block, blockAt, blocksAt, valueAt } from "./lookml.ts";
 import { columnNamed, filteredFields, type Project, referencesIn, type View, viewNameOf } from "./project.ts";
 

@@ -1,11 +1,11 @@
 import { messageOf } from "../../model/failure.ts";
 import { groupBy } from "../../model/grouping.ts";
 import { textOf } from "../../model/parsed.ts";
-import { accountOf, addGap, type Draft, distinctNames, newDraft } from "../bi/draft.ts";
-import { itemsOf, recordOf } from "../documents/loose.ts";
-import { unreadable } from "../failure.ts";
-import type { Finding, ScanContext, SourceFile } from "../source.ts";
-import { parseYamlParts } from "../yaml.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import { itemsOf, recordOf } from "../../source-kit/formats/loose.ts";
+import { parseYamlParts } from "../../source-kit/formats/yaml.ts";
+import { accountOf, addGap, type Draft, distinctNames, newDraft } from "../../source-kit/frames/account.ts";
+import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { addDashboard, queryOf, type Tile } from "./dashboards.ts";
 import { type Entry, type Library, LOOKER, libraryOf } from "./library.ts";
 import { parseLookml, valueAt } from "./lookml.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { onFirstUse } from "../documents/first-use.ts";
-import { httpOptions } from "../http.ts";
-import { text } from "../options.ts";
-import type { System } from "../source.ts";
+import { onFirstUse } from "../../source-kit/first-use.ts";
+import { text } from "../../source-kit/options.ts";
+import { httpOptions } from "../../source-kit/servers/http.ts";
+import type { System } from "../../source-kit/source.ts";
 
 const options = httpOptions.extend({
   clientId: text,

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { groupBy } from "../../model/grouping.ts";
+import { nearestFiles } from "../../source-kit/files/nearest.ts";
+import { distinctNames, once } from "../../source-kit/frames/account.ts";
+import { type Warehouse, warehouseOf } from "../../source-kit/names/warehouse.ts";
+import type { Settings, SourceFile } from "../../source-kit/source.ts";
 import { detectDialect } from "../../sql/index.ts";
-import { distinctNames, once } from "../bi/draft.ts";
-import { type Warehouse, warehouseOf } from "../bi/warehouse.ts";
-import { nearestFiles } from "../files/nearest.ts";
-import type { Settings, SourceFile } from "../source.ts";
 import { type Block, blockAt, blocksAt, overlaid, valueAt } from "./lookml.ts";
 import { type Project, referencesIn, type View, viewNameOf, viewOf } from "./project.ts";
 

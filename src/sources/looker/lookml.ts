@@ -1,4 +1,4 @@
-import { lineFinder } from "../documents/lines.ts";
+import { lineFinder } from "../../source-kit/formats/lines.ts";
 
 /** `key: value`, `key: [items]`, or `key: value { children }`. The pairs in a list are its children. */
 export interface Block {

@@ -1,5 +1,5 @@
 import type { AssetName } from "../../model/assets.ts";
-import type { Warehouse } from "../bi/warehouse.ts";
+import type { Warehouse } from "../../source-kit/names/warehouse.ts";
 import { type Block, blockAt, blocksAt, valueAt } from "./lookml.ts";
 
 /** A view with all that extends and refines it. */

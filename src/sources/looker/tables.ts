@@ -1,9 +1,18 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { addAsset, addGap, type Draft } from "../bi/draft.ts";
-import { EMPTY, type Field, type Frame, frameOf, originsIn, stacked, withFields, withOnly } from "../bi/frame.ts";
-import { addQuery, readExpression, sqlLogic } from "../bi/queries.ts";
-import { nameParts, tableIn } from "../bi/warehouse.ts";
+import { addAsset, addGap, type Draft } from "../../source-kit/frames/account.ts";
+import {
+  EMPTY,
+  type Field,
+  type Frame,
+  frameOf,
+  originsIn,
+  stacked,
+  withFields,
+  withOnly,
+} from "../../source-kit/frames/frame.ts";
+import { addQuery, readExpression, sqlLogic } from "../../source-kit/frames/queries.ts";
+import { nameParts, tableIn } from "../../source-kit/names/warehouse.ts";
 import { describeUnknown, frameOfQuery } from "./explores.ts";
 import { choosesTable, RUN_TIME, renderings, withoutRunTime } from "./liquid.ts";
 import { type Block, blockAt, blocksAt, valueAt } from "./lookml.ts";

@@ -1,8 +1,8 @@
 import type { How } from "../../model/columns.ts";
-import { addAsset, addGap, type Draft, once } from "../bi/draft.ts";
-import { copyOf, EMPTY, frameOf, type Origin, originsIn, through, withOnly } from "../bi/frame.ts";
-import { readExpression } from "../bi/queries.ts";
-import { tableIn } from "../bi/warehouse.ts";
+import { addAsset, addGap, type Draft, once } from "../../source-kit/frames/account.ts";
+import { copyOf, EMPTY, frameOf, type Origin, originsIn, through, withOnly } from "../../source-kit/frames/frame.ts";
+import { readExpression } from "../../source-kit/frames/queries.ts";
+import { tableIn } from "../../source-kit/names/warehouse.ts";
 import { describeUnknown } from "./explores.ts";
 import { renderings, withoutRunTime } from "./liquid.ts";
 import { type Block, blockAt, blocksAt, valueAt } from "./lookml.ts";

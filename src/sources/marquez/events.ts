@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { formatTime, parseDuration } from "../../model/time.ts";
-import { HttpClient, httpOptions } from "../http.ts";
-import type { Finding, ScanContext } from "../source.ts";
+import { HttpClient, httpOptions } from "../../source-kit/servers/http.ts";
+import type { Finding, ScanContext } from "../../source-kit/source.ts";
 
 export const marquezOptions = httpOptions.extend({
   /** Only events of this last span. Without it, all. */

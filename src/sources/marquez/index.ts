@@ -1,4 +1,4 @@
-import type { System } from "../source.ts";
+import type { System } from "../../source-kit/source.ts";
 import { marquezOptions, readEvents } from "./events.ts";
 
 export const marquez: System = {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { maybeList, maybeText } from "../../source-kit/formats/loose.ts";
 import {
   accountOf,
   addAsset,
@@ -9,12 +10,11 @@ import {
   newDraft,
   once,
   type Shown,
-} from "../bi/draft.ts";
-import { decidedBy } from "../bi/frame.ts";
-import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../bi/server.ts";
-import { maybeList, maybeText } from "../documents/loose.ts";
-import { type HttpClient, type HttpRequest, inParallel } from "../http.ts";
-import type { Finding, Probe, ScanContext } from "../source.ts";
+} from "../../source-kit/frames/account.ts";
+import { decidedBy } from "../../source-kit/frames/frame.ts";
+import { type HttpClient, type HttpRequest, inParallel } from "../../source-kit/servers/http.ts";
+import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../../source-kit/servers/sign-in.ts";
+import type { Finding, Probe, ScanContext } from "../../source-kit/source.ts";
 import { addCard, cardShape, fieldsNamedIn, kindOfCard } from "./cards.ts";
 import { databases, readCatalog } from "./catalog.ts";
 import type { MetabaseOptions } from "./index.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { AssetKind, AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { addAsset, addGap, type Draft, type Shown } from "../bi/draft.ts";
-import { copyOf, decidedBy, EMPTY, type Frame, frameOf, type Origin, withOnly } from "../bi/frame.ts";
-import { addQuery, sqlLogic } from "../bi/queries.ts";
-import { itemsOf, maybeText, recordOf } from "../documents/loose.ts";
+import { itemsOf, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
+import { addAsset, addGap, type Draft, type Shown } from "../../source-kit/frames/account.ts";
+import { copyOf, decidedBy, EMPTY, type Frame, frameOf, type Origin, withOnly } from "../../source-kit/frames/frame.ts";
+import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
 import type { Catalog } from "./catalog.ts";
 import { frameOfQuery } from "./mbql.ts";
 

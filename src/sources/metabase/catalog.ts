@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import { textOf } from "../../model/parsed.ts";
-import { tableIn, type Warehouse, warehouseOf } from "../bi/warehouse.ts";
-import { maybeList, maybeText, recordOf } from "../documents/loose.ts";
-import type { HttpClient } from "../http.ts";
-import type { Settings } from "../source.ts";
+import { maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
+import { tableIn, type Warehouse, warehouseOf } from "../../source-kit/names/warehouse.ts";
+import type { HttpClient } from "../../source-kit/servers/http.ts";
+import type { Settings } from "../../source-kit/source.ts";
 
 export interface Table {
   readonly asset: AssetName;

@@ -1,5 +1,6 @@
 import type { How } from "../../model/columns.ts";
 import { isRecord, textOf } from "../../model/parsed.ts";
+import { itemsOf, recordOf } from "../../source-kit/formats/loose.ts";
 import {
   alsoReading,
   copyOf,
@@ -12,8 +13,7 @@ import {
   originsIn,
   through,
   withOnly,
-} from "../bi/frame.ts";
-import { itemsOf, recordOf } from "../documents/loose.ts";
+} from "../../source-kit/frames/frame.ts";
 import type { Catalog } from "./catalog.ts";
 
 type Stage = Record<string, unknown>;

@@ -1,11 +1,11 @@
 import { messageOf } from "../../model/failure.ts";
 import { SECOND } from "../../model/time.ts";
-import { serverAt } from "../databases.ts";
-import type { ScanContext } from "../source.ts";
-import { tlsSettings } from "../tls.ts";
-import { type AddressOptions, addressOf } from "../warehouse/address.ts";
-import type { Warehouse } from "../warehouse/live.ts";
-import { columnKey, type Row, rowOf } from "../warehouse/rows.ts";
+import { columnKey, type Row, rowOf } from "../../source-kit/formats/rows.ts";
+import { serverAt } from "../../source-kit/names/databases.ts";
+import { tlsSettings } from "../../source-kit/servers/tls.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
+import { type AddressOptions, addressOf } from "../../source-kit/warehouses/address.ts";
+import type { Warehouse } from "../../source-kit/warehouses/live.ts";
 import { addMysqlRow } from "./log.ts";
 import { catalogViews, digestView } from "./views.ts";
 

@@ -1,7 +1,7 @@
-import type { History } from "../warehouse/history.ts";
-import type { Origin, Platform } from "../warehouse/platform.ts";
-import { eachLine } from "../warehouse/records.ts";
-import { type Row, textIn } from "../warehouse/rows.ts";
+import { eachLine } from "../../source-kit/formats/records.ts";
+import { type Row, textIn } from "../../source-kit/formats/rows.ts";
+import type { History } from "../../source-kit/warehouses/history.ts";
+import type { Origin, Platform } from "../../source-kit/warehouses/platform.ts";
 import { fromDigest } from "./views.ts";
 
 const BANNER = /^.*, Version: .* started with:$|^Tcp port: \d+|^Time\s+Id\s+Command\s+Argument$/;

@@ -1,5 +1,5 @@
-import { literal, type View } from "../warehouse/live.ts";
-import { type Row, textIn } from "../warehouse/rows.ts";
+import { type Row, textIn } from "../../source-kit/formats/rows.ts";
+import { literal, type View } from "../../source-kit/warehouses/live.ts";
 
 function within(column: string, database: string | undefined): string {
   return database

@@ -1,4 +1,4 @@
-import type { System } from "../source.ts";
+import type { System } from "../../source-kit/source.ts";
 import { readEventFiles } from "./read.ts";
 import { isEventFile } from "./recognise.ts";
 

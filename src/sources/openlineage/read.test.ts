@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { CORPUS, hasCorpus } from "../../../test/corpus.ts";
-import { folderWith, scan } from "../files/fixtures/scan.ts";
+import { folderWith, scan } from "../../source-kit/files/fixtures/scan.ts";
 
 const EVENTS = ["a", 'b"}{', "c"].map((name) => ({
   eventTime: "2026-01-01T00:00:00Z",

@@ -1,6 +1,6 @@
 import type { Gap } from "../../model/gaps.ts";
-import { unreadable } from "../failure.ts";
-import type { Finding, SourceFile } from "../source.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import type { Finding, SourceFile } from "../../source-kit/source.ts";
 import { splitObjects } from "./split.ts";
 
 const MAX_GAPS_A_FILE = 100;

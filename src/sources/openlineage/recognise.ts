@@ -1,5 +1,5 @@
-import { firstKeys } from "../json.ts";
-import type { SourceFile } from "../source.ts";
+import { firstKeys } from "../../source-kit/formats/json.ts";
+import type { SourceFile } from "../../source-kit/source.ts";
 
 const LINE_EXTENSIONS: ReadonlySet<string> = new Set(["json", "jsonl", "ndjson", "log"]);
 const LINES_TRIED = 20;

@@ -1,4 +1,4 @@
-import { countLineEnds, type Parsed, parseJson } from "../json.ts";
+import { countLineEnds, type Parsed, parseJson } from "../../source-kit/formats/json.ts";
 import { listStart } from "./recognise.ts";
 
 export type Piece = Parsed & { readonly line: number };

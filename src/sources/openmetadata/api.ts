@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { Draft } from "../catalogs/draft.ts";
-import { type HttpClient, type HttpRequest, inParallel } from "../http.ts";
-import type { ScanContext } from "../source.ts";
-import { type Api, label, settings } from "../syncs/api.ts";
+import { Draft } from "../../source-kit/catalogs/import.ts";
+import { type Api, label, settings } from "../../source-kit/servers/api.ts";
+import { type HttpClient, type HttpRequest, inParallel } from "../../source-kit/servers/http.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
 import { importEntities } from "./lineage.ts";
 
 /** Each type of entity, with the route that lists it. */

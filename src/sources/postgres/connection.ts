@@ -1,12 +1,12 @@
 import { messageOf } from "../../model/failure.ts";
 import { factsOf } from "../../model/namespaces.ts";
 import { SECOND } from "../../model/time.ts";
-import { serverAt } from "../databases.ts";
-import type { ScanContext } from "../source.ts";
-import { tlsSettings } from "../tls.ts";
-import { type AddressOptions, addressOf } from "../warehouse/address.ts";
-import type { Warehouse } from "../warehouse/live.ts";
-import type { Row } from "../warehouse/rows.ts";
+import type { Row } from "../../source-kit/formats/rows.ts";
+import { serverAt } from "../../source-kit/names/databases.ts";
+import { tlsSettings } from "../../source-kit/servers/tls.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
+import { type AddressOptions, addressOf } from "../../source-kit/warehouses/address.ts";
+import type { Warehouse } from "../../source-kit/warehouses/live.ts";
 
 /** Not allowed; no such table; an extension that is created and not loaded. */
 const REFUSALS: ReadonlySet<unknown> = new Set(["42501", "42P01", "55000"]);

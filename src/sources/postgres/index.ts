@@ -1,7 +1,7 @@
-import type { System } from "../source.ts";
-import { addressOptions } from "../warehouse/address.ts";
-import { exportsOf } from "../warehouse/files.ts";
-import { warehouseReader } from "../warehouse/live.ts";
+import type { System } from "../../source-kit/source.ts";
+import { addressOptions } from "../../source-kit/warehouses/address.ts";
+import { exportsOf } from "../../source-kit/warehouses/files.ts";
+import { warehouseReader } from "../../source-kit/warehouses/live.ts";
 import { POSTGRES } from "./log.ts";
 import { openPostgres } from "./views.ts";
 

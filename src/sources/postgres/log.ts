@@ -1,9 +1,9 @@
 import { isRecord } from "../../model/parsed.ts";
-import { plainLog } from "../documents/lines.ts";
-import { parseJson } from "../json.ts";
-import type { Platform } from "../warehouse/platform.ts";
-import { eachCsvRecord, eachLine } from "../warehouse/records.ts";
-import type { Row } from "../warehouse/rows.ts";
+import { parseJson } from "../../source-kit/formats/json.ts";
+import { plainLog } from "../../source-kit/formats/lines.ts";
+import { eachCsvRecord, eachLine } from "../../source-kit/formats/records.ts";
+import type { Row } from "../../source-kit/formats/rows.ts";
+import type { Platform } from "../../source-kit/warehouses/platform.ts";
 
 // https://www.postgresql.org/docs/current/runtime-config-logging.html
 const TIME = String.raw`\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?(?: [A-Z]+| [+-]\d+)?`;

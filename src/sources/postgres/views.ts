@@ -1,8 +1,8 @@
-import { serverAt } from "../databases.ts";
-import type { ScanContext } from "../source.ts";
-import type { AddressOptions } from "../warehouse/address.ts";
-import type { View, Warehouse } from "../warehouse/live.ts";
-import { type Row, textIn } from "../warehouse/rows.ts";
+import { type Row, textIn } from "../../source-kit/formats/rows.ts";
+import { serverAt } from "../../source-kit/names/databases.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
+import type { AddressOptions } from "../../source-kit/warehouses/address.ts";
+import type { View, Warehouse } from "../../source-kit/warehouses/live.ts";
 import { connectPostgres } from "./connection.ts";
 
 // pg_catalog shows every table to every role, where information_schema shows only those that it may read.

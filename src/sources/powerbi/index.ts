@@ -1,5 +1,5 @@
-import { onFirstUse } from "../documents/first-use.ts";
-import type { SourceFile, System } from "../source.ts";
+import { onFirstUse } from "../../source-kit/first-use.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 
 function recognises({ extension, place }: SourceFile, head: string): boolean {
   // TMDLScripts holds the scratch tabs of the editor, which are no part of the model.

@@ -1,6 +1,6 @@
 import type { How } from "../../model/columns.ts";
 import { isRecord, textOf } from "../../model/parsed.ts";
-import { itemsOf, recordOf, unquoted } from "../documents/loose.ts";
+import { itemsOf, recordOf, unquoted } from "../../source-kit/formats/loose.ts";
 
 /** A field that a report names. */
 export interface Use {

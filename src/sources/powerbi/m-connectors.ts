@@ -1,5 +1,5 @@
-import { EMPTY } from "../bi/frame.ts";
-import { type Connection, connectionOfKeys, fileNamed } from "../bi/warehouse.ts";
+import { EMPTY } from "../../source-kit/frames/frame.ts";
+import { type Connection, connectionOfKeys, fileNamed } from "../../source-kit/names/warehouse.ts";
 import { type Host, optionIn, type Server, table, textIn, UNKNOWN, type Value } from "./m-values.ts";
 
 const DATABASE = /^(\w+)\.(?:Databases?|Catalogs)$/;

@@ -1,5 +1,5 @@
-import { once } from "../bi/draft.ts";
-import { EMPTY, type Frame, obscured, originsIn, stacked } from "../bi/frame.ts";
+import { once } from "../../source-kit/frames/account.ts";
+import { EMPTY, type Frame, obscured, originsIn, stacked } from "../../source-kit/frames/frame.ts";
 import { connect, entryOf, navigate } from "./m-connectors.ts";
 import type { Bindings, Expression } from "./m-syntax.ts";
 import { applyStep } from "./m-tables.ts";

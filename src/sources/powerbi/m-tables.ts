@@ -13,7 +13,7 @@ import {
   withFields,
   withOnly,
   without,
-} from "../bi/frame.ts";
+} from "../../source-kit/frames/frame.ts";
 import { asTable, computed, type Host, itemsIn, namesIn, type Table, table, textIn, type Value } from "./m-values.ts";
 
 /** Gives undefined where its arguments are computed. */

@@ -1,8 +1,8 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { GapKind } from "../../model/gaps.ts";
-import { alsoReading, EMPTY, type Frame, frameOf, type Origin, obscured } from "../bi/frame.ts";
-import { type Connection, tableIn, warehouseOf } from "../bi/warehouse.ts";
-import type { Settings } from "../source.ts";
+import { alsoReading, EMPTY, type Frame, frameOf, type Origin, obscured } from "../../source-kit/frames/frame.ts";
+import { type Connection, tableIn, warehouseOf } from "../../source-kit/names/warehouse.ts";
+import type { Settings } from "../../source-kit/source.ts";
 
 export interface Table {
   readonly kind: "table";

@@ -1,6 +1,6 @@
 import type { Evidence } from "../../model/claims.ts";
 import { sameColumn } from "../../model/column-paths.ts";
-import { addAsset, addGap, type Draft, once } from "../bi/draft.ts";
+import { addAsset, addGap, type Draft, once } from "../../source-kit/frames/account.ts";
 import {
   alsoReading,
   decidedBy,
@@ -11,8 +11,8 @@ import {
   originsIn,
   through,
   withOnly,
-} from "../bi/frame.ts";
-import type { Settings } from "../source.ts";
+} from "../../source-kit/frames/frame.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { aggregates, definitionIn } from "./dax.ts";
 import { isAutomaticCalendar, type Names, VALUE } from "./names.ts";
 import { frameOfPartitions } from "./partitions.ts";

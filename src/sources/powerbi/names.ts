@@ -1,7 +1,7 @@
 import type { AssetName } from "../../model/assets.ts";
 import { sameColumn } from "../../model/column-paths.ts";
-import { once } from "../bi/draft.ts";
-import { copyOf, type Origin } from "../bi/frame.ts";
+import { once } from "../../source-kit/frames/account.ts";
+import { copyOf, type Origin } from "../../source-kit/frames/frame.ts";
 import { type Reference, referencesIn } from "./dax.ts";
 import type { Model, ModelTable } from "./tabular.ts";
 

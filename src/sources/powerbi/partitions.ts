@@ -1,11 +1,11 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { messageOf } from "../../model/failure.ts";
-import { addGap, type Draft, once } from "../bi/draft.ts";
-import { EMPTY, type Frame, frameOf, stacked } from "../bi/frame.ts";
-import { addQuery, sqlLogic } from "../bi/queries.ts";
-import { connectionOfKeys, fileNamed, tableIn, warehouseOf } from "../bi/warehouse.ts";
-import type { Settings } from "../source.ts";
+import { addGap, type Draft, once } from "../../source-kit/frames/account.ts";
+import { EMPTY, type Frame, frameOf, stacked } from "../../source-kit/frames/frame.ts";
+import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
+import { connectionOfKeys, fileNamed, tableIn, warehouseOf } from "../../source-kit/names/warehouse.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { evaluate, loaded, type Scope } from "./m-evaluate.ts";
 import { parseM } from "./m-syntax.ts";
 import { type Host, UNKNOWN, type Value } from "./m-values.ts";

@@ -1,8 +1,15 @@
 import type { AssetName } from "../../model/assets.ts";
 import { kindOf } from "../../model/columns.ts";
 import { groupBy } from "../../model/grouping.ts";
-import { addAsset, addGap, type Draft, distinctNames, frameOfCharts, type Shown } from "../bi/draft.ts";
-import { copyOf, decidedBy, frameOfFields, type Origin, through } from "../bi/frame.ts";
+import {
+  addAsset,
+  addGap,
+  type Draft,
+  distinctNames,
+  frameOfCharts,
+  type Shown,
+} from "../../source-kit/frames/account.ts";
+import { copyOf, decidedBy, frameOfFields, type Origin, through } from "../../source-kit/frames/frame.ts";
 import type { Layout, Use, Visual } from "./layout.ts";
 import { originsOfDax } from "./model.ts";
 import { isAutomaticCalendar, type Names, POWER_BI, VALUE } from "./names.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { maybeList, maybeText } from "../documents/loose.ts";
+import { maybeList, maybeText } from "../../source-kit/formats/loose.ts";
 
 /** A `.bim` file gives a long text as a list of its lines. */
 const lines = z.preprocess((value) => (Array.isArray(value) ? value.join("\n") : value), maybeText);

@@ -1,6 +1,6 @@
 import type { AssetName } from "../../model/assets.ts";
 import { KAFKA } from "../../model/streams.ts";
-import { EMPTY, type Frame, frameOf, obscured, selected, stacked } from "../bi/frame.ts";
+import { EMPTY, type Frame, frameOf, obscured, selected, stacked } from "../../source-kit/frames/frame.ts";
 import {
   type Connection,
   connectionOfKeys,
@@ -8,7 +8,7 @@ import {
   platformOf,
   type Warehouse,
   warehouseOf,
-} from "../bi/warehouse.ts";
+} from "../../source-kit/names/warehouse.ts";
 import { filesNamed, isDatabase, isSql, type Job, read, runSql, sparkWarehouse, tablesNamed, write } from "./job.ts";
 import { pandasRows } from "./pandas.ts";
 import {

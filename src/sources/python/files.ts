@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { messageOf } from "../../model/failure.ts";
-import { accountOf, addGap, newDraft, once } from "../bi/draft.ts";
-import { platformOf, warehouseOf } from "../bi/warehouse.ts";
-import { unreadable } from "../failure.ts";
-import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import { accountOf, addGap, newDraft, once } from "../../source-kit/frames/account.ts";
+import { platformOf, warehouseOf } from "../../source-kit/names/warehouse.ts";
+import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { isSqlFile } from "../sql/recognise.ts";
 import { interpret, type Session } from "./interpreter.ts";
 import { finish, isDatabase, isSql, type Job, runSql } from "./job.ts";

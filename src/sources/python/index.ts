@@ -1,5 +1,5 @@
-import { onFirstUse } from "../documents/first-use.ts";
-import type { SourceFile, System } from "../source.ts";
+import { onFirstUse } from "../../source-kit/first-use.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 
 /** Databricks saves a notebook of any language with this first line. Those in SQL are read as SQL files are. */
 function recognises({ extension }: SourceFile, head: string): boolean {

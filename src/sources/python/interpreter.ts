@@ -1,5 +1,5 @@
 import type { Evidence } from "../../model/claims.ts";
-import { EMPTY } from "../bi/frame.ts";
+import { EMPTY } from "../../source-kit/frames/frame.ts";
 import { defineView, isSql, sparkWarehouse, tablesNamed, write } from "./job.ts";
 import { attributeOf, callValue, methodOf, type World } from "./library.ts";
 import { operate, turnsOver } from "./operators.ts";

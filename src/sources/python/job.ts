@@ -1,12 +1,12 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Basis, Evidence } from "../../model/claims.ts";
 import { ANY_DATABASE, factsOf } from "../../model/namespaces.ts";
+import { addAsset, addFlow, addGap, type Draft } from "../../source-kit/frames/account.ts";
+import { assetKey, EMPTY, type Frame, frameOf, obscured, stacked } from "../../source-kit/frames/frame.ts";
+import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
+import { fileNamed, nameParts, tableIn, type Warehouse } from "../../source-kit/names/warehouse.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { detectDialect } from "../../sql/index.ts";
-import { addAsset, addFlow, addGap, type Draft } from "../bi/draft.ts";
-import { assetKey, EMPTY, type Frame, frameOf, obscured, stacked } from "../bi/frame.ts";
-import { addQuery, sqlLogic } from "../bi/queries.ts";
-import { fileNamed, nameParts, tableIn, type Warehouse } from "../bi/warehouse.ts";
-import type { Settings } from "../source.ts";
 import { HOLE, textsOf, type Value } from "./values.ts";
 
 type Place = Pick<Evidence, "file" | "line">;

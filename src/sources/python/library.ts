@@ -1,4 +1,4 @@
-import { EMPTY, frameOfFields, obscured } from "../bi/frame.ts";
+import { EMPTY, frameOfFields, obscured } from "../../source-kit/frames/frame.ts";
 import { access, warehouseOpened, writeRows } from "./access.ts";
 import type { Job } from "./job.ts";
 import { concat, pandasMethod, pandasRows, rowsOf, seriesMethod, seriesOf } from "./pandas.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { groupBy } from "../../model/grouping.ts";
-import type { SourceFile } from "../source.ts";
+import type { SourceFile } from "../../source-kit/source.ts";
 import { type Text, text } from "./values.ts";
 
 /** Finds the file that an import names, among those of the scan. */

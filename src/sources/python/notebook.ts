@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { checked, maybeText } from "../documents/loose.ts";
-import { parseJson } from "../json.ts";
-import type { SourceFile } from "../source.ts";
+import { parseJson } from "../../source-kit/formats/json.ts";
+import { checked, maybeText } from "../../source-kit/formats/loose.ts";
+import type { SourceFile } from "../../source-kit/source.ts";
 
 /** A file as one Python program. */
 export interface Program {

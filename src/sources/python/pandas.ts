@@ -13,7 +13,7 @@ import {
   withFields,
   withOnly,
   without,
-} from "../bi/frame.ts";
+} from "../../source-kit/frames/frame.ts";
 import { columnMethod, fieldsOf, grouped, howOf, joinOf } from "./spark.ts";
 import {
   argument,

@@ -14,8 +14,8 @@ import {
   withFields,
   withOnly,
   without,
-} from "../bi/frame.ts";
-import { readExpression } from "../bi/queries.ts";
+} from "../../source-kit/frames/frame.ts";
+import { readExpression } from "../../source-kit/frames/queries.ts";
 import { defineView, type Job, sparkWarehouse } from "./job.ts";
 import {
   argument,

@@ -1,6 +1,6 @@
 import type { SyntaxNode, Tree } from "@lezer/common";
 import { parser } from "@lezer/python";
-import { lineFinder } from "../documents/lines.ts";
+import { lineFinder } from "../../source-kit/formats/lines.ts";
 import type { Argument, Definition, Expression, Statement } from "./tree.ts";
 
 const NOTHING: Expression = { kind: "operation", operator: "", operands: [] };

@@ -1,8 +1,17 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { distinctBy } from "../../model/grouping.ts";
-import { alsoReading, EMPTY, type Frame, type Origin, obscured, originsIn, stacked, through } from "../bi/frame.ts";
-import type { Warehouse } from "../bi/warehouse.ts";
+import {
+  alsoReading,
+  EMPTY,
+  type Frame,
+  type Origin,
+  obscured,
+  originsIn,
+  stacked,
+  through,
+} from "../../source-kit/frames/frame.ts";
+import type { Warehouse } from "../../source-kit/names/warehouse.ts";
 
 /** Stands in a text for a part that is known only at run time. */
 export const HOLE = "\u{e000}";

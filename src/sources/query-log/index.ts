@@ -1,6 +1,6 @@
-import type { System } from "../source.ts";
-import { readExports } from "../warehouse/exports.ts";
-import { isExport } from "../warehouse/headings.ts";
+import type { System } from "../../source-kit/source.ts";
+import { readExports } from "../../source-kit/warehouses/exports.ts";
+import { isExport } from "../../source-kit/warehouses/headings.ts";
 
 export const queryLog: System = {
   type: "query-log",

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { sourced } from "../../../test/support/stand-in.ts";
 import { toCsv } from "../../model/csv.ts";
-import { scan } from "../files/fixtures/scan.ts";
-import { fingerprint } from "../warehouse/fingerprint.ts";
-import { eachCsvRecord, eachJsonRecord } from "../warehouse/records.ts";
+import { scan } from "../../source-kit/files/fixtures/scan.ts";
+import { eachCsvRecord, eachJsonRecord } from "../../source-kit/formats/records.ts";
+import { fingerprint } from "../../source-kit/warehouses/fingerprint.ts";
 
 const REQUEST = { paths: ["."], dialect: "postgres" };
 

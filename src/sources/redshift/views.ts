@@ -1,11 +1,11 @@
 import { DAY, formatTime, MINUTE } from "../../model/time.ts";
+import { numberIn, type Row, textIn } from "../../source-kit/formats/rows.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
+import type { AddressOptions } from "../../source-kit/warehouses/address.ts";
+import type { History } from "../../source-kit/warehouses/history.ts";
+import type { View, Warehouse } from "../../source-kit/warehouses/live.ts";
+import type { Origin, Platform } from "../../source-kit/warehouses/platform.ts";
 import { connectPostgres } from "../postgres/connection.ts";
-import type { ScanContext } from "../source.ts";
-import type { AddressOptions } from "../warehouse/address.ts";
-import type { History } from "../warehouse/history.ts";
-import type { View, Warehouse } from "../warehouse/live.ts";
-import type { Origin, Platform } from "../warehouse/platform.ts";
-import { numberIn, type Row, textIn } from "../warehouse/rows.ts";
 
 // https://docs.aws.amazon.com/redshift/latest/dg/cm_chap_system-tables.html
 const advice = "Run: grant role sys:monitor to <user>, and grant usage on each schema and select on its tables.";

@@ -1,4 +1,4 @@
-import type { System } from "../source.ts";
+import type { System } from "../../source-kit/source.ts";
 import { registryOptions, scanRegistry } from "./api.ts";
 import { isSchemaFile, readSchemaFiles } from "./files.ts";
 

@@ -1,6 +1,6 @@
 import type { Contract } from "../../model/streams.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { isTopicName } from "../kafka/names.ts";
-import type { Settings } from "../source.ts";
 
 export interface Use {
   readonly topic: string;

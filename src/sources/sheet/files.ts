@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { accountOf, type Draft, newDraft } from "../bi/draft.ts";
-import { causeOf, unreadable } from "../failure.ts";
-import { folderTree } from "../files/folder.ts";
-import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { causeOf, unreadable } from "../../source-kit/failure.ts";
+import { folderTree } from "../../source-kit/files/folder.ts";
+import { accountOf, type Draft, newDraft } from "../../source-kit/frames/account.ts";
+import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { gridsOf } from "./grid.ts";
 import type { SheetOptions } from "./index.ts";
 import { addMapping } from "./mapping.ts";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { parse } from "csv-parse/sync";
-import { isZip, membersOf } from "../documents/archive.ts";
-import { childAt, childrenAt, type Element, readXml } from "../documents/xml.ts";
-import type { SourceFile } from "../source.ts";
+import { isZip, membersOf } from "../../source-kit/files/archive.ts";
+import { childAt, childrenAt, type Element, readXml } from "../../source-kit/formats/xml.ts";
+import type { SourceFile } from "../../source-kit/source.ts";
 import { delimiterOf, type Titles } from "./header.ts";
 
 export interface Row {

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { onFirstUse } from "../documents/first-use.ts";
-import { text } from "../options.ts";
-import type { SourceFile, System } from "../source.ts";
+import { onFirstUse } from "../../source-kit/first-use.ts";
+import { text } from "../../source-kit/options.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 import { delimiterOf, ROLES } from "./header.ts";
 
 const options = z.strictObject({

@@ -1,8 +1,8 @@
 import type { AssetName } from "../../model/assets.ts";
 import { dialectNamed } from "../../model/dialects.ts";
-import { nameParts, platformOf } from "../bi/warehouse.ts";
-import { assetTyped } from "../documents/typed-names.ts";
-import type { Settings } from "../source.ts";
+import { assetTyped } from "../../source-kit/names/typed.ts";
+import { nameParts, platformOf } from "../../source-kit/names/warehouse.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import type { Role, Side } from "./header.ts";
 
 /** A row's cells by their roles. A role that the sheet lacks is absent, and an empty cell is "". */

@@ -4,12 +4,12 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { DAY, HOUR } from "../../model/time.ts";
-import { serverAt } from "../databases.ts";
-import { HttpClient, HttpError, httpOptions } from "../http.ts";
-import { oneOrMore, text } from "../options.ts";
-import type { ScanContext } from "../source.ts";
-import { historyOption, type Warehouse } from "../warehouse/live.ts";
-import { columnKey, type Row, rowOf } from "../warehouse/rows.ts";
+import { columnKey, type Row, rowOf } from "../../source-kit/formats/rows.ts";
+import { serverAt } from "../../source-kit/names/databases.ts";
+import { oneOrMore, text } from "../../source-kit/options.ts";
+import { HttpClient, HttpError, httpOptions } from "../../source-kit/servers/http.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
+import { historyOption, type Warehouse } from "../../source-kit/warehouses/live.ts";
 import { addSnowflakeRow } from "./history.ts";
 import { catalogViews, historyViews } from "./views.ts";
 

@@ -3,11 +3,11 @@ import type { AssetName } from "../../model/assets.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
+import { nestedIn, type Row } from "../../source-kit/formats/rows.ts";
+import { withoutRunSuffixes } from "../../source-kit/warehouses/fingerprint.ts";
+import { type History, hasFailed, whoAndWhen } from "../../source-kit/warehouses/history.ts";
+import type { Origin, Platform } from "../../source-kit/warehouses/platform.ts";
 import { withoutCredentials } from "../../sql/secrets.ts";
-import { withoutRunSuffixes } from "../warehouse/fingerprint.ts";
-import { type History, hasFailed, whoAndWhen } from "../warehouse/history.ts";
-import type { Origin, Platform } from "../warehouse/platform.ts";
-import { nestedIn, type Row } from "../warehouse/rows.ts";
 
 // https://docs.snowflake.com/en/sql-reference/account-usage/access_history
 const text = z.string().nullish();

@@ -1,6 +1,6 @@
-import type { System } from "../source.ts";
-import { exportsOf } from "../warehouse/files.ts";
-import { warehouseReader } from "../warehouse/live.ts";
+import type { System } from "../../source-kit/source.ts";
+import { exportsOf } from "../../source-kit/warehouses/files.ts";
+import { warehouseReader } from "../../source-kit/warehouses/live.ts";
 import { openSnowflake, snowflakeOptions } from "./api.ts";
 import { SNOWFLAKE } from "./history.ts";
 

@@ -1,6 +1,6 @@
-import { firstKeys } from "../json.ts";
-import { resultFiles } from "../quality/results.ts";
-import type { SourceFile, System } from "../source.ts";
+import { firstKeys } from "../../source-kit/formats/json.ts";
+import { resultFiles } from "../../source-kit/quality/results.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 import { scanResults } from "./scans.ts";
 
 function recognises({ extension }: SourceFile, head: string): boolean {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { checked } from "../documents/loose.ts";
-import { checkedTable, type Results } from "../quality/results.ts";
-import type { ScanContext } from "../source.ts";
-import { instant, label, settings } from "../syncs/api.ts";
+import { checked } from "../../source-kit/formats/loose.ts";
+import { checkedTable, type Results } from "../../source-kit/quality/results.ts";
+import { instant, label, settings } from "../../source-kit/servers/api.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
 
 const list = z.array(z.unknown());
 const scanShape = z.object({

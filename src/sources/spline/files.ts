@@ -1,10 +1,10 @@
 import type { Claim } from "../../model/claims.ts";
 import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
-import { failure } from "../failure.ts";
-import { parseJson } from "../json.ts";
-import type { Finding, ScanContext, SourceFile } from "../source.ts";
-import { settings } from "../syncs/api.ts";
+import { failure } from "../../source-kit/failure.ts";
+import { parseJson } from "../../source-kit/formats/json.ts";
+import { settings } from "../../source-kit/servers/api.ts";
+import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { claimsOfPlan } from "./plan.ts";
 
 /** A file holds a plan, a list of plans, or one to a line. An event beside a plan says only that it ran. */

@@ -1,4 +1,4 @@
-import type { SourceFile, System } from "../source.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 import { readPlans } from "./files.ts";
 
 function recognises({ extension }: SourceFile, head: string): boolean {

@@ -3,12 +3,12 @@ import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, type How, kindOf } from "../../model/columns.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
-import { assetOn } from "../catalogs/names.ts";
-import { databaseAt, qualified } from "../databases.ts";
-import { checked, maybeList } from "../documents/loose.ts";
-import type { Settings } from "../source.ts";
-import { key, label, settings } from "../syncs/api.ts";
-import { type Row, textIn } from "../warehouse/rows.ts";
+import { assetOn } from "../../source-kit/catalogs/names.ts";
+import { checked, maybeList } from "../../source-kit/formats/loose.ts";
+import { type Row, textIn } from "../../source-kit/formats/rows.ts";
+import { databaseAt, qualified } from "../../source-kit/names/databases.ts";
+import { key, label, settings } from "../../source-kit/servers/api.ts";
+import type { Settings } from "../../source-kit/source.ts";
 
 const operation = z.object({
   id: key,

@@ -1,4 +1,4 @@
-import type { System } from "../source.ts";
+import type { System } from "../../source-kit/source.ts";
 import { readSqlFiles } from "./read.ts";
 import { isSqlFile } from "./recognise.ts";
 

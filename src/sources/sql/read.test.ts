@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { folderWith, scan } from "../files/fixtures/scan.ts";
+import { folderWith, scan } from "../../source-kit/files/fixtures/scan.ts";
 
 test("a file is one account, in the dialect of the given namespace", async () => {
   const folder = folderWith({ "a.sql": "select a from t" });

@@ -1,11 +1,11 @@
 import { type Dialect, dialectNamed, platformOfDialect } from "../../model/dialects.ts";
 import type { SqlLogic } from "../../model/logic.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import type { Finding, ScanContext, Settings, SourceFile } from "../../source-kit/source.ts";
 import { detectDialect } from "../../sql/index.ts";
-import { unreadable } from "../failure.ts";
 import { flinkSql } from "../flink/tables.ts";
 import { ksql } from "../ksqldb/tables.ts";
-import type { Finding, ScanContext, Settings, SourceFile } from "../source.ts";
 import { readScripts, scriptsAmong } from "./stream-scripts.ts";
 
 export async function* readSqlFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {

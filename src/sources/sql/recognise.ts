@@ -1,4 +1,4 @@
-import type { SourceFile } from "../source.ts";
+import type { SourceFile } from "../../source-kit/source.ts";
 
 const SQL_EXTENSIONS: ReadonlySet<string> = new Set(
   "sql ddl dml hql psql pgsql plsql tsql mysql bqsql bq ksql pks pkb prc".split(" "),

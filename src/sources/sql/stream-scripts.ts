@@ -3,8 +3,8 @@ import { type Claim, HEARSAY } from "../../model/claims.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import type { LocalTable, StreamSqlLogic } from "../../model/logic.ts";
+import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
 import { sqlLineage, type TableName } from "../../sql/index.ts";
-import type { Finding, Settings, SourceFile } from "../source.ts";
 import { blank, unquoted, withoutComments, withoutSecrets } from "./statements.ts";
 import {
   type Binding,

@@ -1,10 +1,10 @@
 import { basename, resolve } from "node:path";
 import type Sqlite from "better-sqlite3";
 import { messageOf } from "../../model/failure.ts";
-import { serverAt } from "../databases.ts";
-import type { ScanContext } from "../source.ts";
-import type { View, Warehouse } from "../warehouse/live.ts";
-import type { Row } from "../warehouse/rows.ts";
+import type { Row } from "../../source-kit/formats/rows.ts";
+import { serverAt } from "../../source-kit/names/databases.ts";
+import type { ScanContext } from "../../source-kit/source.ts";
+import type { View, Warehouse } from "../../source-kit/warehouses/live.ts";
 
 const advice = "Check that path names a SQLite file.";
 const OWN = "m.name not like 'sqlite\\_%' escape '\\'";

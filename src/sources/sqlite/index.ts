@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { text } from "../options.ts";
-import type { System } from "../source.ts";
-import { warehouseReader } from "../warehouse/live.ts";
+import { text } from "../../source-kit/options.ts";
+import type { System } from "../../source-kit/source.ts";
+import { warehouseReader } from "../../source-kit/warehouses/live.ts";
 import { openSqlite } from "./file.ts";
 
 export const sqlite: System = {

@@ -1,9 +1,9 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { type Frame, frameOf } from "../bi/frame.ts";
-import { addQuery, sqlLogic } from "../bi/queries.ts";
-import { fileNamed, nameParts, tableIn, type Warehouse } from "../bi/warehouse.ts";
-import { childAt, childrenAt, type Element } from "../documents/xml.ts";
+import { childAt, childrenAt, type Element } from "../../source-kit/formats/xml.ts";
+import { type Frame, frameOf } from "../../source-kit/frames/frame.ts";
+import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
+import { fileNamed, nameParts, tableIn, type Warehouse } from "../../source-kit/names/warehouse.ts";
 import { type Task, targetOf, textOf } from "./connections.ts";
 import { settingOf } from "./settings.ts";
 

@@ -1,10 +1,16 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { ANY_DATABASE } from "../../model/namespaces.ts";
-import { addGap, type Draft } from "../bi/draft.ts";
-import { connectionKeys, connectionOfKeys, fileNamed, type Warehouse, warehouseOf } from "../bi/warehouse.ts";
-import { childAt, type Element } from "../documents/xml.ts";
-import type { Settings } from "../source.ts";
+import { childAt, type Element } from "../../source-kit/formats/xml.ts";
+import { addGap, type Draft } from "../../source-kit/frames/account.ts";
+import {
+  connectionKeys,
+  connectionOfKeys,
+  fileNamed,
+  type Warehouse,
+  warehouseOf,
+} from "../../source-kit/names/warehouse.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { propertyOf, type Setting, settingOf, type Variables } from "./settings.ts";
 
 /** One task of a package, and what it can see. */

@@ -1,5 +1,6 @@
 import type { How } from "../../model/columns.ts";
-import { addAsset, addFlow, addGap, once } from "../bi/draft.ts";
+import { childrenAt, type Element } from "../../source-kit/formats/xml.ts";
+import { addAsset, addFlow, addGap, once } from "../../source-kit/frames/account.ts";
 import {
   alsoReading,
   assetKey,
@@ -13,9 +14,8 @@ import {
   through,
   withFields,
   withOnly,
-} from "../bi/frame.ts";
-import { sqlLogic } from "../bi/queries.ts";
-import { childrenAt, type Element } from "../documents/xml.ts";
+} from "../../source-kit/frames/frame.ts";
+import { sqlLogic } from "../../source-kit/frames/queries.ts";
 import {
   columnsOf,
   idOf,

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { groupBy } from "../../model/grouping.ts";
-import { accountOf, newDraft } from "../bi/draft.ts";
-import { membersOf, stemOf } from "../documents/archive.ts";
-import { type Element, readXml } from "../documents/xml.ts";
-import { unreadable } from "../failure.ts";
-import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import { membersOf, stemOf } from "../../source-kit/files/archive.ts";
+import { type Element, readXml } from "../../source-kit/formats/xml.ts";
+import { accountOf, newDraft } from "../../source-kit/frames/account.ts";
+import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { addPackage } from "./package.ts";
 import { projectParameters } from "./settings.ts";
 

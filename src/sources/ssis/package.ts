@@ -1,10 +1,10 @@
 import type { AssetName } from "../../model/assets.ts";
-import { addFlow, addGap, type Draft } from "../bi/draft.ts";
-import { frameOf, obscured } from "../bi/frame.ts";
-import { sqlLogic } from "../bi/queries.ts";
-import { nameParts, tableIn } from "../bi/warehouse.ts";
-import { childAt, childrenAt, type Element } from "../documents/xml.ts";
-import type { Settings } from "../source.ts";
+import { childAt, childrenAt, type Element } from "../../source-kit/formats/xml.ts";
+import { addFlow, addGap, type Draft } from "../../source-kit/frames/account.ts";
+import { frameOf, obscured } from "../../source-kit/frames/frame.ts";
+import { sqlLogic } from "../../source-kit/frames/queries.ts";
+import { nameParts, tableIn } from "../../source-kit/names/warehouse.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { type Task, targetOf, textOf } from "./connections.ts";
 import { addDataFlow } from "./data-flow.ts";
 import { assignedIn, membersAt, propertyOf, settingOf, type Variables, variablesIn } from "./settings.ts";

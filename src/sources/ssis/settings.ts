@@ -1,5 +1,5 @@
-import { once } from "../bi/draft.ts";
-import { childAt, childrenAt, descendants, type Element } from "../documents/xml.ts";
+import { childAt, childrenAt, descendants, type Element } from "../../source-kit/formats/xml.ts";
+import { once } from "../../source-kit/frames/account.ts";
 
 /** A value as it stood when the package was saved. */
 export interface Setting {

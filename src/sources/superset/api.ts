@@ -1,11 +1,18 @@
 import { z } from "zod";
 import { addTo, distinctBy } from "../../model/grouping.ts";
-import { accountOf, type Described, type Draft, distinctNames, newDraft, type Shown } from "../bi/draft.ts";
-import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../bi/server.ts";
-import { type Connection, connectionOfUrl } from "../bi/warehouse.ts";
-import { idText, maybeList, maybeText } from "../documents/loose.ts";
-import { HttpClient, HttpError, type HttpRequest, inParallel } from "../http.ts";
-import type { Finding, Probe, ScanContext } from "../source.ts";
+import { idText, maybeList, maybeText } from "../../source-kit/formats/loose.ts";
+import {
+  accountOf,
+  type Described,
+  type Draft,
+  distinctNames,
+  newDraft,
+  type Shown,
+} from "../../source-kit/frames/account.ts";
+import { type Connection, connectionOfUrl } from "../../source-kit/names/warehouse.ts";
+import { HttpClient, HttpError, type HttpRequest, inParallel } from "../../source-kit/servers/http.ts";
+import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../../source-kit/servers/sign-in.ts";
+import type { Finding, Probe, ScanContext } from "../../source-kit/source.ts";
 import { addChart, addDashboard, addOrphan } from "./charts.ts";
 import { addDataset, type Dataset, datasetShape } from "./datasets.ts";
 import type { SupersetOptions } from "./index.ts";

@@ -1,10 +1,26 @@
 import type { Evidence } from "../../model/claims.ts";
 import type { How } from "../../model/columns.ts";
 import { textOf } from "../../model/parsed.ts";
-import { addAsset, addGap, type Described, type Draft, frameOfCharts, type Shown } from "../bi/draft.ts";
-import { copyOf, decidedBy, EMPTY, type Field, frameOf, type Origin, through, withFields } from "../bi/frame.ts";
-import { readExpression } from "../bi/queries.ts";
-import { itemsOf, recordOf, unquoted } from "../documents/loose.ts";
+import { itemsOf, recordOf, unquoted } from "../../source-kit/formats/loose.ts";
+import {
+  addAsset,
+  addGap,
+  type Described,
+  type Draft,
+  frameOfCharts,
+  type Shown,
+} from "../../source-kit/frames/account.ts";
+import {
+  copyOf,
+  decidedBy,
+  EMPTY,
+  type Field,
+  frameOf,
+  type Origin,
+  through,
+  withFields,
+} from "../../source-kit/frames/frame.ts";
+import { readExpression } from "../../source-kit/frames/queries.ts";
 import { type Dataset, withoutJinja } from "./datasets.ts";
 
 // Each kind of chart has controls of its own. `_b` marks those of a mixed chart's second query.

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { addAsset, addGap, type Described, type Draft } from "../bi/draft.ts";
-import { type Field, frameOf, type Origin, originsIn, withOnly } from "../bi/frame.ts";
-import { addQuery, readExpression, sqlLogic } from "../bi/queries.ts";
-import { type Connection, tableIn, type Warehouse, warehouseOf } from "../bi/warehouse.ts";
-import { maybeList, maybeText } from "../documents/loose.ts";
-import type { Settings } from "../source.ts";
+import { maybeList, maybeText } from "../../source-kit/formats/loose.ts";
+import { addAsset, addGap, type Described, type Draft } from "../../source-kit/frames/account.ts";
+import { type Field, frameOf, type Origin, originsIn, withOnly } from "../../source-kit/frames/frame.ts";
+import { addQuery, readExpression, sqlLogic } from "../../source-kit/frames/queries.ts";
+import { type Connection, tableIn, type Warehouse, warehouseOf } from "../../source-kit/names/warehouse.ts";
+import type { Settings } from "../../source-kit/source.ts";
 
 const worked = { expression: maybeText, description: maybeText };
 

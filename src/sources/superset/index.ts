@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { onFirstUse } from "../documents/first-use.ts";
-import { httpOptions } from "../http.ts";
-import type { SourceFile, System } from "../source.ts";
+import { onFirstUse } from "../../source-kit/first-use.ts";
+import { httpOptions } from "../../source-kit/servers/http.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 
 const options = httpOptions.extend({
   provider: z.enum(["db", "ldap"]).default("db"),

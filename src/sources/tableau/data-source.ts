@@ -1,5 +1,6 @@
 import type { AssetName } from "../../model/assets.ts";
-import { addAsset, addGap, type Described, once } from "../bi/draft.ts";
+import { childAt, childrenAt, descendants, type Element } from "../../source-kit/formats/xml.ts";
+import { addAsset, addGap, type Described, once } from "../../source-kit/frames/account.ts";
 import {
   alsoReading,
   copyOf,
@@ -12,8 +13,7 @@ import {
   originsIn,
   through,
   withOnly,
-} from "../bi/frame.ts";
-import { childAt, childrenAt, descendants, type Element } from "../documents/xml.ts";
+} from "../../source-kit/frames/frame.ts";
 import { fieldOfInstance, type Reference, referencesIn, unbracketed } from "./document.ts";
 import { type Reading, readRelations } from "./relations.ts";
 

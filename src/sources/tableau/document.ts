@@ -1,6 +1,6 @@
-import { isZip, membersOf } from "../documents/archive.ts";
-import { type Element, readXml } from "../documents/xml.ts";
-import type { SourceFile } from "../source.ts";
+import { isZip, membersOf } from "../../source-kit/files/archive.ts";
+import { type Element, readXml } from "../../source-kit/formats/xml.ts";
+import type { SourceFile } from "../../source-kit/source.ts";
 
 const FEATURE = /^_\.fcp\.\w+\.(true|false)\.\.\./;
 

@@ -1,8 +1,8 @@
-import { accountOf, distinctNames, newDraft } from "../bi/draft.ts";
-import { stemOf } from "../documents/archive.ts";
-import { childAt } from "../documents/xml.ts";
-import { unreadable } from "../failure.ts";
-import type { Finding, ScanContext, SourceFile } from "../source.ts";
+import { unreadable } from "../../source-kit/failure.ts";
+import { stemOf } from "../../source-kit/files/archive.ts";
+import { childAt } from "../../source-kit/formats/xml.ts";
+import { accountOf, distinctNames, newDraft } from "../../source-kit/frames/account.ts";
+import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { type DataSource, describeDataSource, publishedAsset } from "./data-source.ts";
 import { readDocument } from "./document.ts";
 import { addPublished, addWorkbook } from "./workbook.ts";

@@ -1,5 +1,5 @@
-import { onFirstUse } from "../documents/first-use.ts";
-import type { SourceFile, System } from "../source.ts";
+import { onFirstUse } from "../../source-kit/first-use.ts";
+import type { SourceFile, System } from "../../source-kit/source.ts";
 import { tableauOptions } from "./options.ts";
 
 function recognises({ extension }: SourceFile, head: string): boolean {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { httpOptions } from "../http.ts";
-import { text } from "../options.ts";
+import { text } from "../../source-kit/options.ts";
+import { httpOptions } from "../../source-kit/servers/http.ts";
 
 export const tableauOptions = httpOptions
   .extend({

@@ -1,11 +1,26 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { addGap, type Draft } from "../bi/draft.ts";
-import { EMPTY, type Frame, frameOf, joined, originsOfAll, stacked, withFields } from "../bi/frame.ts";
-import { addQuery, sqlLogic } from "../bi/queries.ts";
-import { connectionOfUrl, fileNamed, nameParts, tableIn, type Warehouse, warehouseOf } from "../bi/warehouse.ts";
-import { childrenAt, descendants, type Element } from "../documents/xml.ts";
-import type { Settings } from "../source.ts";
+import { childrenAt, descendants, type Element } from "../../source-kit/formats/xml.ts";
+import { addGap, type Draft } from "../../source-kit/frames/account.ts";
+import {
+  EMPTY,
+  type Frame,
+  frameOf,
+  joined,
+  originsOfAll,
+  stacked,
+  withFields,
+} from "../../source-kit/frames/frame.ts";
+import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
+import {
+  connectionOfUrl,
+  fileNamed,
+  nameParts,
+  tableIn,
+  type Warehouse,
+  warehouseOf,
+} from "../../source-kit/names/warehouse.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { referencesIn, unbracketed } from "./document.ts";
 
 export interface Reading {

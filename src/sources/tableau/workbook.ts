@@ -2,10 +2,17 @@ import type { AssetName, Traits } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import type { How } from "../../model/columns.ts";
 import { groupBy } from "../../model/grouping.ts";
-import { addAsset, type Draft, distinctNames, frameOfCharts, once, type Shown } from "../bi/draft.ts";
-import { copyOf, type Frame, frameOfFields, type Origin, through } from "../bi/frame.ts";
-import { childAt, childrenAt, descendants, type Element } from "../documents/xml.ts";
-import type { Settings } from "../source.ts";
+import { childAt, childrenAt, descendants, type Element } from "../../source-kit/formats/xml.ts";
+import {
+  addAsset,
+  type Draft,
+  distinctNames,
+  frameOfCharts,
+  once,
+  type Shown,
+} from "../../source-kit/frames/account.ts";
+import { copyOf, type Frame, frameOfFields, type Origin, through } from "../../source-kit/frames/frame.ts";
+import type { Settings } from "../../source-kit/source.ts";
 import { addDataSource, columnsNamed, type DataSource, describeDataSource } from "./data-source.ts";
 import { qualifiedReferencesIn, type Reference, unbracketed } from "./document.ts";
 

@@ -1,0 +1,110 @@
+import { posix } from "node:path";
+import { parseXml, XmlElement } from "@rgrove/parse-xml";
+import aws4 from "aws4";
+import { isUnder } from "../../model/reports.ts";
+import { HttpClient, HttpError } from "../servers/http.ts";
+import type { ScanContext } from "../source.ts";
+import { type Remote, TOP } from "./remote.ts";
+import { type FileTree, fileAt, isSkipped, type Storage } from "./tree.ts";
+
+const PIECE = 16 * 2 ** 20;
+
+function childrenOf(element: XmlElement | null, name: string): XmlElement[] {
+  return (element?.children ?? []).flatMap((child) =>
+    child instanceof XmlElement && child.name === name ? child : [],
+  );
+}
+
+function textOf(element: XmlElement | null, name: string): string | undefined {
+  return childrenOf(element, name)[0]?.text;
+}
+
+/** A signature covers a stricter encoding than that of `encodeURIComponent`. */
+function encoded(text: string): string {
+  return encodeURIComponent(text).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+/** An object, or all under a prefix. https://docs.aws.amazon.com/AmazonS3/latest/API/API_ListObjectsV2.html */
+export async function bucketTree(remote: Remote, root: string, context: ScanContext): Promise<FileTree> {
+  const { env } = process;
+  const bucket = remote.path.split("/")[2] ?? "";
+  const {
+    region = env.AWS_REGION ?? env.AWS_DEFAULT_REGION ?? "us-east-1",
+    endpoint = env.AWS_ENDPOINT_URL_S3 ?? env.AWS_ENDPOINT_URL,
+  } = remote;
+  const { accessKeyId, secretAccessKey, sessionToken } = remote.accessKeyId
+    ? remote
+    : {
+        accessKeyId: env.AWS_ACCESS_KEY_ID,
+        secretAccessKey: env.AWS_SECRET_ACCESS_KEY,
+        sessionToken: env.AWS_SESSION_TOKEN,
+      };
+  // AWS's certificate does not cover a bucket's own host where its name has a dot.
+  const server =
+    endpoint?.replace(/\/+$/, "") ?? (bucket.includes(".") ? `https://s3.${region}.amazonaws.com` : undefined);
+  const url = server ? `${server}/${bucket}` : `https://${bucket}.s3.${region}.amazonaws.com`;
+  const client = new HttpClient({ ...remote, url }, context);
+  if (sessionToken) client.conceal(sessionToken);
+
+  async function get(path: string, range?: string): Promise<Buffer> {
+    const { host, pathname, search } = new URL(`${url}/${path}`);
+    const request = { host, path: pathname + search, service: "s3", region };
+    const signed = accessKeyId ? aws4.sign(request, { accessKeyId, secretAccessKey, sessionToken }).headers : {};
+    const headers = Object.fromEntries(
+      Object.entries(signed ?? {}).map(([name, value]) => [name.toLowerCase(), String(value)]),
+    );
+    return (await client.send({ path: `${url}/${path}`, headers: { ...headers, ...(range && { range }) } })).bytes;
+  }
+
+  async function list(prefix: string): Promise<Map<string, number>> {
+    const sizes = new Map<string, number>();
+    let token: string | undefined;
+    do {
+      const query = `?list-type=2&prefix=${encoded(prefix)}${token ? `&continuation-token=${encoded(token)}` : ""}`;
+      const bytes = await get(query).catch((error: unknown) => {
+        if (!(error instanceof HttpError) || !error.status) throw error;
+        throw new Error(`${error.message} It needs s3:ListBucket and s3:GetObject, and the bucket's own region.`);
+      });
+      const page = parseXml(bytes.toString()).root;
+      for (const one of childrenOf(page, "Contents"))
+        sizes.set(`${TOP}/${textOf(one, "Key")}`, Number(textOf(one, "Size")));
+      token = textOf(page, "NextContinuationToken");
+    } while (token);
+    return sizes;
+  }
+
+  const keyOf = (place: string): string => place.slice(TOP.length + 1);
+  const pathOf = (place: string): string => keyOf(place).split("/").map(encoded).join("/");
+  const sizes = await list(keyOf(root)).catch(async (error: unknown) => {
+    await client.close();
+    throw error;
+  });
+  const storage: Storage = {
+    shownFrom: sizes.has(root) ? posix.dirname(root) : root,
+    size: async (place) => sizes.get(place) ?? 0,
+    async has(place) {
+      if (sizes.has(place) || isUnder(place, root) || !isUnder(place, TOP)) return sizes.has(place);
+      // The account may be allowed its own prefix alone.
+      const size = (await list(keyOf(place)).catch(() => undefined))?.get(place);
+      if (size !== undefined) sizes.set(place, size);
+      return size !== undefined;
+    },
+    read: async (place, length) =>
+      sizes.get(place) ? get(pathOf(place), length ? `bytes=0-${length - 1}` : undefined) : Buffer.alloc(0),
+    async *stream(place) {
+      for (let at = 0; at < (sizes.get(place) ?? 0); at += PIECE)
+        yield await get(pathOf(place), `bytes=${at}-${at + PIECE - 1}`);
+    },
+  };
+  const places = [...sizes.keys()].filter(
+    (place) => isUnder(place, root) && !place.endsWith("/") && !place.slice(root.length).split("/").some(isSkipped),
+  );
+  return {
+    root,
+    async list() {
+      if (places.length === 0) throw new Error(`there is no object under ${remote.path}.`);
+      return { files: places.map((place) => fileAt(place, storage)), obstacles: [] };
+    },
+    close: () => client.close(),
+  };
+}

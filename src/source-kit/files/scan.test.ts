@@ -1,0 +1,89 @@
+import { execFileSync } from "node:child_process";
+import { rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { folderTree, gitTree, scanFiles } from "../../sources/index.ts";
+import type { System } from "../source.ts";
+import { contextOf, folderWith, gather, type Scanned, scan } from "./fixtures/scan.ts";
+import { scanTree } from "./scan.ts";
+
+const QUERY = "select a from t";
+const filesRead = ({ accounts }: Scanned): unknown[] =>
+  accounts.flatMap(({ logic }) => logic?.[0]?.evidence.file ?? []);
+
+test("tools' folders are skipped, and files of other kinds are counted", async () => {
+  const scanned = await scan(
+    folderWith({
+      "A.SQL": QUERY,
+      "node_modules/b.sql": QUERY,
+      "env/pyvenv.cfg": "",
+      "env/c.sql": QUERY,
+      "d.md": "# D",
+    }),
+  );
+  expect(filesRead(scanned)).toEqual(["A.SQL"]);
+  expect(scanned.notes).toContain("Passed over 1 file of another kind (1 .md).");
+});
+
+test("links are read once, and one that leads nowhere is a gap", async () => {
+  const folder = folderWith({ "sub/a.sql": QUERY });
+  symlinkSync("..", `${folder}/sub/up`);
+  symlinkSync("loop", `${folder}/loop`);
+  symlinkSync(folderWith({ "b.sql": QUERY }), `${folder}/shared`);
+  const scanned = await scan(folder);
+  expect(filesRead(scanned)).toEqual(["shared/b.sql", "sub/a.sql"]);
+  expect(scanned.gaps).toMatchObject([{ kind: "read", file: "loop" }]);
+});
+
+test("a binary or cut-off file fails alone", async () => {
+  const folder = folderWith({ "a.sql": Buffer.alloc(9), "b.sql": QUERY, "c.json": '{"even' });
+  const scanned = await scan(folder);
+  expect(filesRead(scanned)).toEqual(["b.sql"]);
+  expect(scanned.accounts.filter(({ mode }) => mode === "failed").map(({ scope }) => scope)).toEqual([
+    `failed:${folder}/c.json`,
+    `failed:${folder}/a.sql`,
+  ]);
+});
+
+test("a named file of unknown kind fails, and a missing path is refused", async () => {
+  const folder = folderWith({ "a.md": "# A" });
+  expect((await scan(folder, "a.md")).accounts).toMatchObject([{ mode: "failed" }]);
+  await expect(scan(folder, "gone")).rejects.toThrow(/gone: no such file or folder/);
+});
+
+test("globs choose files, and a bare name matches at any depth", async () => {
+  const folder = folderWith({ "a/x.sql": QUERY, "a/old/y.sql": QUERY, "b/z.sql": QUERY });
+  expect(filesRead(await scan(folder, ".", { include: ["a/**"], exclude: ["old"] }))).toEqual(["a/x.sql"]);
+});
+
+test("a reader that throws on one file still gives the others", async () => {
+  const fragile: System = {
+    type: "fragile",
+    summary: "",
+    files: {
+      recognises: () => true,
+      async *read(files) {
+        for (const file of files) {
+          if (file.path === "b") throw new Error("no");
+          yield { kind: "account", scope: file.path, place: file.place };
+        }
+      },
+    },
+  };
+  const folder = folderWith({ a: "", b: "", c: "" });
+  const tree = await folderTree(folder, folder);
+  const { accounts } = await gather(scanTree([fragile], tree, contextOf(tree), {}));
+  expect(accounts.map(({ scope }) => scope)).toEqual(["a", `failed:${folder}/b`, "c"]);
+});
+
+test("a git ref reads as the folder did, even once the folder is gone", async () => {
+  const folder = folderWith({ "sql/a.sql": QUERY, "sql/é b.sql": "select b from u", "sql/c.sql": "", "d.sql": QUERY });
+  const before = await scan(folder, "sql");
+  for (const command of ["init -q", "add .", "-c user.name=t -c user.email=t@example.com commit -qm first"]) {
+    execFileSync("git", command.split(" "), { cwd: folder });
+  }
+  rmSync(`${folder}/sql`, { recursive: true });
+  writeFileSync(`${folder}/d.sql`, "");
+  const tree = await gitTree(`${folder}/sql`, "HEAD", folder);
+  expect(await gather(scanFiles(tree, contextOf(tree)))).toEqual(before);
+  await expect(gitTree(folder, "nowhere", folder)).rejects.toThrow(/"nowhere" is not a git ref/);
+});

@@ -1,0 +1,167 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { failure, unreadable } from "../failure.ts";
+import { parseJson } from "../formats/json.ts";
+import type { FileReader, Finding, ScanContext, SourceFile, System } from "../source.ts";
+import { type FileTree, HEAD_BYTES, type TreeFile } from "./tree.ts";
+
+export interface ScanOptions {
+  /** Read only the files of the system with this type. */
+  readonly only?: string;
+  /** Globs on the path from the tree's root. One without `/` matches a name at any depth. */
+  readonly include?: readonly string[];
+  readonly exclude?: readonly string[];
+  onProgress?(done: number, total: number): void;
+}
+
+interface Pile {
+  readonly type: string;
+  readonly reader: FileReader;
+  readonly owns?: (file: SourceFile, head: string) => Promise<boolean>;
+  readonly files: SourceFile[];
+}
+
+const JSON_EXTENSIONS: ReadonlySet<string> = new Set(["json", "jsonl", "ndjson"]);
+
+/** Tells each file's kind by its content, and hands each system its files. The first system to recognise one has it. */
+export async function* scanTree(
+  systems: readonly System[],
+  tree: FileTree,
+  context: ScanContext,
+  options: ScanOptions,
+): AsyncIterable<Finding> {
+  const all = pilesOf(systems);
+  const piles = all.filter(({ reader }) => !reader.alongside);
+  const besides = all.filter(({ reader }) => reader.alongside);
+  const wanted = piles.filter((pile) => options.only === undefined || pile.type === options.only);
+  if (wanted.length === 0 && !besides.some(({ type }) => type === options.only))
+    throw new Error(`"${options.only}" is not a kind of file. Use one of: ${typesOf(all)}.`);
+
+  const { files, obstacles } = await tree.list();
+  const excluded = matcher(options.exclude ?? [], tree.root);
+  const included = options.include?.length ? matcher(options.include, tree.root) : () => true;
+  for (const obstacle of obstacles) if (!excluded(obstacle.place)) yield unreadable(obstacle, obstacle.error);
+
+  const passedOver: SourceFile[] = [];
+  for (const file of files.filter(({ place }) => included(place) && !excluded(place))) {
+    context.signal.throwIfAborted();
+    try {
+      const head = await file.head();
+      const pile = await pileOf(file, head, piles);
+      const named = file.place === tree.root;
+      const damage = pile ? undefined : damageOf(file, head);
+      const others = besides.filter(({ reader }) => reader.recognises(file, head));
+      for (const other of others) other.files.push(file);
+      if (pile && wanted.includes(pile)) pile.files.push(file);
+      else if (pile && wanted[0]?.reader.borrows === pile.type) wanted[0].files.push(file);
+      else if (named && options.only !== undefined && !pile) wanted[0]?.files.push(file);
+      else if (damage) yield damage;
+      else if (named && !(others.length > 0 && /\blineage:/.test(await file.text())))
+        yield failure(
+          file,
+          `It is none of the kinds of file that this scan reads${options.only ? ` (${options.only})` : ""}.`,
+        );
+      else passedOver.push(file);
+    } catch (error) {
+      yield unreadable(file, error);
+    }
+  }
+
+  yield* readPiles([...wanted, ...besides], context, options);
+  if (passedOver.length > 0) yield { kind: "note", message: describePassedOver(passedOver) };
+}
+
+/** The files that each system would be given, by its type. Nothing is read past its start. */
+export async function filesByType(systems: readonly System[], tree: FileTree): Promise<Map<string, SourceFile[]>> {
+  const piles = pilesOf(systems).filter(({ reader }) => !reader.alongside);
+  for (const file of (await tree.list()).files)
+    (await pileOf(file, await file.head().catch(() => ""), piles))?.files.push(file);
+  return new Map(piles.flatMap(({ type, files }) => (files.length > 0 ? [[type, files]] : [])));
+}
+
+function pilesOf(systems: readonly System[]): Pile[] {
+  return systems.flatMap(({ type, files: reader }): Pile[] =>
+    reader ? [{ type, reader, owns: reader.ownership?.(), files: [] }] : [],
+  );
+}
+
+function typesOf(piles: readonly Pile[]): string {
+  return piles.map((pile) => pile.type).join(", ");
+}
+
+function matcher(globs: readonly string[], root: string): (place: string) => boolean {
+  const patterns = globs
+    .map((glob) => glob.replaceAll("\\", "/").replace(/\/+$/, ""))
+    .map((glob) => (glob.includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`))
+    .flatMap((glob) => [glob, `${glob}/**`]);
+  const matches = picomatch(patterns, { dot: true, nocase: true });
+  return (place) => matches(posix.relative(root, place) || posix.basename(place));
+}
+
+async function pileOf(file: TreeFile, head: string, piles: readonly Pile[]): Promise<Pile | undefined> {
+  const recognised = piles.find((pile) => pile.reader.recognises(file, head));
+  if (!recognised) return undefined;
+  for (const pile of piles) if (pile !== recognised && (await pile.owns?.(file, head))) return pile;
+  return recognised;
+}
+
+/** JSON that is cut off before it shows its kind may have been anything, so what it said must not vanish. */
+function damageOf(file: SourceFile, head: string): Finding | undefined {
+  const text = head.trim();
+  if (!JSON_EXTENSIONS.has(file.extension) || head.length > HEAD_BYTES / 8) return undefined;
+  if (text !== "" && (!/^[[{]/.test(text) || /[\]}]$/.test(text))) return undefined;
+  const parsed = parseJson(head);
+  return parsed.kind === "broken" ? failure(file, `Cannot be read: ${parsed.cause}.`, parsed.line) : undefined;
+}
+
+async function* readPiles(piles: readonly Pile[], context: ScanContext, options: ScanOptions): AsyncIterable<Finding> {
+  const total = piles.reduce((sum, pile) => sum + pile.files.length, 0);
+  let before = 0;
+  for (const { reader, files } of piles) {
+    if (files.length === 0) continue;
+    const opened = new Set<string>();
+    const watched = files.map((file) => ({
+      ...file,
+      text(): Promise<string> {
+        options.onProgress?.(before + opened.size, total);
+        opened.add(file.place);
+        return file.text();
+      },
+    }));
+    yield* readPile(reader, watched, context);
+    before += files.length;
+    options.onProgress?.(before, total);
+  }
+}
+
+/** A reader that throws does not say at which file. Those that it had not reached are then read one by one. */
+async function* readPile(
+  reader: FileReader,
+  files: readonly SourceFile[],
+  context: ScanContext,
+): AsyncIterable<Finding> {
+  const answered = new Set<string>();
+  try {
+    for await (const finding of reader.read(files, context)) {
+      context.signal.throwIfAborted();
+      if (finding.kind === "account") answered.add(finding.place);
+      yield finding;
+    }
+  } catch (error) {
+    context.signal.throwIfAborted();
+    for (const file of files.filter(({ place }) => !answered.has(place))) {
+      if (files.length === 1) yield unreadable(file, error);
+      else yield* readPile(reader, [file], context);
+    }
+  }
+}
+
+function describePassedOver(files: readonly SourceFile[]): string {
+  const counts = new Map<string, number>();
+  for (const { extension } of files) counts.set(extension, (counts.get(extension) ?? 0) + 1);
+  const kinds = [...counts]
+    .sort((a, b) => b[1] - a[1])
+    .map(([extension, count]) => `${count} ${extension ? `.${extension}` : "without extension"}`);
+  const what = files.length === 1 ? "1 file of another kind" : `${files.length} files of other kinds`;
+  return `Passed over ${what} (${kinds.slice(0, 5).join(", ")}${kinds.length > 5 ? ", ..." : ""}).`;
+}
