@@ -14,7 +14,7 @@ const englishOnly: Plugin = {
   name: "english-only",
   setup: (bundler) =>
     bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
-      contents: 'export { default as en } from "./en.js";',
+      contents: 'export { default as en } from "./en.ts";',
     })),
 };
 
@@ -40,8 +40,8 @@ await Promise.all([
       index: "src/index.ts",
       sql: "src/sql/index.ts",
       emit: "src/emit/index.ts",
-      writer: "src/intake/writer-thread.ts",
-      worker: "src/intake/worker.ts",
+      writer: "src/intake/events/writer-thread.ts",
+      worker: "src/intake/logic/worker.ts",
     },
     outdir,
     splitting: true,

@@ -1,14 +1,14 @@
-import type { Link } from "../ledger/claim-index.ts";
 import { type Entry, holdsAt } from "../ledger/entries.ts";
-import type { Asset, Graph } from "../ledger/graph.ts";
-import { isHidden } from "../ledger/look-through.ts";
-import { mergeSchemas, schemaClaims } from "../ledger/schemas.ts";
-import { assetClaims, mergeTraits } from "../ledger/traits.ts";
+import type { Link } from "../ledger/graph/claim-index.ts";
+import type { Asset, Graph } from "../ledger/graph/graph.ts";
+import { isHidden } from "../ledger/graph/look-through.ts";
+import { mergeSchemas, schemaClaims } from "../ledger/graph/schemas.ts";
+import { assetClaims, mergeTraits } from "../ledger/graph/traits.ts";
 import type { Column } from "../model/columns.ts";
 import { distinctBy } from "../model/grouping.ts";
 import { type ColumnChange, describeColumnChange, schemaChanges } from "../model/schema-change.ts";
 import { FOREVER } from "../model/time.ts";
-import { logicOf } from "./evidence.ts";
+import { quotedTexts } from "./evidence.ts";
 
 export const HISTORY_KINDS = ["appeared", "vanished", "schema", "logic", "edge", "owner", "lifecycle"] as const;
 
@@ -115,8 +115,8 @@ function edgesAt(graph: Graph, asset: Asset, time: number): Found[] {
   // Two systems word one query differently, so where a source has both an old and a new text, only its own are compared.
   const sourcesOf = (own: readonly Link[]): string[] => own.map(({ entry }) => entry.part.source);
   const inBoth = new Set([...new Set(sourcesOf(ended))].filter((source) => sourcesOf(begun).includes(source)));
-  const textsOf = (own: readonly Link[]): ReturnType<typeof logicOf> =>
-    logicOf(own.filter(({ entry }) => inBoth.size === 0 || inBoth.has(entry.part.source)));
+  const textsOf = (own: readonly Link[]): ReturnType<typeof quotedTexts> =>
+    quotedTexts(own.filter(({ entry }) => inBoth.size === 0 || inBoth.has(entry.part.source)));
   const [gone, come] = [textsOf(ended), textsOf(begun)];
   const [before, after] = [gone, come].map((texts) => texts.map(({ text }) => text).join("\n"));
   const [newest] = come;

@@ -1,6 +1,6 @@
-import type { Link } from "../ledger/claim-index.ts";
-import type { Asset, Edge, Graph } from "../ledger/graph.ts";
-import { type Part, type Statement, unpack } from "../ledger/parts.ts";
+import type { Link } from "../ledger/graph/claim-index.ts";
+import type { Asset, Edge, Graph } from "../ledger/graph/graph.ts";
+import { type Part, type UnpackedPart, unpack } from "../ledger/parts/parts.ts";
 import type { Basis, EdgeClaim, Evidence } from "../model/claims.ts";
 import type { ColumnEdge } from "../model/columns.ts";
 import type { EdgeState } from "../model/confidence.ts";
@@ -8,7 +8,7 @@ import { distinctBy } from "../model/grouping.ts";
 import { FOREVER } from "../model/time.ts";
 
 /** One claim for an edge, with the record behind it. */
-export interface Testimony extends Evidence {
+export interface LinkEvidence extends Evidence {
   readonly source: string;
   readonly basis: Basis;
   readonly doubt?: string;
@@ -25,7 +25,7 @@ export interface Testimony extends Evidence {
 }
 
 /** Edges into one asset mostly share a part, so the last one unpacked is kept. */
-let last: { part: Part; statement: Statement } | undefined;
+let last: { part: Part; statement: UnpackedPart } | undefined;
 
 /** The link's claim with its columns, expressions and text. */
 export function wholeClaim({ entry: { part }, position, claim }: Link): EdgeClaim {
@@ -44,7 +44,7 @@ export function wholeClaim({ entry: { part }, position, claim }: Link): EdgeClai
 }
 
 /** Without `whole`, the records' text and columns stay packed. */
-export function testimonyOf(graph: Graph, link: Link, whole: boolean): Testimony {
+export function evidenceOf(graph: Graph, link: Link, whole: boolean): LinkEvidence {
   const { entry } = link;
   const claim = whole ? wholeClaim(link) : link.claim;
   const scope = graph.index.scopes.get(entry.scope);
@@ -88,7 +88,7 @@ export function edgeBetween(graph: Graph, from: Asset, to: Asset): Edge | undefi
 }
 
 /** The distinct texts (SQL, mostly) by which an asset is written at one time. */
-export function logicOf(links: readonly Link[]): (Evidence & { readonly text: string; readonly source: string })[] {
+export function quotedTexts(links: readonly Link[]): (Evidence & { readonly text: string; readonly source: string })[] {
   const texts = links.flatMap((link) => {
     const { text, ...evidence } = link.entry.part.texts ? wholeClaim(link).evidence : link.claim.evidence;
     return text === undefined ? [] : { ...evidence, text, source: link.entry.part.source };

@@ -1,6 +1,6 @@
-import type { NameNode } from "../ledger/claim-index.ts";
-import type { Asset, Graph } from "../ledger/graph.ts";
-import { entriesNaming } from "../ledger/topology.ts";
+import type { NameNode } from "../ledger/graph/claim-index.ts";
+import type { Asset, Graph } from "../ledger/graph/graph.ts";
+import { entriesNaming } from "../ledger/graph/topology.ts";
 import { type AssetKind, PRODUCTION } from "../model/assets.ts";
 import { isStar, pathUnder, sameColumn } from "../model/column-paths.ts";
 import { Failure } from "../model/failure.ts";
@@ -31,7 +31,7 @@ function endsWithName(name: string, typed: string): boolean {
 }
 
 /** How well a typed name fits: 0 by id, 1 whole, 2 whole in another case, 3 by its end, 4 by a local name. */
-function fitOf(graph: Graph, node: NameNode, typed: string): number | undefined {
+function closenessOf(graph: Graph, node: NameNode, typed: string): number | undefined {
   const { identity } = node;
   const dataset = datasetName(typed, identity.namespace.platform);
   const qualified = `${identity.namespace.text}/${identity.name.replace(/^\/+/, "")}`;
@@ -58,7 +58,7 @@ function assetsNamed(graph: Graph, typed: string, { environment, visible }: Find
     ...(graph.index.byLeaf.get(leaf) ?? []),
     ...(graph.index.byLocalLeaf.get(leaf) ?? []),
   ])) {
-    const fit = fitOf(graph, node, typed);
+    const fit = closenessOf(graph, node, typed);
     const asset = graph.topology.assetOf(node);
     if (fit === undefined || visible?.(asset) === false) continue;
     if (fit > 0 && environment !== undefined && asset.environment !== environment) continue;

@@ -1,5 +1,5 @@
-import type { Held } from "../ledger/claim-index.ts";
-import type { Asset, Direction, Edge, Graph } from "../ledger/graph.ts";
+import type { Held } from "../ledger/graph/claim-index.ts";
+import type { Asset, Direction, Edge, Graph } from "../ledger/graph/graph.ts";
 import { PRODUCTION } from "../model/assets.ts";
 import type { Gap } from "../model/gaps.ts";
 import { byText, distinctBy } from "../model/grouping.ts";

@@ -1,12 +1,13 @@
-import type { Asset, Edge, Graph } from "../ledger/graph.ts";
+import type { Asset, Edge, Graph } from "../ledger/graph/graph.ts";
 import { isStar, overlaps, sameColumn } from "../model/column-paths.ts";
 import { byText } from "../model/grouping.ts";
 import type { ChangeKind } from "../model/schema-change.ts";
 import { DAY } from "../model/time.ts";
-import { logicOf } from "./evidence.ts";
+import { quotedTexts } from "./evidence.ts";
 import type { Target } from "./find.ts";
-import { criticalityRank, type Followed, follow, type Reached, STANDINGS, usageOf } from "./following.ts";
-import type { Move, Place } from "./walk.ts";
+import { criticalityRank, usageOf } from "./importance.ts";
+import { type Followed, follow, type Reached, STANDINGS } from "./walks/following.ts";
+import type { Move, Place } from "./walks/walk.ts";
 
 export const EFFECTS = ["breaks", "blocked", "rows", "values", "unknown"] as const;
 export type Effect = (typeof EFFECTS)[number];
@@ -54,7 +55,7 @@ export function namesColumn(graph: Graph, edge: Edge, column: string): boolean |
 }
 
 function keepsOnlySome(graph: Graph, edge: Edge): boolean {
-  const texts = logicOf(graph.linksOf(edge));
+  const texts = quotedTexts(graph.linksOf(edge));
   return texts.length === 0 || texts.some(({ text }) => /\b(limit|top|fetch|offset|distinct\s+on)\b/i.test(text));
 }
 

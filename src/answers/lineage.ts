@@ -1,10 +1,10 @@
-import type { Asset, Direction, Graph } from "../ledger/graph.ts";
+import type { Asset, Direction, Graph } from "../ledger/graph/graph.ts";
 import { columnEdgeKey } from "../model/column-paths.ts";
 import { kindOf } from "../model/columns.ts";
 import { groupBy } from "../model/grouping.ts";
 import type { Target } from "./find.ts";
 import { type FoundGap, gapsTouching, jobsWithGaps, unknownColumnsGap } from "./gaps.ts";
-import { type Move, mover, type Place, placeKey, walk } from "./walk.ts";
+import { type Move, mover, type Place, placeKey, walk } from "./walks/walk.ts";
 
 export interface LineageOptions {
   readonly direction: Direction;

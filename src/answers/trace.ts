@@ -1,11 +1,12 @@
-import type { Asset, Graph } from "../ledger/graph.ts";
-import { hasTags, schemaClaims } from "../ledger/schemas.ts";
+import type { Asset, Graph } from "../ledger/graph/graph.ts";
+import { hasTags, schemaClaims } from "../ledger/graph/schemas.ts";
 import { sameColumn } from "../model/column-paths.ts";
 import { kindOf } from "../model/columns.ts";
+import { byText, groupBy } from "../model/grouping.ts";
 import { knownColumns } from "./columns.ts";
 import type { Target } from "./find.ts";
-import { type Followed, follow } from "./following.ts";
-import type { Move, Place } from "./walk.ts";
+import { type Followed, follow, type Reached, STANDINGS } from "./walks/following.ts";
+import type { Move, Place } from "./walks/walk.ts";
 
 /** What has become of a field where it arrives, the most telling first. */
 export const FORMS = ["copied", "derived", "unknown", "masked", "filtered"] as const;
@@ -84,33 +85,20 @@ export function carriersOf(graph: Graph, tag: string): Map<Asset, Set<string>> {
   return carriers;
 }
 
-const PERSONAL =
-  /(^|_)(e_?mail(_address)?|phone(_number)?|mobile(_number)?|ssn|social_security(_number)?|passport(_number)?|national_id|tax_id|(first|last|full|given|family|middle)_?name|surname|(date_of_)?birth(_?date|day)?|dob|(home|street|postal|billing|shipping|ip)_address|street|post(al)?_?code|zip_?code|iban|(credit_)?card_number|licen[cs]e_number)$/;
+export function byWeight(a: Reached<Form>, b: Reached<Form>): number {
+  return STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) || FORMS.indexOf(a.mode) - FORMS.indexOf(b.mode);
+}
 
-/** Columns whose names sound personal, and that neither carry the tag nor have been cleared of it. */
-export function suspects(graph: Graph, tag: string): Required<Target>[] {
-  const carriers = carriersOf(graph, tag);
-  const found: Required<Target>[] = [];
-  const sounds = (name: string): boolean => {
-    const plain = name
-      .replace(/([a-z0-9])([A-Z])/g, "$1_$2")
-      .replace(/\W+/g, "_")
-      .toLowerCase();
-    return PERSONAL.test(plain) && !/^(is|has|accepts|allows?|num|count)_/.test(plain);
-  };
-  for (const asset of graph.assets()) {
-    for (const { name: column, type } of graph.schemaOf(asset).columns) {
-      const known = carriers.get(asset)?.has(column.toLowerCase()) || isCleared(graph, { asset, column }, tag);
-      if (!known && sounds(column) && !/^bool/i.test(type ?? "")) found.push({ asset, column });
-    }
-  }
-  // A tag follows its column, so only the first of a chain of copies needs one.
-  const keyOf = (asset: Asset, column: string): string => `${asset.id}\t${column.toLowerCase()}`;
-  const copies = new Set<string>();
-  for (const one of found) {
-    if (copies.has(keyOf(one.asset, one.column))) continue;
-    for (const { asset, columns } of trace(graph, one, { tag }).reached)
-      for (const [column, form] of columns) if (form !== "filtered") copies.add(keyOf(asset, column));
-  }
-  return found.filter(({ asset, column }) => !copies.has(keyOf(asset, column)));
+/** One item for each asset, however many of the starts reach it. */
+export function byAsset(found: readonly Followed<Form>[]): Reached<Form>[] {
+  const all = found.flatMap(({ reached }) => reached).sort(byWeight);
+  return [...groupBy(all, ({ asset }) => asset).values()]
+    .flatMap((ways) => {
+      if (ways.length === 1 && (ways[0]?.columns.size ?? 0) < 2) return ways;
+      const columns = ways
+        .flatMap((way) => [...way.columns])
+        .sort(([, a], [, b]) => FORMS.indexOf(b) - FORMS.indexOf(a));
+      return ways[0] ? { ...ways[0], columns: new Map([...new Map(columns)].reverse()) } : [];
+    })
+    .sort((a, b) => byWeight(a, b) || a.step.depth - b.step.depth || byText(a.asset.id, b.asset.id));
 }

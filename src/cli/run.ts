@@ -46,7 +46,7 @@ function runToEnd([program = "", ...args]: readonly string[]): Promise<number> {
 export function addRun(program: Command): void {
   addCommand(program, spec, async (given, globals) => {
     const { command, input = [], output = [], job, ...asked } = parseInput(spec, given);
-    const { trackCommand } = await import("../operations/wrap.ts");
+    const { trackCommand } = await import("../operations/events/wrap.ts");
     const script =
       command.slice(0, 2).findLast((part) => /\.\w+$/.test(part) && !part.startsWith("-")) ?? command[0] ?? "";
     const server = globals.server ?? (globals.db ? undefined : process.env.OPENLINEAGE_URL);

@@ -5,6 +5,7 @@ import { Failure } from "../model/failure.ts";
 import { parseInput } from "../operations/operation.ts";
 import { scanInput } from "../operations/scan/scan.ts";
 import type { SqlAnswer } from "../operations/sql.ts";
+import { readTextFile } from "../operations/text-file.ts";
 import { addCommand, EXIT_BAD_USE, printAnswer } from "./command.ts";
 import { dim, warn } from "./terminal.ts";
 import { columnEdgeRow } from "./text/assets.ts";
@@ -53,7 +54,7 @@ async function* linesOf(input: NodeJS.ReadStream): AsyncIterable<string[]> {
 export function addSql(program: Command): void {
   addCommand(program, spec, async (input, globals) => {
     const { file, batch, ...settings } = parseInput(spec, input);
-    const { answerLine, explainSql, readText } = await import("../operations/sql.ts");
+    const { answerLine, explainSql } = await import("../operations/sql.ts");
     if (batch) {
       let number = 0;
       for await (const lines of linesOf(process.stdin)) {
@@ -66,7 +67,7 @@ export function addSql(program: Command): void {
     }
     if (file === undefined && process.stdin.isTTY)
       throw new Failure("bad-input", 'Name a file, as in "headwater sql query.sql".');
-    const answer = explainSql({ sql: await readText(file ?? "-", process.stdin), ...settings });
+    const answer = explainSql({ sql: await readTextFile(file ?? "-"), ...settings });
     await printAnswer(answer, globals, sqlLines);
     if (answer.error === undefined) return;
     warn(`${file ?? "standard input"}: ${answer.error}`);

@@ -1,11 +1,12 @@
 import { DORMANT_AFTER, type Scope } from "../ledger/entries.ts";
-import { readScopesFrom, type Session } from "../ledger/reader.ts";
+import { readScopesFrom } from "../ledger/queries/claims.ts";
+import type { Session } from "../ledger/queries/session.ts";
 import { isUnder, type Report } from "../model/reports.ts";
-import type { Filing, Filings } from "./changes.ts";
 import { contentOf, hashContent, scopeId, VANISHED } from "./content.ts";
+import type { Filing, Filings } from "./replay/writes.ts";
 
 /** A scan has looked at everything under `root`, apart from the places that its reports say failed. */
-export interface Coverage {
+export interface ScanCoverage {
   readonly environment: string;
   readonly root: string;
   readonly time: number;
@@ -38,7 +39,7 @@ export function fileRetired(scopes: readonly Scope[], now: number): Filing[] {
 /** Ends the scopes that a scan could have found and did not. */
 export async function fileVanished(
   session: Session,
-  coverage: readonly Coverage[],
+  coverage: readonly ScanCoverage[],
   reports: readonly Report[],
 ): Promise<Filing[]> {
   const found = new Set(reports.map(({ environment, scope }) => scopeId(environment, scope)));

@@ -1,36 +1,36 @@
-import { type Changes, commit, type WriteSession } from "../ledger/commit.ts";
 import type { Scope } from "../ledger/entries.ts";
-import { deleteEvents, type LoggedEvent, saveEvents } from "../ledger/event-log.ts";
-import type { Graph } from "../ledger/graph.ts";
+import type { Graph } from "../ledger/graph/graph.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { Session } from "../ledger/reader.ts";
-import { type Reading, runId, type StoredRun, saveReadings, saveRuns } from "../ledger/runs.ts";
+import { commit, type Writes } from "../ledger/queries/commit.ts";
+import { deleteEvents, type LoggedEvent, saveEvents } from "../ledger/queries/event-log.ts";
+import { runId, type StoredReading, type StoredRun, saveReadings, saveRuns } from "../ledger/queries/runs.ts";
+import type { Session, WriteSession } from "../ledger/queries/session.ts";
 import type { Report } from "../model/reports.ts";
-import { changesOf } from "./changes.ts";
 import type { ReadEvent } from "./events/read.ts";
 import { fileEvents } from "./events/runs.ts";
-import { type Coverage, fileReports, fileRetired, fileVanished } from "./filing.ts";
+import { fileReports, fileRetired, fileVanished, type ScanCoverage } from "./filing.ts";
 import { Memory } from "./memory.ts";
+import { writesOf } from "./replay/writes.ts";
 import { Written } from "./written.ts";
 
 /** What is recorded together, or not at all. */
 export interface Batch {
   readonly reports?: readonly Report[];
   readonly events?: readonly ReadEvent[];
-  readonly coverage?: readonly Coverage[];
+  readonly coverage?: readonly ScanCoverage[];
   /** Scopes that end now, as their source is gone for good. */
   readonly retired?: readonly Scope[];
 }
 
 interface Worked {
-  readonly changes: Changes;
+  readonly changes: Writes;
   readonly folded: readonly StoredRun[];
   readonly logged: readonly LoggedEvent[];
 }
 
-function readingsOf({ reports = [], events = [] }: Batch): { runs: StoredRun[]; readings: Reading[] } {
+function readingsOf({ reports = [], events = [] }: Batch): { runs: StoredRun[]; readings: StoredReading[] } {
   const runs: StoredRun[] = [];
-  const readings: Reading[] = events.flatMap((event) => event.readings);
+  const readings: StoredReading[] = events.flatMap((event) => event.readings);
   for (const { environment, time, readings: own = [] } of reports) {
     for (const reading of own) {
       if (reading.kind !== "run") readings.push({ ...reading, environment });
@@ -56,17 +56,17 @@ export class Intake {
   }
 
   /** Records the batch in one transaction. It is durable when this resolves. */
-  record(batch: Batch): Promise<Changes> {
+  record(batch: Batch): Promise<Writes> {
     const recorded = this.#last.then(() => this.#recordAlone(batch));
     this.#last = recorded.catch(() => {});
     return recorded;
   }
 
-  async recordIn(session: WriteSession, batch: Batch): Promise<Changes> {
+  async recordIn(session: WriteSession, batch: Batch): Promise<Writes> {
     return (await this.#write(session, batch, new Written())).changes;
   }
 
-  async #recordAlone(batch: Batch): Promise<Changes> {
+  async #recordAlone(batch: Batch): Promise<Writes> {
     const before = this.#written;
     // A commit that fails may yet have happened.
     this.#written = undefined;
@@ -94,7 +94,7 @@ export class Intake {
   }
 
   /** The graph as it would be with the batch in it. The store is left as it is. */
-  async preview(batch: Batch): Promise<{ graph: Graph; changes: Changes }> {
+  async preview(batch: Batch): Promise<{ graph: Graph; changes: Writes }> {
     const { changes } = await this.#ledger.read((session) => this.#work(session, batch, new Written()));
     return { graph: this.#ledger.overlay(await this.#ledger.graph(), changes), changes };
   }
@@ -104,7 +104,7 @@ export class Intake {
     const stated = fileReports(reports);
     const vanished = await fileVanished(session, coverage, reports);
     const observed = await fileEvents(session, this.#memory, written, events);
-    const changes = await changesOf(session, this.#memory, written, this.#ledger.rules, {
+    const changes = await writesOf(session, this.#memory, written, this.#ledger.rules, {
       added: [
         ...stated.added,
         ...vanished,

@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
-import type { Part } from "../ledger/parts.ts";
-import { readContents, type Session } from "../ledger/reader.ts";
+import type { Part } from "../ledger/parts/parts.ts";
+import { readContents } from "../ledger/queries/claims.ts";
+import type { Session } from "../ledger/queries/session.ts";
 import type { Outcome } from "./events/runs.ts";
-import type { Noted } from "./resolution.ts";
+import type { Noted } from "./logic/resolution.ts";
 
 const MEGABYTE = 1 << 20;
 

@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
-import type { Changes, WriteSession } from "../ledger/commit.ts";
 import type { Scope } from "../ledger/entries.ts";
-import { readScopes, type Session } from "../ledger/reader.ts";
-import { readStoredRuns, type StoredRun } from "../ledger/runs.ts";
+import { readScopes } from "../ledger/queries/claims.ts";
+import type { Writes } from "../ledger/queries/commit.ts";
+import { readStoredRuns, type StoredRun } from "../ledger/queries/runs.ts";
+import type { Session, WriteSession } from "../ledger/queries/session.ts";
 
 async function throughCache<T extends { readonly id: string }>(
   cache: LRUCache<string, T>,
@@ -41,13 +42,13 @@ export class Written {
   }
 
   /** The changes, less the contents that are stored already. */
-  news(changes: Changes): Changes {
+  news(changes: Writes): Writes {
     if (this.#contents.size === 0) return changes;
     return { ...changes, contents: new Map([...changes.contents].filter(([hash]) => !this.#contents.has(hash))) };
   }
 
   /** Notes a transaction that has committed. A run that has ended is rarely heard of again. */
-  note(revision: number, { scopes, entries, contents }: Changes, runs: readonly StoredRun[]): void {
+  note(revision: number, { scopes, entries, contents }: Writes, runs: readonly StoredRun[]): void {
     this.#revision = revision;
     for (const scope of scopes)
       this.#scopes.set(scope.id, entries.has(scope.id) ? { ...scope, entriesRevision: revision } : scope);

@@ -1,5 +1,5 @@
 import { DAY, lastWithin, type Span } from "../model/time.ts";
-import type { Part } from "./parts.ts";
+import type { Part } from "./parts/parts.ts";
 
 export const DORMANT_AFTER = 35 * DAY;
 

@@ -1,15 +1,16 @@
 import { type NameRules, NO_RULES } from "../model/names.ts";
 import { PRESENT } from "../model/time.ts";
-import { ClaimIndex } from "./claim-index.ts";
-import type { Changes, WriteSession } from "./commit.ts";
-import { Graph, type Team } from "./graph.ts";
-import { readCounters, type Session } from "./reader.ts";
-import { DECISIONS, readRecords } from "./records.ts";
-import { Resident } from "./resident.ts";
-import { loadSlice, type Reach } from "./slice.ts";
+import { ClaimIndex } from "./graph/claim-index.ts";
+import { Graph, type Team } from "./graph/graph.ts";
+import { Topology } from "./graph/topology.ts";
+import { Resident } from "./loading/resident.ts";
+import { loadSlice, type Reach } from "./loading/slice.ts";
+import type { Writes } from "./queries/commit.ts";
+import { readCounters } from "./queries/counters.ts";
+import { DECISIONS, readRecords } from "./queries/records.ts";
+import type { Session, WriteSession } from "./queries/session.ts";
 import type { StoreDialect } from "./store/dialect.ts";
 import { openStore } from "./store/open.ts";
-import { Topology } from "./topology.ts";
 
 export interface LedgerOptions {
   /** Make the store if it is not there. */
@@ -95,7 +96,7 @@ export class Ledger {
   }
 
   /** The graph with unsaved changes laid over it. */
-  overlay(graph: Graph, changes: Changes): Graph {
+  overlay(graph: Graph, changes: Writes): Graph {
     const index = graph.index.copy();
     for (const scope of changes.scopes) index.scopes.set(scope.id, scope);
     index.replace(changes.entries);

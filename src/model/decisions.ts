@@ -1,5 +1,6 @@
 import type { AssetKind, AssetName, Traits } from "./assets.ts";
 import type { Claim } from "./claims.ts";
+import { formatDuration, formatTime } from "./time.ts";
 
 /** What a person can say about the graph. `asset` is the one whose owners must agree: for an edge, its end. */
 export type Correction = { readonly asset: AssetName } & (
@@ -45,7 +46,7 @@ export interface Decision {
 export const DECISION_STATES = ["proposed", "approved", "refused", "undone"] as const;
 
 /** The source that decisions' claims are given. */
-export const BY_HAND = "decision";
+export const DECISION_SOURCE = "decision";
 
 export function stateOfDecision({ approved, refused, undone }: Decision): (typeof DECISION_STATES)[number] {
   return undone ? "undone" : refused ? "refused" : approved ? "approved" : "proposed";
@@ -81,5 +82,47 @@ export function claimsOfDecision({ correction, reason, approved }: Decision): Cl
       return [{ kind: "schema", asset, partial: true, columns: [{ name: correction.column, tags: [correction.tag] }] }];
     default:
       return [];
+  }
+}
+
+export function describeCorrection(correction: Correction): string {
+  const at = ({ name }: AssetName, column?: string): string => (column ? `${name}.${column}` : name);
+  const { name } = correction.asset;
+  switch (correction.kind) {
+    case "add-edge":
+    case "reject-edge": {
+      const { kind, from, fromColumn, asset, column } = correction;
+      return `${kind === "add-edge" ? "add" : "reject"} the edge ${at(from, fromColumn)} -> ${at(asset, column)}`;
+    }
+    case "annotate-edge":
+      return `annotate the edge ${correction.from.name} -> ${name}`;
+    case "merge":
+      return `merge ${correction.other.name} with ${name}`;
+    case "split":
+      return `split ${correction.other.name} from ${name}`;
+    case "describe": {
+      const { freshness, checks, ...rest } = correction.traits;
+      const shown = {
+        ...rest,
+        freshness: freshness && formatDuration(freshness),
+        checks: checks?.map((one) => one.name),
+      };
+      const set = Object.entries(shown).flatMap(([key, value]) =>
+        value === undefined ? [] : `${key}: ${[value].flat().join(", ")}`,
+      );
+      return `describe ${name} (${set.join("; ")})`;
+    }
+    case "tag":
+      return `tag ${at(correction.asset, correction.column)} as ${correction.tag}`;
+    case "untag":
+      return `clear ${at(correction.asset, correction.column)} of the tag ${correction.tag}`;
+    case "out-of-scope":
+      return `mark ${name} as out of scope`;
+    case "deprecate": {
+      const heir = correction.replacement ? `, in favour of ${correction.replacement.name}` : "";
+      return `deprecate ${name} as of ${formatTime(correction.date).slice(0, 10)}${heir}`;
+    }
+    case "accept-change":
+      return `accept the change "${correction.change}" of ${at(correction.asset, correction.column)}`;
   }
 }

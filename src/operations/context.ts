@@ -1,6 +1,6 @@
 import { notFound, type Target, tryFind } from "../answers/find.ts";
 import type { Intake } from "../intake/intake.ts";
-import type { Direction, Graph } from "../ledger/graph.ts";
+import type { Direction, Graph } from "../ledger/graph/graph.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Caller } from "./access/roles.ts";
 import { seesEverything, sightOf } from "./access/sight.ts";

@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { storeHolder } from "./access/roles.ts";
 import { type InputOf, OPERATIONS, type OperationKey, type OutputOf } from "./all.ts";
 import { checkInput } from "./check/check.ts";
-import type { CheckResult } from "./check/shape.ts";
+import type { CheckResult } from "./check/result.ts";
 import { type Config, loadConfig } from "./config/config.ts";
 import type { Context, Station } from "./context.ts";
 import { type Operation, parseInput, perform } from "./operation.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Asset, Graph } from "../ledger/graph.ts";
+import type { Asset, Graph } from "../ledger/graph/graph.ts";
 import { ASSET_KINDS } from "../model/assets.ts";
 import { Failure } from "../model/failure.ts";
 import { parseTypedTime } from "../model/time.ts";

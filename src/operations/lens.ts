@@ -1,9 +1,9 @@
 import { createTwoFilesPatch } from "diff";
 import type { Change } from "../answers/changes.ts";
-import { passedBy, type Testimony } from "../answers/evidence.ts";
+import { type LinkEvidence, passedBy } from "../answers/evidence.ts";
 import type { Target } from "../answers/find.ts";
 import type { FoundGap } from "../answers/gaps.ts";
-import type { Asset, Edge, Graph } from "../ledger/graph.ts";
+import type { Asset, Edge, Graph } from "../ledger/graph/graph.ts";
 import type { Traits } from "../model/assets.ts";
 import { type Column, type ColumnEdge, kindOf } from "../model/columns.ts";
 import { describeGap } from "../model/gaps.ts";
@@ -129,7 +129,7 @@ export class Lens {
   }
 
   /** Nothing is told of a claim with a hidden end. */
-  evidence(testimonies: readonly Testimony[]): EvidenceShape[] {
+  evidence(testimonies: readonly LinkEvidence[]): EvidenceShape[] {
     return testimonies
       .filter((testimony) => this.isOpen(testimony))
       .map(({ from, to, job, since, until, lastSeen, text, columns, through, ...rest }) => ({

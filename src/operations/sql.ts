@@ -1,8 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { kindOf } from "../model/columns.ts";
 import type { Dialect } from "../model/dialects.ts";
-import { Failure, messageOf } from "../model/failure.ts";
-import { decodeText } from "../source-kit/files/decode.ts";
+import { messageOf } from "../model/failure.ts";
 import { answerCase, detectDialect, sqlLineage, type TableName } from "../sql/index.ts";
 import type { ColumnEdgeShape } from "./shapes.ts";
 
@@ -66,20 +64,6 @@ export function explainSql({ sql, dialect, database, schema, schemaOf }: SqlRequ
     gaps: lineage.gaps.map(({ kind, message, line }) => ({ kind, message, line })),
     error: lineage.error,
   };
-}
-
-/** A file's text, whatever its encoding; `-` is what `input` gives. */
-export async function readText(file: string, input: AsyncIterable<Buffer>): Promise<string> {
-  const chunks: Buffer[] = [];
-  try {
-    if (file === "-") for await (const chunk of input) chunks.push(chunk);
-    else chunks.push(await readFile(file));
-  } catch (error) {
-    throw new Failure("bad-input", `Cannot read ${file}: ${messageOf(error)}.`);
-  }
-  const text = decodeText(Buffer.concat(chunks));
-  if (text === undefined) throw new Failure("bad-input", `${file} is not text.`);
-  return text;
 }
 
 /** One line of `sql --batch`. A line that is no JSON gets an answer too, so that answers stay in step with cases. */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { gzipSync, inflateRawSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { deleteEvents, readEvents, saveEvents } from "../../src/ledger/event-log.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
-import { pagesOf } from "../../src/ledger/paging.ts";
+import { deleteEvents, readEvents, saveEvents } from "../../src/ledger/queries/event-log.ts";
+import { pagesOf } from "../../src/ledger/queries/paging.ts";
 import { TABLE_NAMES } from "../../src/ledger/store/tables.ts";
 import { copyBetween } from "../../src/operations/store/copy.ts";
 import { columns, dataset, runEvent, schema } from "./events.ts";

@@ -1,7 +1,7 @@
-import type { Held } from "../../ledger/claim-index.ts";
 import { holdsAt } from "../../ledger/entries.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
-import { mergeSchemas, type Schema, schemaClaims } from "../../ledger/schemas.ts";
+import type { Held } from "../../ledger/graph/claim-index.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
+import { mergeSchemas, type Schema, schemaClaims } from "../../ledger/graph/schemas.ts";
 import { feeding, isStar, sameColumn } from "../../model/column-paths.ts";
 import { type Gap, hidesClaims } from "../../model/gaps.ts";
 import { distinctBy } from "../../model/grouping.ts";

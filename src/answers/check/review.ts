@@ -1,15 +1,15 @@
-import type { Held } from "../../ledger/claim-index.ts";
-import type { Asset, Edge, Graph } from "../../ledger/graph.ts";
-import { schemaClaims } from "../../ledger/schemas.ts";
+import type { Held } from "../../ledger/graph/claim-index.ts";
+import type { Asset, Edge, Graph } from "../../ledger/graph/graph.ts";
+import { schemaClaims } from "../../ledger/graph/schemas.ts";
 import { isStar, overlaps, sameColumn } from "../../model/column-paths.ts";
 import { type Gap, hidesClaims } from "../../model/gaps.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { CompareLogic } from "../../model/logic-change.ts";
 import { formatTime } from "../../model/time.ts";
 import { wholeClaim } from "../evidence.ts";
-import type { Followed } from "../following.ts";
 import { type Arrival, type ImpactOptions, impact } from "../impact.ts";
 import { carriersOf } from "../trace.ts";
+import type { Followed } from "../walks/following.ts";
 import { type Edits, editsOf } from "./edits.ts";
 import {
   counterpart,

@@ -1,8 +1,8 @@
-import type { Link } from "../../ledger/claim-index.ts";
 import { type Entry, holdsAt } from "../../ledger/entries.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
+import type { Link } from "../../ledger/graph/claim-index.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { byText } from "../../model/grouping.ts";
-import { logicOf } from "../evidence.ts";
+import { quotedTexts } from "../evidence.ts";
 
 export const EDIT_KINDS = [
   "drop",
@@ -62,7 +62,7 @@ export function declaredInputs(graph: Graph, asset: Asset | undefined): Link[] {
   return links.filter(({ entry, claim }) => claim.basis === "declared" && holdsAt(entry, graph.at));
 }
 
-export function statementsOf(graph: Graph, asset: Asset | undefined): ReturnType<typeof logicOf> {
-  const own = logicOf(declaredInputs(graph, asset).filter(({ entry }) => isDerived(entry)));
+export function statementsOf(graph: Graph, asset: Asset | undefined): ReturnType<typeof quotedTexts> {
+  const own = quotedTexts(declaredInputs(graph, asset).filter(({ entry }) => isDerived(entry)));
   return own.sort((a, b) => byText(a.file ?? "", b.file ?? "") || (a.line ?? 0) - (b.line ?? 0));
 }

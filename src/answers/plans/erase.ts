@@ -1,14 +1,14 @@
 import { holdsAt } from "../../ledger/entries.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
-import { columnEdgesIn } from "../../ledger/parts.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
+import { columnEdgesIn } from "../../ledger/parts/parts.ts";
 import { fedBy, sameColumn } from "../../model/column-paths.ts";
 import { type ColumnEdge, kindOf } from "../../model/columns.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import { knownColumns } from "../columns.ts";
 import type { Target } from "../find.ts";
-import { type Followed, follow } from "../following.ts";
 import { FORMS, type Form } from "../trace.ts";
-import { type Move, mover, type Place, placeKey, walk } from "../walk.ts";
+import { type Followed, follow } from "../walks/following.ts";
+import { type Move, mover, type Place, placeKey, walk } from "../walks/walk.ts";
 
 /** A hash still stands for a person. A count does not. */
 function keepsValue({ how, masking }: ColumnEdge): boolean {

@@ -1,8 +1,8 @@
-import type { Asset, Graph } from "../../ledger/graph.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { addTo, byText } from "../../model/grouping.ts";
-import { criticalityRank, usageOf } from "../following.ts";
-import { durationsOf, type History, median } from "../history.ts";
-import { reachable } from "../walk.ts";
+import { criticalityRank, usageOf } from "../importance.ts";
+import { durationsOf, type History, median } from "../runs/history.ts";
+import { reachable } from "../walks/walk.ts";
 import { assetWaves } from "./waves.ts";
 
 export interface WeakSpot {

@@ -1,9 +1,9 @@
-import type { ClaimIndex, NameNode } from "../../ledger/claim-index.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
-import { isHidden } from "../../ledger/look-through.ts";
-import { columnsIn } from "../../ledger/parts.ts";
-import { schemaClaims } from "../../ledger/schemas.ts";
-import type { Topology } from "../../ledger/topology.ts";
+import type { ClaimIndex, NameNode } from "../../ledger/graph/claim-index.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
+import { isHidden } from "../../ledger/graph/look-through.ts";
+import { schemaClaims } from "../../ledger/graph/schemas.ts";
+import type { Topology } from "../../ledger/graph/topology.ts";
+import { columnsIn } from "../../ledger/parts/parts.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { leafOf } from "../../model/names.ts";
 import { PRESENT } from "../../model/time.ts";

@@ -1,9 +1,9 @@
 import { holdsAt } from "../../ledger/entries.ts";
-import type { Asset, Edge, Graph } from "../../ledger/graph.ts";
-import { unpack } from "../../ledger/parts.ts";
+import type { Asset, Edge, Graph } from "../../ledger/graph/graph.ts";
+import { unpack } from "../../ledger/parts/parts.ts";
 import { fedBy } from "../../model/column-paths.ts";
 import type { Contract } from "../../model/streams.ts";
-import { mover, type Place, walk } from "../walk.ts";
+import { mover, type Place, walk } from "../walks/walk.ts";
 
 /** One source's word on the schemas of a topic's messages. */
 export interface ContractClaim {

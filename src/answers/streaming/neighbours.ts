@@ -1,5 +1,5 @@
-import type { Asset, Direction, Edge, Graph } from "../../ledger/graph.ts";
-import { groupsOf } from "../../ledger/groups.ts";
+import { groupsOf } from "../../ledger/graph/consumer-groups.ts";
+import type { Asset, Direction, Edge, Graph } from "../../ledger/graph/graph.ts";
 import { fedBy, feeding } from "../../model/column-paths.ts";
 import { KAFKA_GROUPS } from "../../model/streams.ts";
 import type { Target } from "../find.ts";

@@ -1,4 +1,4 @@
-import type { CheckResult } from "../../operations/check/shape.ts";
+import type { CheckResult } from "../../operations/check/result.ts";
 import { bold, danger, dim, warning } from "../terminal.ts";
 import { count, gapLines, indent, type Lines, table } from "./layout.ts";
 import { ownerLines, pathLine } from "./questions.ts";

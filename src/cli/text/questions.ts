@@ -1,6 +1,6 @@
 import { groupBy } from "../../model/grouping.ts";
 import type { OutputOf } from "../../operations/all.ts";
-import type { HopShape } from "../../operations/questions/paths.ts";
+import type { HopShape } from "../../operations/reached.ts";
 import { bold, danger, dim, warning } from "../terminal.ts";
 import { count, gapLines, indent, kindOf, type Lines, nameOf, pageLine, section, shortTime, table } from "./layout.ts";
 

@@ -7,7 +7,7 @@ import { dbtJobAliases } from "../../model/sameness.ts";
 import type { Content } from "../content.ts";
 import { columnFeeds, explicitFeeds, type Feed } from "./feeds.ts";
 import { isStreaming, keyOf } from "./fold.ts";
-import { type Dataset, nameOfDataset, type Shape } from "./shape.ts";
+import { type Dataset, type Gist, nameOfDataset } from "./gist.ts";
 import { dbtInputs, isDbt, type SqlOutput, sqlOutputs } from "./sql.ts";
 import { datasetClaims, jobClaims } from "./traits.ts";
 
@@ -58,7 +58,7 @@ function withColumns(feeds: readonly Feed[], columns: readonly Feed[]): Feed[] {
   );
 }
 
-function outputsOf(shape: Shape, job: AssetName, sql: ReadonlyMap<string, SqlOutput>): Output[] {
+function outputsOf(shape: Gist, job: AssetName, sql: ReadonlyMap<string, SqlOutput>): Output[] {
   const written = shape.outputs.filter((dataset) => changeOf(dataset) !== "DROP");
   const explicit = (shape.job?.facets.lineage?.entries ?? []).flatMap((entry): Output[] => {
     const named = entry.namespace != null && entry.name ? { namespace: entry.namespace, name: entry.name } : undefined;
@@ -82,13 +82,13 @@ function renameClaims(dataset: Dataset | undefined, edge: Pick<EdgeClaim, "via" 
   ];
 }
 
-function gapsOf({ problems, early }: Shape, about: AssetName): Gap[] {
+function gapsOf({ problems, early }: Gist, about: AssetName): Gap[] {
   const gaps = problems.map((message): Gap => ({ kind: "read", message, about }));
   return early ? [...gaps, { kind: "clock", message: EARLY, about }] : gaps;
 }
 
 /** A dataset event is declared, and speaks only for the facets that it carries. */
-function contentsOfDataset(shape: Shape): ScopedContent[] {
+function contentsOfDataset(shape: Gist): ScopedContent[] {
   return shape.outputs.flatMap((dataset) => {
     const { source, environment, early } = shape;
     const { asset, feeds } = outputOf(dataset, undefined, undefined);
@@ -115,7 +115,7 @@ function contentsOfDataset(shape: Shape): ScopedContent[] {
 }
 
 /** What a folded run, a job event or a dataset event says, scope by scope. */
-export function contentsOf(shape: Shape): ScopedContent[] {
+export function contentsOf(shape: Gist): ScopedContent[] {
   if (!shape.job) return contentsOfDataset(shape);
   const { source, environment, type } = shape;
   const { facets } = shape.job;
@@ -228,7 +228,7 @@ export function contentsOf(shape: Shape): ScopedContent[] {
 }
 
 /** The assets that an event writes, drops or gives another name; its job, where there are none. */
-export function outputsNamedBy(shape: Shape): AssetName[] {
+export function outputsNamedBy(shape: Gist): AssetName[] {
   const names = contentsOf(shape).flatMap(({ content: { claims, logic } }) => [
     ...claims.flatMap((claim) => (claim.kind === "edge" ? claim.to : claim.kind === "same" ? claim.as : [])),
     ...logic.flatMap((one) => ("only" in one && one.only) || []),

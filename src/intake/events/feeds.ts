@@ -4,7 +4,7 @@ import type { ColumnEdge, How } from "../../model/columns.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import type { DatasetFacets, Input } from "./facets.ts";
 import { keyOf } from "./fold.ts";
-import { nameOfDataset } from "./shape.ts";
+import { nameOfDataset } from "./gist.ts";
 
 /** An asset that feeds an output, by the word of a lineage facet. */
 export interface Feed {

@@ -1,16 +1,16 @@
 import { sortedSet } from "../../model/grouping.ts";
 import { identify } from "../../model/names.ts";
 import type { RunState } from "../../model/readings.ts";
-import type { Dataset, Shape } from "./shape.ts";
+import type { Dataset, Gist } from "./gist.ts";
 
-export const ENDINGS: Partial<Record<Shape["type"], RunState>> = {
+export const ENDINGS: Partial<Record<Gist["type"], RunState>> = {
   COMPLETE: "completed",
   ABORT: "aborted",
   FAIL: "failed",
 };
 
 /** Events of one instant are folded in this order, so that a failure is not hidden by a completion. */
-export const TYPE_ORDER: readonly Shape["type"][] = ["START", "RUNNING", "OTHER", "COMPLETE", "ABORT", "FAIL"];
+export const TYPE_ORDER: readonly Gist["type"][] = ["START", "RUNNING", "OTHER", "COMPLETE", "ABORT", "FAIL"];
 
 export function keyOf(dataset: { readonly namespace: string; readonly name: string; readonly job?: true }): string {
   return identify(dataset, "").key;
@@ -29,7 +29,7 @@ function unionOf(datasets: readonly Dataset[]): Dataset[] {
 }
 
 /** One run's events as one: inputs and outputs add up, and a facet replaces the earlier one of its name. */
-export function fold(earlier: Shape | undefined, later: Shape): Shape {
+export function fold(earlier: Gist | undefined, later: Gist): Gist {
   return {
     ...later,
     type: earlier && ENDINGS[earlier.type] && !ENDINGS[later.type] ? earlier.type : later.type,
@@ -41,6 +41,6 @@ export function fold(earlier: Shape | undefined, later: Shape): Shape {
   };
 }
 
-export function isStreaming({ job }: Shape): boolean {
+export function isStreaming({ job }: Gist): boolean {
   return /^(STREAMING|SERVICE)$/i.test(job?.facets.jobType?.processingType ?? "");
 }

@@ -1,16 +1,16 @@
 import { z } from "zod";
-import type { LoggedEvent } from "../../ledger/event-log.ts";
 import { hashOf } from "../../ledger/hash.ts";
-import { type Reading, runId } from "../../ledger/runs.ts";
+import type { LoggedEvent } from "../../ledger/queries/event-log.ts";
+import { runId, type StoredReading } from "../../ledger/queries/runs.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
 import type { RunReading } from "../../model/readings.ts";
 import { DAY, parseInstant } from "../../model/time.ts";
 import type { Hashed } from "../content.ts";
 import { describeIssue, type Facets, READING_FACETS, RUN_FACETS, readFacets } from "./facets.ts";
+import { facetProblem, facetsSchema, type Gist, hashGist, LONGEST_NAME } from "./gist.ts";
 import { isNested, redactEvent } from "./redact.ts";
-import { facetProblem, facetsShape, hashShape, LONGEST_NAME, type Shape } from "./shape.ts";
-import { joined, type Steady, steadyOf } from "./steady.ts";
+import { joinedJson, type Steady, steadyOf } from "./steady.ts";
 
 /** The source that events come by. */
 export interface EventSource {
@@ -26,18 +26,18 @@ export interface EventSource {
 export interface ReadEvent {
   readonly logged: LoggedEvent;
   readonly origin: EventSource;
-  readonly type: Shape["type"];
+  readonly type: Gist["type"];
   readonly hashed: Hashed;
   /** What the logged body leaves out. */
   readonly template?: Hashed;
   readonly run?: Pick<RunReading, "job" | "id" | "error" | "parent">;
-  readonly readings: readonly Reading[];
+  readonly readings: readonly StoredReading[];
   /** The stored event that this one is a new reading of. */
   readonly rereads?: LoggedEvent;
 }
 
 export interface Event extends ReadEvent {
-  readonly shape: Shape;
+  readonly shape: Gist;
 }
 
 /** Clocks may disagree by this much. */
@@ -45,17 +45,17 @@ const CLOCK_TOLERANCE = DAY;
 
 const ownSchema = z.object({
   eventTime: z.string(),
-  run: z.object({ runId: z.string().min(1).max(LONGEST_NAME), facets: facetsShape }).nullish(),
+  run: z.object({ runId: z.string().min(1).max(LONGEST_NAME), facets: facetsSchema }).nullish(),
 });
 
 function readingsOf(
   { outputStatistics, dataQualityMetrics, dataQualityAssertions }: Facets<typeof READING_FACETS>,
   base: { asset: AssetName; time: number; environment: string },
   run: string | undefined,
-): Reading[] {
+): StoredReading[] {
   const rows = outputStatistics?.rowCount ?? dataQualityMetrics?.rowCount;
   const bytes = outputStatistics?.size ?? dataQualityMetrics?.bytes;
-  const readings: Reading[] = [];
+  const readings: StoredReading[] = [];
   if (rows != null && rows >= 0) readings.push({ kind: "measure", ...base, measure: "rows", value: rows, run });
   else if (bytes != null && bytes >= 0)
     readings.push({ kind: "measure", ...base, measure: "bytes", value: bytes, run });
@@ -86,7 +86,7 @@ export function readEvent(body: unknown, origin: EventSource, received: number):
   const problems = (extractionError?.errors.slice(0, 5) ?? []).map(
     (one) => `The producer could not work out all lineage: ${one.errorMessage.slice(0, 300)}`,
   );
-  const readings: Reading[] = [];
+  const readings: StoredReading[] = [];
   /** Takes a dataset's readings, and gives the JSON of this run's facets of it. */
   const ownOf = ({ asset, measured }: NonNullable<Steady["dataset"]>, given: unknown): string => {
     const { inputFacets, outputFacets } = isNested(given) ? given : {};
@@ -102,16 +102,16 @@ export function readEvent(body: unknown, origin: EventSource, received: number):
   };
   if (steady.dataset) ownOf(steady.dataset, undefined);
   let ownJson = JSON.stringify(own);
-  let json = joined(ownJson, steady.text);
+  let json = joinedJson(ownJson, steady.text);
   for (const side of ["inputs", "outputs"] as const) {
     const [listed, given] = [steady[side], body[side]];
     if (!listed || !Array.isArray(given)) continue;
     const facets = listed.map((one, position) => ownOf(one, given[position]));
-    json = joined(
+    json = joinedJson(
       json,
-      `{"${side}":[${listed.map(({ text }, position) => joined(text, facets[position] ?? "{}")).join()}]}`,
+      `{"${side}":[${listed.map(({ text }, position) => joinedJson(text, facets[position] ?? "{}")).join()}]}`,
     );
-    if (facets.some((text) => text !== "{}")) ownJson = joined(ownJson, `{"${side}":[${facets.join()}]}`);
+    if (facets.some((text) => text !== "{}")) ownJson = joinedJson(ownJson, `{"${side}":[${facets.join()}]}`);
   }
   const { template } = steady;
 
@@ -136,7 +136,7 @@ export function readEvent(body: unknown, origin: EventSource, received: number):
     origin,
     shape,
     type: shape.type,
-    hashed: shape === steady.shape ? steady.hashed : hashShape(shape),
+    hashed: shape === steady.shape ? steady.hashed : hashGist(shape),
     run: job
       ? {
           job,

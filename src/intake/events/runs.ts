@@ -1,30 +1,30 @@
 import { DORMANT_AFTER, type Sighting, sightingKey } from "../../ledger/entries.ts";
-import type { LoggedEvent } from "../../ledger/event-log.ts";
-import type { Session } from "../../ledger/reader.ts";
-import type { Run, StoredRun } from "../../ledger/runs.ts";
+import type { LoggedEvent } from "../../ledger/queries/event-log.ts";
+import type { Run, StoredRun } from "../../ledger/queries/runs.ts";
+import type { Session } from "../../ledger/queries/session.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { byText, groupBy } from "../../model/grouping.ts";
-import type { Filing, Filings, Origin } from "../changes.ts";
 import { type Hashed, hashContent, scopeId } from "../content.ts";
 import type { Memory } from "../memory.ts";
+import type { Filing, Filings, ScopeOrigin } from "../replay/writes.ts";
 import type { Written } from "../written.ts";
 import { contentsOf } from "./contents.ts";
 import { ENDINGS, fold, isStreaming, TYPE_ORDER } from "./fold.ts";
+import type { Gist } from "./gist.ts";
 import type { EventSource, ReadEvent } from "./read.ts";
-import type { Shape } from "./shape.ts";
 
 /** A run's events of one shape: a streaming run may send the same one for a year. */
-type Step = readonly [shape: string, type: Shape["type"], first: number, last: number];
+type Repeat = readonly [shape: string, type: Gist["type"], first: number, last: number];
 
 /** What is kept of a run's events, so that a later one, or an earlier one that comes late, can be folded in. */
 interface Fold {
-  readonly steps: readonly Step[];
+  readonly steps: readonly Repeat[];
   readonly sightings: readonly (readonly [scope: string, hash: string, time: number, until: number])[];
 }
 
 /** What a sequence of shapes amounts to. */
 export interface Outcome {
-  readonly shape: Shape;
+  readonly shape: Gist;
   readonly contents: readonly (Hashed & { readonly scope: string })[];
   readonly inputs: readonly AssetName[];
   readonly outputs: readonly AssetName[];
@@ -33,21 +33,21 @@ export interface Outcome {
 /** Gives what a sequence of shapes, by their hashes, amounts to. */
 type Outcomes = (hashes: readonly string[]) => Outcome;
 
-function outcomeOf(shapes: readonly Shape[]): Outcome {
-  const shape = shapes.slice(1).reduce(fold, fold(undefined, shapes[0] ?? NO_SHAPE));
+function outcomeOf(shapes: readonly Gist[]): Outcome {
+  const shape = shapes.slice(1).reduce(fold, fold(undefined, shapes[0] ?? NO_GIST));
   const contents = contentsOf(shape).map(({ scope, content }) => ({
     scope: scopeId(shape.environment, scope),
     ...hashContent(content),
   }));
-  const names = (side: Shape["inputs"]): AssetName[] => side.map(({ namespace, name }) => ({ namespace, name }));
+  const names = (side: Gist["inputs"]): AssetName[] => side.map(({ namespace, name }) => ({ namespace, name }));
   return { shape, contents, inputs: names(shape.inputs), outputs: names(shape.outputs) };
 }
 
-const NO_SHAPE: Shape = { source: "", environment: "", type: "OTHER", inputs: [], outputs: [], problems: [] };
+const NO_GIST: Gist = { source: "", environment: "", type: "OTHER", inputs: [], outputs: [], problems: [] };
 
-function withEvents(steps: readonly Step[], events: readonly ReadEvent[]): Step[] {
+function withEvents(steps: readonly Repeat[], events: readonly ReadEvent[]): Repeat[] {
   // What an event was first read as gives way to its new reading.
-  const isReread = ([hash, type, first]: Step): boolean =>
+  const isReread = ([hash, type, first]: Repeat): boolean =>
     events.some(({ rereads, type: own, hashed }) => rereads?.time === first && own === type && hashed.hash !== hash);
   const all = new Map(steps.filter((step) => !isReread(step)).map((step) => [step[0], step]));
   for (const { hashed, type, logged } of events) {
@@ -59,11 +59,11 @@ function withEvents(steps: readonly Step[], events: readonly ReadEvent[]): Step[
 
 interface Point {
   readonly hash: string;
-  readonly type: Shape["type"];
+  readonly type: Gist["type"];
   readonly time: number;
 }
 
-function pointsOf(steps: readonly Step[]): Point[] {
+function pointsOf(steps: readonly Repeat[]): Point[] {
   return steps
     .flatMap(([hash, type, first, last]) => [...new Set([first, last])].map((time) => ({ hash, type, time })))
     .sort(
@@ -91,7 +91,7 @@ function momentsOf(points: readonly Point[], outcomes: Outcomes): { time: number
   );
 }
 
-function originOf({ source, environment, place, dormantAfter = DORMANT_AFTER }: EventSource): Origin {
+function originOf({ source, environment, place, dormantAfter = DORMANT_AFTER }: EventSource): ScopeOrigin {
   return { source, environment, place, lasting: true, dormantAfter };
 }
 
@@ -143,7 +143,7 @@ export async function fileEvents(
     session,
     [...folds.values()].flatMap(({ steps }) => steps.flatMap(([hash]) => (shapes.has(hash) ? [] : hash))),
   );
-  const shapeOf = (hash: string): Shape => JSON.parse(shapes.get(hash) ?? texts.get(hash) ?? "");
+  const shapeOf = (hash: string): Gist => JSON.parse(shapes.get(hash) ?? texts.get(hash) ?? "");
 
   const contents = new Map<string, string>();
   for (const { template } of events) if (template) contents.set(template.hash, template.text);

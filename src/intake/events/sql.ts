@@ -6,9 +6,9 @@ import type { SqlLogic } from "../../model/logic.ts";
 import { leafOf } from "../../model/names.ts";
 import { factsOf, parseNamespace } from "../../model/namespaces.ts";
 import { detectDialect, sqlLineage } from "../../sql/index.ts";
-import { namingOf } from "../sql-logic.ts";
+import { namingOf } from "../logic/sql.ts";
 import { keyOf } from "./fold.ts";
-import type { Dataset, Shape } from "./shape.ts";
+import type { Dataset, Gist } from "./gist.ts";
 
 /** What a job's SQL writes to one output. */
 export interface SqlOutput {
@@ -17,7 +17,7 @@ export interface SqlOutput {
   readonly logic: SqlLogic;
 }
 
-export function isDbt({ job }: Shape): boolean {
+export function isDbt({ job }: Gist): boolean {
   return job?.facets.jobType?.integration?.toUpperCase() === "DBT";
 }
 
@@ -56,7 +56,7 @@ function tablesOf(datasets: readonly Dataset[]): Record<string, AssetName> {
  * The inputs of a dbt model, set right by its SQL. dbt-ol names a source by its `name` and not its `identifier`, so it
  * lists a table that does not exist, in the schema of one that the SQL reads and the list lacks.
  */
-export function dbtInputs({ job, inputs, outputs }: Shape, sql: Iterable<SqlOutput>): readonly Dataset[] {
+export function dbtInputs({ job, inputs, outputs }: Gist, sql: Iterable<SqlOutput>): readonly Dataset[] {
   const read = new Map([...sql].flatMap((one) => one.inputs.map((input) => [keyOf(input), input] as const)));
   const listed = new Set([...inputs, ...outputs].map(keyOf));
   const unlisted = [...read].flatMap(([key, name]) => (listed.has(key) ? [] : name));
@@ -75,7 +75,7 @@ export function dbtInputs({ job, inputs, outputs }: Shape, sql: Iterable<SqlOutp
  * writes none of its outputs, or a bare query over tables that are not its inputs, is some other step's and is left.
  * dbt may misname its inputs, so for it the schema is enough.
  */
-export function sqlOutputs(shape: Shape, via: AssetName, basis: Basis, evidence: Evidence): Map<string, SqlOutput> {
+export function sqlOutputs(shape: Gist, via: AssetName, basis: Basis, evidence: Evidence): Map<string, SqlOutput> {
   const sql = shape.job?.facets.sql;
   if (!sql?.query.trim()) return new Map();
   const { inputs, outputs } = shape;

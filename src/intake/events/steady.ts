@@ -1,13 +1,13 @@
 import { LRUCache } from "lru-cache";
-import { TEMPLATE } from "../../ledger/event-log.ts";
 import { hashOf } from "../../ledger/hash.ts";
+import { TEMPLATE } from "../../ledger/queries/event-log.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
 import type { Hashed } from "../content.ts";
 import { READING_FACETS } from "./facets.ts";
+import { assetOfDataset, type Gist, hashGist, readGist } from "./gist.ts";
 import type { EventSource } from "./read.ts";
 import { DEEPEST_EVENT, isNested, redactEvent } from "./redact.ts";
-import { assetOfDataset, hashShape, readShape, type Shape } from "./shape.ts";
 
 type Json = Readonly<Record<string, unknown>>;
 
@@ -25,7 +25,7 @@ interface SteadyDataset {
 export interface Steady {
   /** What else it was read with. */
   readonly context: string;
-  readonly shape: Shape;
+  readonly shape: Gist;
   readonly hashed: Hashed;
   /** The redacted JSON of all but the lists of datasets. */
   readonly text: string;
@@ -68,14 +68,14 @@ function isSameJson(fresh: unknown, kept: unknown): boolean {
 }
 
 /** The JSON of two objects as that of one. */
-export function joined(first: string, second: string): string {
+export function joinedJson(first: string, second: string): string {
   return first === "{}" ? second : second === "{}" ? first : `${first.slice(0, -1)},${second.slice(1)}`;
 }
 
 function repeated(steady: Steady, key: string): Repeated {
   const text = (["inputs", "outputs"] as const).reduce((json, side) => {
     const listed = steady[side];
-    return listed ? joined(json, `{"${side}":[${listed.map((one) => one.text).join()}]}`) : json;
+    return listed ? joinedJson(json, `{"${side}":[${listed.map((one) => one.text).join()}]}`) : json;
   }, steady.text);
   return { ...steady, template: { hash: TEMPLATE + hashOf(text), text }, given: JSON.parse(key) };
 }
@@ -95,7 +95,7 @@ function steadyDataset(dataset: unknown): SteadyDataset {
   return { text: JSON.stringify(dataset) ?? "null", asset: assetOfDataset(dataset), measured };
 }
 
-function textOf(value: unknown): string {
+function jsonOf(value: unknown): string {
   try {
     return JSON.stringify(value);
   } catch {
@@ -116,7 +116,7 @@ export function steadyOf(event: Json, origin: EventSource): Steady & { readonly 
   const sender = typeof job === "string" && typeof type === "string" ? type + job : "";
   const last = latest.get(sender);
   if (last?.context === context && isSameJson(given, last.given)) return last;
-  const key = textOf(given);
+  const key = jsonOf(given);
   const cached = known.get(key);
   if (cached?.context === context) {
     const again = repeated(cached, key);
@@ -124,7 +124,7 @@ export function steadyOf(event: Json, origin: EventSource): Steady & { readonly 
     return again;
   }
   const redacted = redactEvent(given, origin.keepLiterals ?? false);
-  const shape = readShape(redacted, event.run != null, origin);
+  const shape = readGist(redacted, event.run != null, origin);
   const { inputs, outputs, ...rest } = isNested(redacted) ? redacted : {};
   const listed = (side: unknown): SteadyDataset[] | undefined =>
     Array.isArray(side) ? side.map(steadyDataset) : undefined;
@@ -132,7 +132,7 @@ export function steadyOf(event: Json, origin: EventSource): Steady & { readonly 
   const steady = {
     context,
     shape,
-    hashed: hashShape(shape),
+    hashed: hashGist(shape),
     text: JSON.stringify(rest),
     inputs: listed(inputs),
     outputs: listed(outputs),

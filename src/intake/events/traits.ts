@@ -3,7 +3,7 @@ import { type AssetClaim, type Claim, HEARSAY } from "../../model/claims.ts";
 import type { Column } from "../../model/columns.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
 import type { DatasetFacets, Field, JobFacets } from "./facets.ts";
-import { type Dataset, nameOfDataset } from "./shape.ts";
+import { type Dataset, nameOfDataset } from "./gist.ts";
 
 /** OpenLineage's dataset types that are not simply our kinds in upper case. */
 const KINDS: ReadonlyMap<string, AssetKind> = new Map([

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { Failure } from "../../model/failure.ts";
-import { mentionsOf } from "../mentions.ts";
-import { partOfRow } from "../parts.ts";
+import { mentionsOf } from "../parts/mentions.ts";
+import { partOfRow } from "../parts/parts.ts";
 import type { Database, StoreDialect } from "./dialect.ts";
 import type { Tables } from "./tables.ts";
 

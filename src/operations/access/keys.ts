@@ -1,6 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 import { z } from "zod";
-import { type RecordKind, readRecords, saveRecords } from "../../ledger/records.ts";
+import { type RecordKind, readRecords, saveRecords } from "../../ledger/queries/records.ts";
 import { Failure } from "../../model/failure.ts";
 import { compilePattern } from "../../model/names.ts";
 import { formatTime } from "../../model/time.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import type { WriteSession } from "../../ledger/commit.ts";
-import { countRecords, type RecordKind, readRecords, saveRecords } from "../../ledger/records.ts";
+import { countRecords, type RecordKind, readRecords, saveRecords } from "../../ledger/queries/records.ts";
+import type { WriteSession } from "../../ledger/queries/session.ts";
 import { formatTime } from "../../model/time.ts";
 import type { Context } from "../context.ts";
 import { nextOffset, pageInputs, pageOutputs } from "../inputs.ts";

@@ -1,8 +1,8 @@
 import { createHmac, randomBytes } from "node:crypto";
-import { mover, walk } from "../../answers/walk.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
-import { hasTags, schemaClaims } from "../../ledger/schemas.ts";
-import type { Topology } from "../../ledger/topology.ts";
+import { mover, walk } from "../../answers/walks/walk.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
+import { hasTags, schemaClaims } from "../../ledger/graph/schemas.ts";
+import type { Topology } from "../../ledger/graph/topology.ts";
 import { overlaps } from "../../model/column-paths.ts";
 import { kindOf } from "../../model/columns.ts";
 import { addTo } from "../../model/grouping.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { countRecords, readRecords } from "../../ledger/records.ts";
+import { countRecords, readRecords } from "../../ledger/queries/records.ts";
 import { formatTime } from "../../model/time.ts";
 import { pageInputs, pageOf, pageOutputs } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";

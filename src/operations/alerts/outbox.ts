@@ -1,7 +1,7 @@
-import type { WriteSession } from "../../ledger/commit.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { hashOf } from "../../ledger/hash.ts";
-import { deleteRecords, type RecordKind, readRecords, saveRecords } from "../../ledger/records.ts";
+import { deleteRecords, type RecordKind, readRecords, saveRecords } from "../../ledger/queries/records.ts";
+import type { WriteSession } from "../../ledger/queries/session.ts";
 import { messageOf } from "../../model/failure.ts";
 import { groupBy } from "../../model/grouping.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../model/time.ts";

@@ -1,11 +1,11 @@
 import { type Change, changesOf } from "../../answers/changes.ts";
 import { counterpart } from "../../answers/check/sides.ts";
-import { historyOf } from "../../answers/history.ts";
 import { dependants } from "../../answers/impact.ts";
 import { assetWaves } from "../../answers/plans/waves.ts";
-import { type Signal, signalsOf } from "../../answers/signals.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
-import { deleteRecords, readRecords } from "../../ledger/records.ts";
+import { historyOf } from "../../answers/runs/history.ts";
+import { type Signal, signalsOf } from "../../answers/runs/signals.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
+import { deleteRecords, readRecords } from "../../ledger/queries/records.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { groupBy } from "../../model/grouping.ts";
 import { DAY } from "../../model/time.ts";

@@ -4,7 +4,7 @@ import { dialect } from "../config/values.ts";
 import { nameInput, viewInputs, word } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
 import { scanInput } from "../scan/scan.ts";
-import { checkShape } from "./shape.ts";
+import { checkShape } from "./result.ts";
 
 export const checkInput = scanInput.extend({
   paths: z

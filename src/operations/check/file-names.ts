@@ -24,7 +24,7 @@ function likeness(a: Earlier, b: Earlier): number {
   return [...own].filter((word) => other.has(word)).length / Math.max(1, Math.min(own.size, other.size));
 }
 
-export interface Copy<T> {
+export interface EarlierVersions<T> {
   /** The earlier version of each file. */
   readonly versions: ReadonlyMap<Report, T>;
   /** The earlier SQL files that the copy lacks. */
@@ -32,10 +32,10 @@ export interface Copy<T> {
 }
 
 /** Finds the folder of which a harvest is a copy: the one that has like files under the same paths. */
-export function copyOf<T extends Earlier>(
+export function earlierVersionsOf<T extends Earlier>(
   { reports, origin }: Pick<Harvest, "reports" | "origin">,
   earlier: readonly T[],
-): Copy<T> {
+): EarlierVersions<T> {
   const byName = groupBy(
     earlier.filter((one) => !nodeIn(one)),
     ({ place }) => posix.basename(place),
@@ -69,7 +69,7 @@ export function copyOf<T extends Earlier>(
 
 /** Reads each script as its earlier version was read, where nobody has said otherwise: else no table would be the same. */
 export function readAlike(harvest: Harvest, earlier: readonly Earlier[], dialectGiven: boolean): Harvest {
-  const { versions } = copyOf(harvest, earlier);
+  const { versions } = earlierVersionsOf(harvest, earlier);
   const settingsIn = (accounts: Iterable<Earlier>): SqlLogic[] =>
     distinctBy(
       [...accounts].flatMap((one) => scriptIn(one) ?? []),

@@ -1,5 +1,5 @@
 import manifest from "../../../package.json" with { type: "json" };
-import { type CheckFinding, type CheckResult, RULES, type Rule } from "./shape.ts";
+import { type CheckFinding, type CheckResult, RULES, type Rule } from "./result.ts";
 
 const MEANINGS: Readonly<Record<Rule, string>> = {
   breaks: "Something downstream breaks",

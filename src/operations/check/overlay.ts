@@ -1,10 +1,10 @@
 import { counterpart, isDerived, type Pair, type Sides } from "../../answers/check/sides.ts";
 import { type Content, scopeId, VANISHED } from "../../intake/content.ts";
-import type { Coverage } from "../../intake/filing.ts";
+import type { ScanCoverage } from "../../intake/filing.ts";
 import { type Entry, holdsAt } from "../../ledger/entries.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
-import { readContents } from "../../ledger/reader.ts";
-import { schemaClaims } from "../../ledger/schemas.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
+import { schemaClaims } from "../../ledger/graph/schemas.ts";
+import { readContents } from "../../ledger/queries/claims.ts";
 import { subjectOf } from "../../model/claims.ts";
 import { Failure } from "../../model/failure.ts";
 import { distinctBy } from "../../model/grouping.ts";
@@ -12,7 +12,7 @@ import type { Report } from "../../model/reports.ts";
 import type { Station } from "../context.ts";
 import type { Harvest } from "../scan/collect.ts";
 import { distrustingCatalog, type Earlier, earlierBuilds, filledIn, nodeIn, underEarlierNames } from "./dbt-names.ts";
-import { copyOf, readAlike, scriptIn } from "./file-names.ts";
+import { earlierVersionsOf, readAlike, scriptIn } from "./file-names.ts";
 
 export interface Comparison extends Sides {
   readonly pairs: readonly Pair[];
@@ -77,7 +77,7 @@ function withNewestDefinitions(
 export async function overlaid(
   station: Station,
   reports: readonly Report[],
-  coverage: readonly Omit<Coverage, "time">[],
+  coverage: readonly Omit<ScanCoverage, "time">[],
   isNew: (report: Report) => boolean = () => false,
 ): Promise<{ graph: Graph; touched: Asset[] }> {
   const { index } = await station.ledger.graph();
@@ -129,7 +129,7 @@ export async function comparisonOf(
   const heads = head.map((harvest) => readAlike(harvest, stored, dialectGiven));
   const bases = (base ?? []).map((harvest) => readAlike(harvest, reportsOf(heads), false));
   const builds = earlierBuilds(reportsOf([...heads, ...bases]), stored);
-  const copies = [...heads, ...bases].map((harvest) => copyOf(harvest, stored));
+  const copies = [...heads, ...bases].map((harvest) => earlierVersionsOf(harvest, stored));
   const replaced = [
     ...builds,
     ...copies.flatMap(({ versions, removed }) => [...versions.values(), ...(base ? [] : removed)]),

@@ -1,7 +1,7 @@
 import { counterpart, declaredInputs } from "../../answers/check/sides.ts";
 import { tryFind } from "../../answers/find.ts";
-import { spellingOf } from "../../answers/following.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
+import { spellingOf } from "../../ledger/graph/topology.ts";
 import { type AssetName, PRODUCTION } from "../../model/assets.ts";
 import { sameColumn } from "../../model/column-paths.ts";
 import type { Column } from "../../model/columns.ts";
@@ -13,10 +13,10 @@ import { sqlLineage } from "../../sql/index.ts";
 import { type Context, find, lookAtAll } from "../context.ts";
 import type { Lens } from "../lens.ts";
 import { overlaid, paired } from "./overlay.ts";
-import type { CheckResult } from "./shape.ts";
+import type { CheckResult } from "./result.ts";
 import { verdictOn } from "./verdict.ts";
 
-export interface Proposal {
+export interface ProposedChange {
   readonly name?: string;
   readonly sql?: string;
   readonly columns?: readonly string[];
@@ -36,7 +36,7 @@ function columnOf(text: string, known: readonly Column[]): Column {
 }
 
 /** Ties each table that the text names to the asset that a user would mean by that name. */
-function logicOf({ graph, sight }: Lens, text: string, target: Asset | undefined, asked: Proposal): SqlLogic {
+function logicOf({ graph, sight }: Lens, text: string, target: Asset | undefined, asked: ProposedChange): SqlLogic {
   const lineage = sqlLineage(text, { dialect: asked.dialect ?? (target && dialectNamed(target.system)) });
   if (lineage.error) throw new Failure("bad-input", `The SQL cannot be read: ${lineage.error}.`);
   const written = [
@@ -89,7 +89,7 @@ function superseding(context: Context, graph: Graph, asset: Asset, inputs: boole
   return context.ledger.rewind(graph, graph.at);
 }
 
-export async function judgeProposal(context: Context, asked: Proposal): Promise<CheckResult> {
+export async function judgeProposal(context: Context, asked: ProposedChange): Promise<CheckResult> {
   const { name, sql, columns } = asked;
   if ((sql === undefined) === (columns === undefined))
     throw new Failure("bad-input", "Give either --sql or --columns.");

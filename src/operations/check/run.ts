@@ -17,7 +17,7 @@ import { openStation } from "../station.ts";
 import { type checkInput, checkReports } from "./check.ts";
 import { scriptIn } from "./file-names.ts";
 import { comparisonOf } from "./overlay.ts";
-import { type CheckResult, checkShape } from "./shape.ts";
+import { type CheckResult, checkShape } from "./result.ts";
 import { withStaleModels } from "./stale-manifest.ts";
 import { verdictOn } from "./verdict.ts";
 

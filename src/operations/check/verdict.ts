@@ -2,11 +2,11 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { type Remark, review } from "../../answers/check/review.ts";
 import { counterpart, isDerived, statementsOf } from "../../answers/check/sides.ts";
-import { gapsAlong } from "../../answers/following.ts";
 import { EFFECTS, ranked } from "../../answers/impact.ts";
+import { gapsAlong } from "../../answers/walks/following.ts";
 import { holdsAt } from "../../ledger/entries.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
-import { schemaClaims } from "../../ledger/schemas.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
+import { schemaClaims } from "../../ledger/graph/schemas.ts";
 import { sameColumn } from "../../model/column-paths.ts";
 import type { Decision } from "../../model/decisions.ts";
 import { distinctBy } from "../../model/grouping.ts";
@@ -14,10 +14,10 @@ import { DAY } from "../../model/time.ts";
 import { sqlDifference } from "../../sql/difference.ts";
 import { type Context, lensOn } from "../context.ts";
 import type { Lens } from "../lens.ts";
-import { ownersToTell, shapeAffected } from "../questions/paths.ts";
+import { ownersToTell, shapeAffected } from "../reached.ts";
 import { incompatibilities } from "../streaming/compatibility.ts";
 import type { Comparison } from "./overlay.ts";
-import { type CheckFinding, type CheckResult, LEVELS, type Level, POLICY, RULES, type Rule } from "./shape.ts";
+import { type CheckFinding, type CheckResult, LEVELS, type Level, POLICY, RULES, type Rule } from "./result.ts";
 
 export const policySchema = z.partialRecord(z.enum(RULES), z.enum(LEVELS)).default({});
 

@@ -1,4 +1,4 @@
-import type { Asset, Graph } from "../../ledger/graph.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import type { Correction, Signature } from "../../model/decisions.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { covers, grantsFor, type Role } from "../access/roles.ts";

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { edgeBetween } from "../../answers/evidence.ts";
 import { type Target, tryFind } from "../../answers/find.ts";
-import { spellingOf } from "../../answers/following.ts";
-import type { NameNode } from "../../ledger/claim-index.ts";
+import type { NameNode } from "../../ledger/graph/claim-index.ts";
+import { spellingOf } from "../../ledger/graph/topology.ts";
 import { ASSET_KINDS, type AssetName, CRITICALITIES, type Traits } from "../../model/assets.ts";
 import type { Correction } from "../../model/decisions.ts";
 import { Failure } from "../../model/failure.ts";
 import { idOf } from "../../model/names.ts";
 import { CHANGE_KINDS } from "../../model/schema-change.ts";
-import { formatDuration, formatTime, parseDuration, parseTypedTime } from "../../model/time.ts";
+import { parseDuration, parseTypedTime } from "../../model/time.ts";
 import { type Context, find } from "../context.ts";
 import { nameInput, viewInputs, word } from "../inputs.ts";
 import type { Lens } from "../lens.ts";
@@ -57,7 +57,7 @@ export const proposalInput = z.object({
 type Asked = z.output<typeof proposalInput>;
 
 /** The namespace of readers that only people know of. */
-export const BY_PEOPLE = "manual";
+export const MANUAL_NAMESPACE = "manual";
 
 function needed<T>({ kind }: Asked, what: string, value: T | undefined): T {
   if (value === undefined) throw new Failure("bad-input", `${kind} needs ${what}.`);
@@ -117,7 +117,7 @@ export async function correctionOf(context: Context, lens: Lens, asked: Asked): 
     find(context, lens, needed(asked, flag, typed), asked);
   if (kind === "add-edge" && asked.assetKind && !tryFind(lens.graph, asked.name, { visible: lens.sight.sees })) {
     const from = await named("--from", asked.from);
-    const asset = { namespace: BY_PEOPLE, name: asked.name, environment: from.asset.environment };
+    const asset = { namespace: MANUAL_NAMESPACE, name: asked.name, environment: from.asset.environment };
     const columns = from.column && { fromColumn: from.column, column: from.column };
     return { kind, asset, from: spellingOf(from.asset), assetKind: asked.assetKind, ...columns };
   }
@@ -167,47 +167,5 @@ export async function correctionOf(context: Context, lens: Lens, asked: Asked): 
     }
     case "accept-change":
       return { kind, asset, column, change: needed(asked, "--change", asked.change) };
-  }
-}
-
-export function describeCorrection(correction: Correction): string {
-  const at = ({ name }: AssetName, column?: string): string => (column ? `${name}.${column}` : name);
-  const { name } = correction.asset;
-  switch (correction.kind) {
-    case "add-edge":
-    case "reject-edge": {
-      const { kind, from, fromColumn, asset, column } = correction;
-      return `${kind === "add-edge" ? "add" : "reject"} the edge ${at(from, fromColumn)} -> ${at(asset, column)}`;
-    }
-    case "annotate-edge":
-      return `annotate the edge ${correction.from.name} -> ${name}`;
-    case "merge":
-      return `merge ${correction.other.name} with ${name}`;
-    case "split":
-      return `split ${correction.other.name} from ${name}`;
-    case "describe": {
-      const { freshness, checks, ...rest } = correction.traits;
-      const shown = {
-        ...rest,
-        freshness: freshness && formatDuration(freshness),
-        checks: checks?.map((one) => one.name),
-      };
-      const set = Object.entries(shown).flatMap(([key, value]) =>
-        value === undefined ? [] : `${key}: ${[value].flat().join(", ")}`,
-      );
-      return `describe ${name} (${set.join("; ")})`;
-    }
-    case "tag":
-      return `tag ${at(correction.asset, correction.column)} as ${correction.tag}`;
-    case "untag":
-      return `clear ${at(correction.asset, correction.column)} of the tag ${correction.tag}`;
-    case "out-of-scope":
-      return `mark ${name} as out of scope`;
-    case "deprecate": {
-      const heir = correction.replacement ? `, in favour of ${correction.replacement.name}` : "";
-      return `deprecate ${name} as of ${formatTime(correction.date).slice(0, 10)}${heir}`;
-    }
-    case "accept-change":
-      return `accept the change "${correction.change}" of ${at(correction.asset, correction.column)}`;
   }
 }

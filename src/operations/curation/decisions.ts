@@ -1,96 +1,29 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { spellingOf } from "../../answers/following.ts";
 import { dependants } from "../../answers/impact.ts";
-import { suspects } from "../../answers/trace.ts";
-import type { WriteSession } from "../../ledger/commit.ts";
-import { DECISIONS, readRecord, saveRecords } from "../../ledger/records.ts";
+import { suspects } from "../../answers/suspects.ts";
+import { spellingOf } from "../../ledger/graph/topology.ts";
+import { DECISIONS, readRecord, saveRecords } from "../../ledger/queries/records.ts";
+import type { WriteSession } from "../../ledger/queries/session.ts";
 import {
   type Correction,
   DECISION_STATES,
   type Decision,
+  describeCorrection,
   namesIn,
   type Signature,
   stateOfDecision,
 } from "../../model/decisions.ts";
 import { Failure } from "../../model/failure.ts";
-import { formatTime } from "../../model/time.ts";
 import { logChange } from "../access/log.ts";
 import { enqueue, sendSoon } from "../alerts/outbox.ts";
 import { type Context, find, lookAtAll } from "../context.ts";
 import { nameInput, pageInputs, pageOf, pageOutputs, word } from "../inputs.ts";
 import type { Lens } from "../lens.ts";
 import { defineOperation, type Operation } from "../operation.ts";
-import { assetShape, maybeText, texts } from "../shapes.ts";
 import { approversOf, mayDecide, signatureOf } from "./authority.ts";
-import { CORRECTION_KINDS, correctionOf, describeCorrection, proposalInput } from "./corrections.ts";
-
-export const signatureShape = z.object({ by: z.string(), time: z.string(), note: maybeText });
-
-export const decisionShape = z.object({
-  id: z.string(),
-  kind: z.enum(CORRECTION_KINDS),
-  state: z.enum(DECISION_STATES),
-  summary: z.string(),
-  reason: z.string(),
-  asset: assetShape.optional(),
-  column: maybeText,
-  from: assetShape.optional().describe("The start of the edge."),
-  approvers: texts.describe("The owners who may approve it. So may an admin."),
-  mayApprove: z.boolean().describe("Whether the caller may approve it now."),
-  mayUndo: z.boolean(),
-  proposed: signatureShape,
-  approved: signatureShape.optional(),
-  refused: signatureShape.optional(),
-  undone: signatureShape.optional(),
-});
-
-export function shapeSignature({ by, time, note }: Signature): z.infer<typeof signatureShape> {
-  return { by, time: formatTime(time), note };
-}
-
-export function isVisible({ graph, sight }: Lens, { correction }: Decision): boolean {
-  if (sight.whole) return true;
-  const columns = [
-    "column" in correction ? correction.column : undefined,
-    "fromColumn" in correction ? correction.fromColumn : undefined,
-  ];
-  return namesIn(correction).every((name, position) => {
-    const asset = graph.assetNamed(name);
-    return asset !== undefined && sight.sees(asset, columns[position]);
-  });
-}
-
-export function shapeDecision(context: Context, lens: Lens, decision: Decision): z.infer<typeof decisionShape> {
-  const { id, correction, reason, proposed, approved, refused, undone } = decision;
-  const { graph } = lens;
-  const [asset, from] = [
-    graph.assetNamed(correction.asset),
-    "from" in correction ? graph.assetNamed(correction.from) : undefined,
-  ];
-  const [state, decides, own] = [
-    stateOfDecision(decision),
-    mayDecide(context, graph, correction),
-    proposed.by === signatureOf(context).by,
-  ];
-  return {
-    id,
-    kind: correction.kind,
-    state,
-    summary: describeCorrection(correction),
-    reason,
-    asset: asset && lens.asset(asset),
-    column: "column" in correction ? correction.column : undefined,
-    from: from && lens.asset(from),
-    approvers: approversOf(graph, correction),
-    mayApprove: state === "proposed" && decides && !own,
-    mayUndo: state === "approved" ? decides : state === "proposed" && own,
-    proposed: shapeSignature(proposed),
-    approved: approved && shapeSignature(approved),
-    refused: refused && shapeSignature(refused),
-    undone: undone && shapeSignature(undone),
-  };
-}
+import { correctionOf, proposalInput } from "./corrections.ts";
+import { decisionShape, isVisible, shapeDecision } from "./decision-shape.ts";
 
 /** Stores a decision's new state with its line in the audit log, and what must be told of it. */
 async function file(session: WriteSession, context: Context, { graph }: Lens, decision: Decision): Promise<void> {
@@ -111,7 +44,7 @@ async function file(session: WriteSession, context: Context, { graph }: Lens, de
   }
 }
 
-function draft(context: Context, correction: Correction, reason: string): Decision {
+function newDecision(context: Context, correction: Correction, reason: string): Decision {
   return { id: randomBytes(5).toString("hex"), correction, reason, proposed: signatureOf(context) };
 }
 
@@ -138,7 +71,7 @@ export const propose = defineOperation({
   async run(asked, context) {
     const lens = await lookAtAll(context);
     const correction = await correctionOf(context, lens, asked);
-    const proposal = draft(context, correction, asked.reason);
+    const proposal = newDecision(context, correction, asked.reason);
     const final = mayDecide(context, lens.graph, correction);
     const waiting = [...lens.graph.index.decisions.values()]
       .filter((one) => stateOfDecision(one) === "proposed")
@@ -256,7 +189,7 @@ export const suggest = defineOperation({
       .filter(({ asset, column }) => lens.sight.sees(asset, column))
       .map(({ asset, column }): Correction => ({ kind: "tag", asset: spellingOf(asset), column, tag }))
       .filter((correction) => !earlier.has(JSON.stringify(correction)))
-      .map((correction) => ({ ...draft(context, correction, "its name suggests personal data"), proposed }));
+      .map((correction) => ({ ...newDecision(context, correction, "its name suggests personal data"), proposed }));
     await context.ledger.write(async (session) => {
       await saveRecords(session, DECISIONS, decisions);
       if (decisions.length > 0) await logChange(session, context, "suggest", `${decisions.length} columns as ${tag}`);

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { spellingOf } from "../../answers/following.ts";
 import { dependants } from "../../answers/impact.ts";
-import { type RecordKind, readRecord, readRecords, saveRecords } from "../../ledger/records.ts";
+import { spellingOf } from "../../ledger/graph/topology.ts";
+import { type RecordKind, readRecord, readRecords, saveRecords } from "../../ledger/queries/records.ts";
 import type { AssetName } from "../../model/assets.ts";
 import type { Signature } from "../../model/decisions.ts";
 import { Failure } from "../../model/failure.ts";
@@ -13,10 +13,10 @@ import { type Context, find, lookAtAll } from "../context.ts";
 import { nameInput, pageInputs, pageOf, pageOutputs, word } from "../inputs.ts";
 import type { Lens } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
-import { ownersShape, ownersToTell, shapeOwned } from "../questions/paths.ts";
+import { ownersShape, ownersToTell, shapeOwned } from "../reached.ts";
 import { targetShape } from "../shapes.ts";
 import { holds, signatureOf } from "./authority.ts";
-import { shapeSignature, signatureShape } from "./decisions.ts";
+import { shapeSignature, signatureShape } from "./decision-shape.ts";
 
 export interface Incident {
   readonly id: string;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deleteRecords, readRecords } from "../../ledger/records.ts";
+import { deleteRecords, readRecords } from "../../ledger/queries/records.ts";
 import { Failure } from "../../model/failure.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { didYouMean, nearest } from "../../model/nearest.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { countEvents, type LoggedEvent, readEvents } from "../../ledger/event-log.ts";
-import { countRecords, deleteRecords, readRecords } from "../../ledger/records.ts";
+import { countEvents, type LoggedEvent, readEvents } from "../../ledger/queries/event-log.ts";
+import { countRecords, deleteRecords, readRecords } from "../../ledger/queries/records.ts";
 import { Failure, messageOf } from "../../model/failure.ts";
 import { FOREVER, formatTime } from "../../model/time.ts";
 import { logChange } from "../access/log.ts";

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Event } from "../../intake/events/read.ts";
-import { ORDERS_AT_ONCE, Writer } from "../../intake/writer.ts";
+import { ORDERS_AT_ONCE, Writer } from "../../intake/events/writer.ts";
 import { Failure } from "../../model/failure.ts";
 import type { Station } from "../context.ts";
 

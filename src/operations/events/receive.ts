@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { outputsNamedBy } from "../../intake/events/contents.ts";
+import { hashGist } from "../../intake/events/gist.ts";
 import { type Event, type EventSource, readEvent } from "../../intake/events/read.ts";
-import { hashShape } from "../../intake/events/shape.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
 import { identify } from "../../model/names.ts";
@@ -38,7 +38,7 @@ function withinLimits(event: Event, { caller, ledger }: Context): Event {
   const shape = { ...event.shape, inputs };
   const foreign = outputsNamedBy(shape).find((name) => !isOwn(name));
   if (foreign) throw new Failure("forbidden", `${caller.name} may not report on ${foreign.namespace}/${foreign.name}`);
-  return { ...event, shape, hashed: hashShape(shape), readings: event.readings.filter(({ asset }) => isOwn(asset)) };
+  return { ...event, shape, hashed: hashGist(shape), readings: event.readings.filter(({ asset }) => isOwn(asset)) };
 }
 
 const READ_AT_ONCE = 100;

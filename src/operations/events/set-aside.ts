@@ -1,5 +1,5 @@
 import { hashOf } from "../../ledger/hash.ts";
-import { type RecordKind, saveRecords } from "../../ledger/records.ts";
+import { type RecordKind, saveRecords } from "../../ledger/queries/records.ts";
 import { redactSecrets } from "../../model/secrets.ts";
 import type { Station } from "../context.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { allGaps, gapsTouching } from "../../answers/gaps.ts";
-import { reachable } from "../../answers/walk.ts";
-import type { Asset } from "../../ledger/graph.ts";
+import { reachable } from "../../answers/walks/walk.ts";
+import type { Asset } from "../../ledger/graph/graph.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { formatTime } from "../../model/time.ts";
 import { BOTH_WAYS, find, lookAtAll } from "../context.ts";

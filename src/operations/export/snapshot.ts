@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { expandedColumnEdges, knownColumns } from "../../answers/columns.ts";
-import { testimonyOf } from "../../answers/evidence.ts";
+import { evidenceOf } from "../../answers/evidence.ts";
 import type { FoundGap } from "../../answers/gaps.ts";
-import type { Asset, Edge } from "../../ledger/graph.ts";
+import type { Asset, Edge } from "../../ledger/graph/graph.ts";
 import { kindOf } from "../../model/columns.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { Lens } from "../lens.ts";
@@ -86,7 +86,7 @@ export function snapshotOf(lens: Lens, { assets, edges, gaps }: Selection): Snap
       };
     }),
     edges: edges.map((edge) => {
-      const evidence = lens.evidence(graph.linksOf(edge).map((link) => testimonyOf(graph, link, false)));
+      const evidence = lens.evidence(graph.linksOf(edge).map((link) => evidenceOf(graph, link, false)));
       return { ...lens.edge(edge), evidence: distinctBy(evidence, (one) => JSON.stringify(one)) };
     }),
     columnEdges: edges.flatMap((edge) => columnEdgesOf(lens, edge, spell)),

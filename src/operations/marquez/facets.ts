@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { readEvents, readEventsOfRun } from "../../ledger/event-log.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import type { Session } from "../../ledger/reader.ts";
-import { type Run, readStoredRuns, runId } from "../../ledger/runs.ts";
+import { readEvents, readEventsOfRun } from "../../ledger/queries/event-log.ts";
+import { type Run, readStoredRuns, runId } from "../../ledger/queries/runs.ts";
+import type { Session } from "../../ledger/queries/session.ts";
 import { sortedSet } from "../../model/grouping.ts";
 
 export type Facets = Record<string, unknown>;

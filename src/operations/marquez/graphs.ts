@@ -1,6 +1,6 @@
 import { knownColumns } from "../../answers/columns.ts";
-import { mover, type Place, walk } from "../../answers/walk.ts";
-import type { Asset, Direction } from "../../ledger/graph.ts";
+import { mover, type Place, walk } from "../../answers/walks/walk.ts";
+import type { Asset, Direction } from "../../ledger/graph/graph.ts";
 import { sameColumn } from "../../model/column-paths.ts";
 import { Failure } from "../../model/failure.ts";
 import { addTo, byText } from "../../model/grouping.ts";

@@ -1,17 +1,17 @@
 import { droppedAt } from "../../answers/changes.ts";
 import { expandedColumnEdges, knownColumns } from "../../answers/columns.ts";
-import { runsOf } from "../../answers/runs.ts";
-import type { Asset, Edge } from "../../ledger/graph.ts";
+import { runsOf } from "../../answers/runs/runs.ts";
+import type { Asset, Edge } from "../../ledger/graph/graph.ts";
+import { entriesNaming } from "../../ledger/graph/topology.ts";
 import { uuidOf } from "../../ledger/hash.ts";
-import type { Run } from "../../ledger/runs.ts";
-import { entriesNaming } from "../../ledger/topology.ts";
+import type { Run } from "../../ledger/queries/runs.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import { formatTime } from "../../model/time.ts";
 import type { Context } from "../context.ts";
 import { type Lens, maybeTime } from "../lens.ts";
-import { shapeRuns } from "../runs.ts";
+import { shapeRuns } from "../questions/runs.ts";
 import { facetsOfAsset, facetsOfRun } from "./facets.ts";
 
 /** What a Marquez route is answered from. Marquez knows no environments, so it is shown production. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { runsOf } from "../../answers/runs.ts";
-import type { Asset } from "../../ledger/graph.ts";
-import { type Run, readRuns } from "../../ledger/runs.ts";
+import { runsOf } from "../../answers/runs/runs.ts";
+import type { Asset } from "../../ledger/graph/graph.ts";
+import { type Run, readRuns } from "../../ledger/queries/runs.ts";
 import { Failure } from "../../model/failure.ts";
 import { byText, groupBy, sortedSet } from "../../model/grouping.ts";
 import { parseNamespace } from "../../model/namespaces.ts";

@@ -1,17 +1,18 @@
 import { z } from "zod";
-import { gapsAlong, STANDINGS } from "../../answers/following.ts";
-import { historyOf } from "../../answers/history.ts";
 import { impact } from "../../answers/impact.ts";
 import { holdersOf } from "../../answers/plans/erase.ts";
 import { assetWaves } from "../../answers/plans/waves.ts";
-import type { Asset } from "../../ledger/graph.ts";
+import { historyOf } from "../../answers/runs/history.ts";
+import { byAsset } from "../../answers/trace.ts";
+import { gapsAlong, STANDINGS } from "../../answers/walks/following.ts";
+import type { Asset } from "../../ledger/graph/graph.ts";
 import { byText } from "../../model/grouping.ts";
 import { find, lookAround, lookAtAll } from "../context.ts";
 import { nameInput, timeInput, timeOf, viewInputs } from "../inputs.ts";
 import { maybeTime } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
-import { ownedShape, ownersShape, ownersToTell, pathShape, shapeOwned, shapePath } from "../questions/paths.ts";
-import { joined, shapeTraced, tracedShape } from "../questions/trace.ts";
+import { shapeTraced, tracedShape } from "../questions/trace.ts";
+import { ownedShape, ownersShape, ownersToTell, pathShape, shapeOwned, shapePath } from "../reached.ts";
 import { gapsShape, maybeText, targetShape, texts } from "../shapes.ts";
 
 const STORES_ROWS: ReadonlySet<string> = new Set(["table", "file", "topic", "ml-model", "destination"]);
@@ -112,7 +113,7 @@ export const planErase = defineOperation({
     const { graph } = lens;
     const target = await find(context, lens, asked.name, asked);
     const found = holdersOf(graph, target);
-    const held = new Map(joined(found).map((one) => [one.asset, one]));
+    const held = new Map(byAsset(found).map((one) => [one.asset, one]));
     const places = assetWaves(graph, [...held.keys()], 0).flatMap((wave, number) =>
       wave
         .flat()

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { gapsAlong, spellingOf } from "../../answers/following.ts";
 import { ENDED_LATELY, impact, ranked } from "../../answers/impact.ts";
-import { readingsOf } from "../../answers/runs.ts";
+import { readingsOf } from "../../answers/runs/runs.ts";
+import { gapsAlong } from "../../answers/walks/following.ts";
+import { spellingOf } from "../../ledger/graph/topology.ts";
 import { BASES } from "../../model/claims.ts";
 import { hidesReaders } from "../../model/gaps.ts";
 import { formatTime } from "../../model/time.ts";
@@ -9,7 +10,7 @@ import { lookAround } from "../context.ts";
 import { nameInput, viewInputs } from "../inputs.ts";
 import { maybeTime } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
-import { affectedShape, ownersShape, ownersToTell, shapeAffected } from "../questions/paths.ts";
+import { affectedShape, ownersShape, ownersToTell, shapeAffected } from "../reached.ts";
 import { gapsShape, maybeText, targetShape } from "../shapes.ts";
 
 export const planRetire = defineOperation({

@@ -1,20 +1,21 @@
 import { z } from "zod";
 import { gapsTouching } from "../../answers/gaps.ts";
-import { hasChecks, inScope } from "../../answers/health.ts";
-import { historyOf } from "../../answers/history.ts";
+import { assetsToCover } from "../../answers/health/coverage.ts";
+import { hasChecks } from "../../answers/health/critical.ts";
 import { migrationOf } from "../../answers/plans/migrate.ts";
 import { assetWaves } from "../../answers/plans/waves.ts";
 import { slowestChain, type WeakSpot, weakSpots } from "../../answers/plans/weak-spots.ts";
-import { reachable } from "../../answers/walk.ts";
-import type { Asset, Direction } from "../../ledger/graph.ts";
-import { farEnd } from "../../ledger/look-through.ts";
+import { historyOf } from "../../answers/runs/history.ts";
+import { reachable } from "../../answers/walks/walk.ts";
+import type { Asset, Direction } from "../../ledger/graph/graph.ts";
+import { farEnd } from "../../ledger/graph/look-through.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { DAY, SECOND } from "../../model/time.ts";
 import { BOTH_WAYS, find, lookAtAll } from "../context.ts";
 import { filterInputs, filterOf, nameInput, viewInputs } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
-import { ownedShape, shapeOwned } from "../questions/paths.ts";
+import { ownedShape, shapeOwned } from "../reached.ts";
 import { assetShape, gapsShape, targetShape, texts } from "../shapes.ts";
 
 export const planMigrate = defineOperation({
@@ -39,7 +40,7 @@ export const planMigrate = defineOperation({
     const lens = await lookAtAll(context, asked);
     const { graph } = lens;
     const keep = filterOf(graph, asked);
-    const assets = inScope(graph, asked.environment ?? PRODUCTION).filter(
+    const assets = assetsToCover(graph, asked.environment ?? PRODUCTION).filter(
       (asset) => lens.sight.sees(asset) && (keep?.(asset) ?? true),
     );
     const groups = migrationOf(graph, assets).flatMap((wave, number) =>
@@ -95,7 +96,7 @@ export const planTests = defineOperation({
     const lens = await lookAtAll(context, asked);
     const { graph } = lens;
     const target = asked.name === undefined ? undefined : await find(context, lens, asked.name, asked);
-    const all = inScope(graph, target?.asset.environment ?? asked.environment ?? PRODUCTION);
+    const all = assetsToCover(graph, target?.asset.environment ?? asked.environment ?? PRODUCTION);
     const assets = new Set(target ? reachable(graph, target.asset, "upstream").map(({ place }) => place.asset) : all);
     const history = await historyOf(context.ledger, graph, [...assets], graph.time - 120 * DAY);
     const spots = weakSpots(graph, all).filter(

@@ -2,7 +2,7 @@ import { toCsv } from "../../model/csv.ts";
 
 export type Row = Record<string, string>;
 
-export interface AuditReport {
+export interface Audit {
   readonly title: string;
   readonly at: string;
   readonly written: string;
@@ -15,7 +15,7 @@ function headingOf(key: string): string {
 }
 
 /** One table for all sections, so that a spreadsheet can filter it. */
-export function auditAsCsv({ sections, ...about }: AuditReport): string {
+export function auditAsCsv({ sections, ...about }: Audit): string {
   const all = Object.entries({ report: [about], ...sections }).flatMap(([section, rows]) =>
     rows.map((row): Row => ({ section, ...row })),
   );
@@ -41,7 +41,7 @@ table{border-collapse:collapse;width:100%}th,td{border:1px solid #d5dae1;padding
 th{background:#f1f3f6}pre{margin:0;white-space:pre-wrap;font-size:12px}tr{break-inside:avoid}`;
 
 /** A page that loads nothing and runs nothing. */
-export function auditAsHtml({ title, at, written, by, sections }: AuditReport): string {
+export function auditAsHtml({ title, at, written, by, sections }: Audit): string {
   return `<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">

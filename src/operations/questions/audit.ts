@@ -1,20 +1,19 @@
 import { z } from "zod";
 import { knownColumns } from "../../answers/columns.ts";
-import { testimonyOf } from "../../answers/evidence.ts";
+import { evidenceOf } from "../../answers/evidence.ts";
 import { lineage } from "../../answers/lineage.ts";
-import type { Asset, Direction } from "../../ledger/graph.ts";
+import type { Asset, Direction } from "../../ledger/graph/graph.ts";
 import { sameColumn } from "../../model/column-paths.ts";
-import { inForce, namesIn } from "../../model/decisions.ts";
+import { describeCorrection, inForce, namesIn } from "../../model/decisions.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import { formatTime } from "../../model/time.ts";
 import { find, lookAtAll } from "../context.ts";
-import { describeCorrection } from "../curation/corrections.ts";
-import { isVisible } from "../curation/decisions.ts";
+import { isVisible } from "../curation/decision-shape.ts";
 import { nameInput, viewInputs } from "../inputs.ts";
 import { maybeTime } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
 import { gapsShape, targetShape } from "../shapes.ts";
-import { type AuditReport, auditAsCsv, auditAsHtml, type Row } from "./audit-formats.ts";
+import { type Audit, auditAsCsv, auditAsHtml, type Row } from "./audit-formats.ts";
 
 const rows = z.array(z.record(z.string(), z.string()));
 
@@ -76,7 +75,7 @@ export const audit = defineOperation({
       (one) => one.proposed.time <= graph.at && isVisible(lens, one) && namesIn(one.correction).some(concerns),
     );
     const gaps = distinctBy(lens.gaps([...up.gaps, ...down.gaps]), ({ message }) => message);
-    const sections: AuditReport["sections"] = {
+    const sections: Audit["sections"] = {
       subject: [{ ...about(target.asset, target.column), description, tags: tags.join(", "), criticality }],
       columns: lens.columns(target.asset, columns).map((one) => ({
         name: one.name,
@@ -113,7 +112,7 @@ export const audit = defineOperation({
       }),
       evidence: edges.flatMap((edge) =>
         lens
-          .evidence(graph.linksOf(edge).map((link) => testimonyOf(graph, link, true)))
+          .evidence(graph.linksOf(edge).map((link) => evidenceOf(graph, link, true)))
           .map(({ source, basis, record, file, line, run = "", since, lastSeen, text = "" }) => {
             const where = [file, line].filter(Boolean).join(":");
             return {
@@ -161,7 +160,7 @@ export const audit = defineOperation({
     const writers = {
       html: auditAsHtml,
       csv: auditAsCsv,
-      json: (whole: AuditReport): string => JSON.stringify(whole, undefined, 2),
+      json: (whole: Audit): string => JSON.stringify(whole, undefined, 2),
     };
     return { format: asked.format, text: writers[asked.format](report), subject, at: report.at, sections, gaps };
   },

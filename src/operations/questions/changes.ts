@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { changesOf, HISTORY_KINDS } from "../../answers/changes.ts";
 import { allGaps, type FoundGap, gapsTouching } from "../../answers/gaps.ts";
-import { reachable } from "../../answers/walk.ts";
+import { reachable } from "../../answers/walks/walk.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { overlaps } from "../../model/column-paths.ts";
 import { byText } from "../../model/grouping.ts";

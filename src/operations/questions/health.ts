@@ -1,17 +1,11 @@
 import { z } from "zod";
 import { allGaps } from "../../answers/gaps.ts";
-import {
-  type Coverage,
-  checklistOf,
-  coverageOf,
-  FINDING_KINDS,
-  findingsOf,
-  inScope,
-  isCritical,
-} from "../../answers/health.ts";
-import { historyOf, median } from "../../answers/history.ts";
-import type { Graph } from "../../ledger/graph.ts";
-import { readRecords } from "../../ledger/records.ts";
+import { assetsToCover, type Coverage, coverageOf } from "../../answers/health/coverage.ts";
+import { checklistOf, isCritical } from "../../answers/health/critical.ts";
+import { FINDING_KINDS, findingsOf } from "../../answers/health/findings.ts";
+import { historyOf, median } from "../../answers/runs/history.ts";
+import type { Graph } from "../../ledger/graph/graph.ts";
+import { readRecords } from "../../ledger/queries/records.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { groupBy } from "../../model/grouping.ts";
 import { DAY, formatTime, MINUTE } from "../../model/time.ts";
@@ -19,9 +13,9 @@ import { type Context, lensOn, lookAtAll } from "../context.ts";
 import { INCIDENTS, type Incident } from "../curation/incidents.ts";
 import { viewInputs } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
+import { ownedShape, shapeOwned } from "../reached.ts";
 import { sources } from "../scan/sources.ts";
 import { assetShape, gapsShape, maybeText, texts } from "../shapes.ts";
-import { ownedShape, shapeOwned } from "./paths.ts";
 import { unsavedLookups, WEEK, WEEKS, weekOf } from "./weeks.ts";
 
 const count = z.number();
@@ -34,6 +28,7 @@ const coverageShape = z.object({
   withColumns: count.describe("Edges whose columns are known."),
   confirmed: count,
 });
+
 const minutes = z.number().nullable().describe("The median time to resolve, in minutes.");
 const findingShape = z.object({
   kind: z.enum(FINDING_KINDS),
@@ -101,7 +96,7 @@ export const health = defineOperation({
     const { environment = PRODUCTION } = asked;
     const lens = await lookAtAll(context, asked);
     const { graph } = lens;
-    const assets = inScope(graph, environment).filter((asset) => lens.sight.sees(asset));
+    const assets = assetsToCover(graph, environment).filter((asset) => lens.sight.sees(asset));
     const jobs = graph
       .assets()
       .filter((one) => one.kind === "job" && one.environment === environment && lens.sight.sees(one));
@@ -133,7 +128,7 @@ export const health = defineOperation({
       const { sight } = lensOn(context, past);
       return coverageOf(
         past,
-        inScope(past, environment).filter((asset) => sight.sees(asset)),
+        assetsToCover(past, environment).filter((asset) => sight.sees(asset)),
       );
     };
     const weeks = Array.from({ length: asked.weeks }, (_, back) => {

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { gapsAlong } from "../../answers/following.ts";
 import { ENDED_LATELY, impact as impactOf, ranked } from "../../answers/impact.ts";
+import { gapsAlong } from "../../answers/walks/following.ts";
 import { CHANGE_KINDS } from "../../model/schema-change.ts";
 import { lookAround } from "../context.ts";
 import { nameInput, viewInputs } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
+import { affectedShape, ownersShape, ownersToTell, pathsInput, shapeAffected } from "../reached.ts";
 import { gapsShape, targetShape } from "../shapes.ts";
-import { affectedShape, ownersShape, ownersToTell, pathsInput, shapeAffected } from "./paths.ts";
 
 export const impact = defineOperation({
   name: "impact",

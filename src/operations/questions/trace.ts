@@ -1,38 +1,19 @@
 import { z } from "zod";
 import type { Target } from "../../answers/find.ts";
-import { type Followed, gapsAlong, type Reached, STANDINGS } from "../../answers/following.ts";
-import { bearersOf, FORMS, type Form, fieldsIn, trace as traceOf } from "../../answers/trace.ts";
+import { bearersOf, byAsset, FORMS, type Form, fieldsIn, trace as traceOf } from "../../answers/trace.ts";
+import { type Followed, gapsAlong, type Reached } from "../../answers/walks/following.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
-import { byText, groupBy } from "../../model/grouping.ts";
 import { lookAround, lookAtAll } from "../context.ts";
 import { nameInput, viewInputs, word } from "../inputs.ts";
 import type { Lens } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
+import { ownersShape, ownersToTell, pathsInput, reachedShape, shapeReached } from "../reached.ts";
 import { gapsShape, maybeText, targetShape } from "../shapes.ts";
-import { ownersShape, ownersToTell, pathsInput, reachedShape, shapeReached } from "./paths.ts";
 
 const form = z.enum(FORMS).describe("Filtered: it only decides rows or branches. Unknown: the columns are not known.");
 
 export const tracedShape = reachedShape.extend({ form, fields: z.array(z.object({ column: z.string(), form })) });
-
-function byWeight(a: Reached<Form>, b: Reached<Form>): number {
-  return STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) || FORMS.indexOf(a.mode) - FORMS.indexOf(b.mode);
-}
-
-/** One item for each asset, however many of the starts reach it. */
-export function joined(found: readonly Followed<Form>[]): Reached<Form>[] {
-  const all = found.flatMap(({ reached }) => reached).sort(byWeight);
-  return [...groupBy(all, ({ asset }) => asset).values()]
-    .flatMap((ways) => {
-      if (ways.length === 1 && (ways[0]?.columns.size ?? 0) < 2) return ways;
-      const columns = ways
-        .flatMap((way) => [...way.columns])
-        .sort(([, a], [, b]) => FORMS.indexOf(b) - FORMS.indexOf(a));
-      return ways[0] ? { ...ways[0], columns: new Map([...new Map(columns)].reverse()) } : [];
-    })
-    .sort((a, b) => byWeight(a, b) || a.step.depth - b.step.depth || byText(a.asset.id, b.asset.id));
-}
 
 export function shapeTraced(lens: Lens, one: Reached<Form>, withPath = true): z.infer<typeof tracedShape> {
   const fields = [...one.columns].map(([column, own]) => ({ column: lens.column(one.asset, column), form: own }));
@@ -73,7 +54,7 @@ export const trace = defineOperation({
       const step = { place, depth: 0, label: 0 };
       return { reached: [{ asset: place.asset, mode: "copied", standing: "confirmed", step, columns }], blind: [] };
     });
-    const affected = joined([...found, ...bearers]).map((one) => shapeTraced(lens, one, asked.paths));
+    const affected = byAsset([...found, ...bearers]).map((one) => shapeTraced(lens, one, asked.paths));
     return {
       starts: starts.map((start) => lens.target(start)),
       tag,

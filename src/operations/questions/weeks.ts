@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Coverage, coverageOf, inScope } from "../../answers/health.ts";
-import type { Graph } from "../../ledger/graph.ts";
+import { assetsToCover, type Coverage, coverageOf } from "../../answers/health/coverage.ts";
+import type { Graph } from "../../ledger/graph/graph.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { type RecordKind, readRecord, saveRecords } from "../../ledger/records.ts";
+import { type RecordKind, readRecord, saveRecords } from "../../ledger/queries/records.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { DAY, HOUR } from "../../model/time.ts";
 
@@ -42,7 +42,7 @@ const ASSETS_AT_ONCE = 500;
 
 /** Requests are answered between the pieces. */
 async function coverageInPieces(graph: Graph): Promise<Coverage> {
-  const [assets, sum] = [inScope(graph, PRODUCTION), coverageOf(graph, [])];
+  const [assets, sum] = [assetsToCover(graph, PRODUCTION), coverageOf(graph, [])];
   for (let start = 0; start < assets.length; start += ASSETS_AT_ONCE) {
     await nextTurn();
     for (const [key, count] of Object.entries(coverageOf(graph, assets.slice(start, start + ASSETS_AT_ONCE))))

@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { STANDINGS } from "../../answers/following.ts";
 import { gapsTouching } from "../../answers/gaps.ts";
-import { historyOf } from "../../answers/history.ts";
-import { CAUSE_KINDS, type Cause, feedersOf, why as whyOf } from "../../answers/why.ts";
+import { historyOf } from "../../answers/runs/history.ts";
+import { STANDINGS } from "../../answers/walks/following.ts";
+import { CAUSE_KINDS, type Cause, feedersOf, why as whyOf } from "../../answers/why/why.ts";
 import { formatTime } from "../../model/time.ts";
 import { RESTRICTED } from "../access/sight.ts";
 import { lookAround } from "../context.ts";
 import { nameInput, timeInput, timeOf, viewInputs } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
+import { contactOf, pathShape, shapePath } from "../reached.ts";
 import { assetShape, gapsShape, maybeText, targetShape, texts } from "../shapes.ts";
-import { contactOf, pathShape, shapePath } from "./paths.ts";
 
 const causeShape = z.object({
   kind: z.enum(CAUSE_KINDS),

@@ -1,5 +1,5 @@
 import type { EventSource } from "../../intake/events/read.ts";
-import type { Coverage } from "../../intake/filing.ts";
+import type { ScanCoverage } from "../../intake/filing.ts";
 import { Failure, messageOf } from "../../model/failure.ts";
 import type { RawEvent, Report } from "../../model/reports.ts";
 import { redactSecrets } from "../../model/secrets.ts";
@@ -8,7 +8,7 @@ import { remoteTree, rootOf } from "../../source-kit/files/remote.ts";
 import { placeOf } from "../../source-kit/files/tree.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { type FileTree, folderTree, scanFiles } from "../../sources/index.ts";
-import { FILES, type Reading, type Source } from "./configured.ts";
+import { type Connection, FILES, type Source } from "./configured.ts";
 import type { Planned } from "./plan.ts";
 import type { Stamps } from "./state.ts";
 
@@ -19,7 +19,7 @@ export interface Harvest {
   readonly reports: readonly Report[];
   readonly events: readonly RawEvent[];
   readonly origin: EventSource;
-  readonly coverage: readonly Coverage[];
+  readonly coverage: readonly ScanCoverage[];
   readonly notes: readonly string[];
   /** The source's mark: up to when its history has been read. */
   readonly completeUpTo?: number;
@@ -66,7 +66,7 @@ export async function* untilAborted<T>(findings: AsyncIterable<T>, signal: Abort
 }
 
 async function* findingsOf(
-  reading: Reading,
+  reading: Connection,
   { source, within }: Planned,
   context: ScanContext,
   options: CollectOptions,
@@ -85,7 +85,7 @@ async function* findingsOf(
 }
 
 /** What a source is read in. Its signal is aborted at the source's timeout, or by `end`. */
-export function startReading(
+export function startContext(
   { namespace, database, schema, dialect, subjects, timeout }: Source,
   where: Pick<ScanContext, "root" | "time" | "directory" | "since">,
 ): { context: ScanContext; end(): void } {
@@ -118,7 +118,7 @@ export async function collect(planned: Planned, options: CollectOptions): Promis
   const incremental = reading.kind === "server" && reading.reader.incremental;
   const since = incremental ? (await options.marks?.())?.[name] : undefined;
 
-  const { context, end } = startReading(planned.source, { root: real, time, directory, since });
+  const { context, end } = startContext(planned.source, { root: real, time, directory, since });
   const stamp = { source: name, environment, time, dormantAfter };
   const [reports, events, notes]: [Report[], RawEvent[], string[]] = [[], [], []];
   let error: string | undefined;

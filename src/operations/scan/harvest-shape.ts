@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LONGEST_NAME } from "../../intake/events/shape.ts";
+import { LONGEST_NAME } from "../../intake/events/gist.ts";
 import { ASSET_KINDS, CRITICALITIES } from "../../model/assets.ts";
 import { BASES } from "../../model/claims.ts";
 import { DIALECTS } from "../../model/dialects.ts";
@@ -32,6 +32,7 @@ const evidence = z.object({
   url: maybeText,
   commit: maybeText,
 });
+
 const columnEdge = z.object({
   from: z.string(),
   to: z.string().nullable(),

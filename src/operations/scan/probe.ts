@@ -3,7 +3,7 @@ import { describeGap } from "../../model/gaps.ts";
 import { redactSecrets } from "../../model/secrets.ts";
 import type { Probe } from "../../source-kit/source.ts";
 import type { Config } from "../config/config.ts";
-import { collect, startReading, untilAborted } from "./collect.ts";
+import { collect, startContext, untilAborted } from "./collect.ts";
 import { configuredSources, type Source } from "./configured.ts";
 import { planScan } from "./plan.ts";
 import type { SourceTests } from "./set-up.ts";
@@ -27,7 +27,7 @@ async function scanOnce(source: Source, directory: string, time: number): Promis
 
 async function needsOf(source: Source, directory: string, time: number): Promise<Probe[]> {
   const needs: Probe[] = [];
-  const { context, end } = startReading(source, { root: `source:${encodeURIComponent(source.name)}`, time, directory });
+  const { context, end } = startContext(source, { root: `source:${encodeURIComponent(source.name)}`, time, directory });
   try {
     const reading = source.reading();
     if (reading.kind !== "server" || !reading.reader.test) return await scanOnce(source, directory, time);

@@ -51,7 +51,7 @@ function dialectOf([report, ...others]: readonly Report[]): Dialect | undefined 
   return isPlain && logic?.kind === "sql" && !logic.into ? logic.dialect : undefined;
 }
 
-interface Reading {
+interface Pass {
   readonly harvest: Harvest;
   /** The dialect of each plain file, by its path from the root. */
   readonly plain: ReadonlyMap<string, Dialect>;
@@ -63,7 +63,7 @@ async function read(
   options: CollectOptions,
   root: string,
   files: readonly TreeFile[],
-): Promise<Reading> {
+): Promise<Pass> {
   const sought = new Set<string>();
   const tree: FileTree = {
     root,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readRecords } from "../../ledger/records.ts";
+import { readRecords } from "../../ledger/queries/records.ts";
 import { Failure } from "../../model/failure.ts";
 import type { Config } from "../config/config.ts";
 import { dialect } from "../config/values.ts";

@@ -1,5 +1,5 @@
 import { Cron } from "croner";
-import { readRecord, readRecords, saveRecords } from "../../ledger/records.ts";
+import { readRecord, readRecords, saveRecords } from "../../ledger/queries/records.ts";
 import { messageOf } from "../../model/failure.ts";
 import { MINUTE, parseDuration } from "../../model/time.ts";
 import type { Config } from "../config/config.ts";

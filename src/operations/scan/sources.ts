@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readRecords } from "../../ledger/records.ts";
+import { readRecords } from "../../ledger/queries/records.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { formatTime } from "../../model/time.ts";
 import { seesEverything } from "../access/sight.ts";

@@ -1,5 +1,5 @@
 import type { Ledger } from "../../ledger/ledger.ts";
-import { type RecordKind, readRecord } from "../../ledger/records.ts";
+import { type RecordKind, readRecord } from "../../ledger/queries/records.ts";
 import type { Dialect } from "../../model/dialects.ts";
 
 /** How the scans of one source have gone. */

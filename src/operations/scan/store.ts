@@ -1,9 +1,9 @@
 import { scopeId } from "../../intake/content.ts";
 import { type Entry, holdsAt } from "../../ledger/entries.ts";
 import { hashOf } from "../../ledger/hash.ts";
-import { packedLine } from "../../ledger/parts.ts";
-import { readEntries } from "../../ledger/reader.ts";
-import { readRecords, saveRecords } from "../../ledger/records.ts";
+import { packedLine } from "../../ledger/parts/parts.ts";
+import { readEntries } from "../../ledger/queries/claims.ts";
+import { readRecords, saveRecords } from "../../ledger/queries/records.ts";
 import { subjectOf } from "../../model/claims.ts";
 import { describeGap, hidesClaims } from "../../model/gaps.ts";
 import { identify } from "../../model/names.ts";

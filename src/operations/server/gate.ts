@@ -1,6 +1,6 @@
-import { readRecords } from "../../ledger/records.ts";
+import { readRecords } from "../../ledger/queries/records.ts";
+import { coalesced } from "../../model/coalesced.ts";
 import { Failure } from "../../model/failure.ts";
-import { shared } from "../../model/shared.ts";
 import { hashOfKey, holderOf, KEYS } from "../access/keys.ts";
 import { type Caller, storeHolder } from "../access/roles.ts";
 import type { Station } from "../context.ts";
@@ -29,7 +29,7 @@ export async function openGate(station: Station): Promise<Gate> {
   const groups = new Set([...grants, ...config.teams].flatMap((one) => one.groups));
   const oidc = settings && new (await import("./oidc.ts")).Oidc(station, settings, (group) => groups.has(group));
   // Keys are read for every request, so that a revocation holds at once. Requests that come together share the read.
-  const keys = shared(() => ledger.peek((session) => readRecords(session, KEYS)));
+  const keys = coalesced(() => ledger.peek((session) => readRecords(session, KEYS)));
   const holders = new Map<string, Caller>();
 
   const callerFor = ({ name, groups: own }: Person): Caller => {

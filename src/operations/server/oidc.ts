@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { createRemoteJWKSet, type JWTPayload, type JWTVerifyGetKey, jwtVerify, SignJWT } from "jose";
 import * as openid from "openid-client";
 import { z } from "zod";
-import { type RecordKind, readRecord, saveRecords } from "../../ledger/records.ts";
+import { type RecordKind, readRecord, saveRecords } from "../../ledger/queries/records.ts";
 import { Failure, messageOf } from "../../model/failure.ts";
 import type { Station } from "../context.ts";
 import type { OidcSettings } from "./access-settings.ts";

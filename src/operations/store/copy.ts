@@ -1,5 +1,5 @@
-import { copyStore } from "../../ledger/copy.ts";
 import { Ledger } from "../../ledger/ledger.ts";
+import { copyStore } from "../../ledger/upkeep/copy.ts";
 import { Failure } from "../../model/failure.ts";
 
 /** Copies a store whole into a new one, of either kind. It is no route: a server must not write where a caller says. */

@@ -1,5 +1,5 @@
 import { contractClaimsOn } from "../../answers/streaming/contracts.ts";
-import type { Asset, Graph } from "../../ledger/graph.ts";
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import type { Contract } from "../../model/streams.ts";
 import { refusals, type Version, versionsIn } from "../../sources/schema-registry/formats.ts";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { testimonyOf } from "../../answers/evidence.ts";
+import { evidenceOf } from "../../answers/evidence.ts";
 import type { Target } from "../../answers/find.ts";
 import { gapsTouching } from "../../answers/gaps.ts";
 import { consumersOf, type Neighbour, processorsOf, producersOf, sinksOf } from "../../answers/streaming/neighbours.ts";
-import type { Direction, Graph } from "../../ledger/graph.ts";
-import { type Reading, readReadings, readRuns } from "../../ledger/runs.ts";
+import type { Direction, Graph } from "../../ledger/graph/graph.ts";
+import { readReadings, readRuns, type StoredReading } from "../../ledger/queries/runs.ts";
 import { EDGE_STATES, EDGE_STATUSES } from "../../model/confidence.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { RUN_STATES } from "../../model/readings.ts";
@@ -78,7 +78,7 @@ async function shapeOf(
     run: run && { state: run.state, error: lens.sight.whole ? run.error : undefined },
     columns: open ? graph.columnEdgesOf(edge)?.map((column) => lens.columnEdge(edge, column)) : undefined,
     evidence: open
-      ? lens.evidence(graph.linksOf(edge).map((link) => ({ ...testimonyOf(graph, link, true), columns: undefined })))
+      ? lens.evidence(graph.linksOf(edge).map((link) => ({ ...evidenceOf(graph, link, true), columns: undefined })))
       : [],
   };
 }
@@ -162,7 +162,7 @@ export const consumers = defineOperation({
         visible && seen > 0
           ? await context.ledger.read((session) => readReadings(session, identities, since, graph.at))
           : [];
-      const isOwn = (one: Reading): boolean => graph.assetNamed(one.asset, one.environment) === actor;
+      const isOwn = (one: StoredReading): boolean => graph.assetNamed(one.asset, one.environment) === actor;
       const measures = readings.flatMap((one) =>
         one.kind === "measure" && one.of === target.asset.name && isOwn(one) ? one : [],
       );

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Target, tryFind } from "../../answers/find.ts";
-import type { Asset, Direction } from "../../ledger/graph.ts";
+import type { Asset, Direction } from "../../ledger/graph/graph.ts";
 import { Failure } from "../../model/failure.ts";
 import { seesEverything } from "../access/sight.ts";
 import { type Context, find, lensOn, type ViewInput } from "../context.ts";

@@ -1,0 +1,39 @@
+import type { Graph } from "../../ledger/graph/graph.ts";
+import { schemaClaims } from "../../ledger/graph/schemas.ts";
+import type { Asset } from "../../ledger/graph/topology.ts";
+
+export interface Coverage {
+  readonly assets: number;
+  readonly withLineage: number;
+  readonly withOwner: number;
+  readonly withSchema: number;
+  readonly edges: number;
+  readonly withColumns: number;
+  readonly confirmed: number;
+}
+
+/** The assets whose lineage is expected to be known. */
+export function assetsToCover(graph: Graph, environment: string): Asset[] {
+  return graph
+    .assets()
+    .filter((asset) => asset.environment === environment && asset.kind !== "job")
+    .filter((asset) => !graph.decisionsOn(asset).some(({ correction }) => correction.kind === "out-of-scope"));
+}
+
+export function isConnected(graph: Graph, asset: Asset): boolean {
+  return graph.edges(asset, "upstream").length + graph.edges(asset, "downstream").length > 0;
+}
+
+export function coverageOf(graph: Graph, assets: readonly Asset[]): Coverage {
+  const edges = assets.flatMap((asset) => graph.edges(asset, "upstream"));
+  const hasSchema = ({ names }: Asset): boolean => schemaClaims(names, graph.at).some(({ claim }) => !claim.partial);
+  return {
+    assets: assets.length,
+    withLineage: assets.filter((asset) => isConnected(graph, asset)).length,
+    withOwner: assets.filter((asset) => graph.traitsOf(asset).owners?.length).length,
+    withSchema: assets.filter(hasSchema).length,
+    edges: edges.length,
+    withColumns: edges.filter((edge) => graph.linksOf(edge).some(({ claim }) => claim.columns)).length,
+    confirmed: edges.filter((edge) => graph.confidenceOf(edge).status === "confirmed").length,
+  };
+}

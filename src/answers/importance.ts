@@ -1,0 +1,15 @@
+import type { Graph } from "../ledger/graph/graph.ts";
+import type { Asset } from "../ledger/graph/topology.ts";
+import { CRITICALITIES } from "../model/assets.ts";
+
+/** 0 for critical, up to 3 for low. */
+export function criticalityRank(graph: Graph, asset: Asset): number {
+  return CRITICALITIES.indexOf(graph.traitsOf(asset).criticality ?? "normal");
+}
+
+/** Its direct readers. A dashboard has none that a source sees, and exists to be read. */
+export function usageOf(graph: Graph, asset: Asset): number {
+  return graph.edges(asset, "downstream").length + (SEEN_BY_PEOPLE.has(asset.kind) ? 10 : 0);
+}
+
+export const SEEN_BY_PEOPLE: ReadonlySet<string> = new Set(["dashboard", "chart", "metric", "ml-model", "destination"]);

@@ -1,0 +1,58 @@
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { type Run, readRuns, type StoredReading } from "../../ledger/queries/runs.ts";
+import { addTo } from "../../model/grouping.ts";
+import { jobsBehind, namesOf, readingsOf } from "./runs.ts";
+
+/** What has run and been measured, oldest first. */
+export interface History {
+  runs(asset: Asset): readonly Run[];
+  readings(asset: Asset): readonly StoredReading[];
+}
+
+const MOST_RUNS = 200_000;
+
+/** The runs and readings of many assets, in two reads; with `each`, only that many runs of a job. */
+export async function historyOf(
+  ledger: Ledger,
+  graph: Graph,
+  assets: readonly Asset[],
+  since = 0,
+  each?: number,
+): Promise<History> {
+  const written = new Map<Asset, Asset[]>();
+  for (const asset of assets) for (const job of jobsBehind(graph, asset)) addTo(written, job, asset);
+  const jobs = namesOf([...written.keys()]);
+  const all = await ledger.read((session) =>
+    readRuns(session, { jobs, since, until: graph.at, limit: MOST_RUNS, each }),
+  );
+  const runs = new Map<Asset, Run[]>();
+  for (const run of all.reverse()) {
+    const job = graph.assetNamed(run.job, run.environment);
+    const outputs = run.outputs?.map((name) => graph.assetNamed(name, run.environment)) ?? [];
+    for (const asset of (job && written.get(job)) ?? []) {
+      if (asset === job || outputs.length === 0 || outputs.includes(asset)) addTo(runs, asset, run);
+    }
+  }
+  const readings = await readingsOf(ledger, graph, assets, since);
+  return { runs: (asset) => runs.get(asset) ?? [], readings: (asset) => readings.get(asset) ?? [] };
+}
+
+export function median(values: readonly number[]): number | undefined {
+  const sorted = values.toSorted((a, b) => a - b);
+  const [low, high] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]];
+  return low === undefined || high === undefined ? undefined : (low + high) / 2;
+}
+
+export function durationsOf(runs: readonly Run[]): number[] {
+  return runs.flatMap(({ state, start, end }) =>
+    state === "completed" && start !== undefined && end !== undefined ? end - start : [],
+  );
+}
+
+/** When the asset's data was last renewed, by its own newest row where that is measured, else by a run. */
+export function lastUpdate(history: History, asset: Asset): number | undefined {
+  const run = history.runs(asset).findLast(({ state }) => state === "completed");
+  const measured = history.readings(asset).findLast((one) => one.kind === "measure" && one.measure === "updated");
+  return measured?.kind === "measure" && measured.time >= (run?.time ?? 0) ? measured.value : run?.time;
+}

@@ -1,0 +1,61 @@
+import type { Asset, Graph } from "../../ledger/graph/graph.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { type Run, type RunFilter, readReadings, readRuns, type StoredReading } from "../../ledger/queries/runs.ts";
+import type { AssetName } from "../../model/assets.ts";
+import { FOREVER } from "../../model/time.ts";
+
+/** The asset itself if it is a job, else every job that has ever written it. */
+export function jobsBehind(graph: Graph, asset: Asset): Asset[] {
+  if (asset.names[0]?.identity.job) return [asset];
+  const jobs = asset.names.flatMap(({ ins }) => ins.flatMap(({ via, from }) => via ?? (from.identity.job ? from : [])));
+  return [...new Set(jobs.map((node) => graph.topology.assetOf(node)))];
+}
+
+export function namesOf(assets: readonly Asset[]): AssetName[] {
+  return assets.flatMap(({ names }) =>
+    names.map(({ identity }) => ({ namespace: identity.namespace.text, name: identity.name })),
+  );
+}
+
+/** A job's runs, or those that wrote an asset or failed before they named an output. Newest first. */
+export async function runsOf(
+  ledger: Ledger,
+  graph: Graph,
+  asset: Asset,
+  filter: Omit<RunFilter, "jobs"> = {},
+): Promise<Run[]> {
+  const jobs = jobsBehind(graph, asset);
+  const concerns = ({ job, outputs = [], environment }: Run): boolean => {
+    const performer = graph.assetNamed(job, environment);
+    if (!performer || !jobs.includes(performer)) return false;
+    return (
+      performer === asset ||
+      outputs.length === 0 ||
+      outputs.some((output) => graph.assetNamed(output, environment) === asset)
+    );
+  };
+  const { limit = Infinity } = filter;
+  // A job's other runs may have written other assets, so more are read until enough are found.
+  for (let most = limit; ; most *= 4) {
+    const asked = { until: graph.at, ...filter, jobs: namesOf(jobs), limit: Number.isFinite(most) ? most : undefined };
+    const all = await ledger.read((session) => readRuns(session, asked));
+    const own = all.filter(concerns);
+    if (own.length >= limit || all.length < most) return own.slice(0, Number.isFinite(limit) ? limit : undefined);
+  }
+}
+
+/** The checks and measures of these assets, oldest first. */
+export async function readingsOf(
+  ledger: Ledger,
+  graph: Graph,
+  assets: readonly Asset[],
+  since = -FOREVER,
+): Promise<Map<Asset, StoredReading[]>> {
+  const identities = assets.flatMap(({ names }) => names.map(({ identity }) => identity));
+  const found = new Map(assets.map((asset): [Asset, StoredReading[]] => [asset, []]));
+  for (const reading of await ledger.read((session) => readReadings(session, identities, since, graph.at))) {
+    const asset = graph.assetNamed(reading.asset, reading.environment);
+    if (asset) found.get(asset)?.push(reading);
+  }
+  return found;
+}

@@ -1,0 +1,174 @@
+import type { Near } from "../../ledger/graph/column-index.ts";
+import type { Asset, Direction, Edge, Graph } from "../../ledger/graph/graph.ts";
+import { farEnd } from "../../ledger/graph/look-through.ts";
+import { fedBy, feeding } from "../../model/column-paths.ts";
+import type { ColumnEdge } from "../../model/columns.ts";
+import type { Target } from "../find.ts";
+
+/** Where a walk stands: an asset, one of its columns, or (null) the choice of its rows. */
+export interface Place {
+  readonly asset: Asset;
+  readonly column?: string | null;
+}
+
+/** One edge crossed from a place. */
+export interface Move {
+  readonly to: Place;
+  readonly edge: Edge;
+  readonly column?: ColumnEdge;
+  /** A column was being followed, and the edge's columns are not known. */
+  readonly unknown?: true;
+}
+
+export interface MoveOptions {
+  readonly direction: Direction;
+  /** Follow columns that decide rows (join keys, filters). */
+  readonly rows: boolean;
+  /** Also cross edges that have ended since this time. */
+  readonly endedSince?: number;
+}
+
+/** The paths of nested columns can grow around a cycle. Past this length the whole column is taken. */
+const LONGEST_PATH = 300;
+
+function bounded(column: string): string {
+  return column.length > LONGEST_PATH ? (column.split(".")[0] ?? column) : column;
+}
+
+export function placeKey({ asset, column }: Place): string {
+  return column === undefined ? asset.id : `${asset.id}\t${column?.toLowerCase() ?? ""}`;
+}
+
+/** Gives the moves from a place. */
+export function mover(graph: Graph, start: Target, options: MoveOptions): (place: Place) => Move[] {
+  const { direction, rows, endedSince } = options;
+  // Edges through hidden assets are dear to work out, and so are their columns.
+  const passing = new Map<Asset, readonly Edge[]>();
+  const passed = new Map<Edge, readonly ColumnEdge[] | undefined>();
+  const edgesOf = (asset: Asset): readonly Edge[] => {
+    const known = passing.size > 0 ? passing.get(asset) : undefined;
+    const edges = known ?? graph.edges(asset, direction, endedSince);
+    if (!known && edges.some(({ hops }) => hops)) passing.set(asset, edges);
+    return edges;
+  };
+  const columnsOf = (edge: Edge, near: Near): readonly ColumnEdge[] | undefined => {
+    if (!edge.hops) return graph.columnEdgesOf(edge, near);
+    if (!passed.has(edge)) passed.set(edge, graph.columnEdgesOf(edge));
+    return passed.get(edge);
+  };
+  return ({ asset, column }) => {
+    if (column === undefined || column === null) {
+      const edges = graph.edges(asset, direction, endedSince);
+      // A job adds no depth between assets, but a question about the job itself starts at what it reads or writes.
+      const all = asset === start.asset ? [...edges, ...graph.edgesVia(asset)] : edges;
+      return all.map((edge) => ({ edge, to: { asset: farEnd(edge, direction), column } }));
+    }
+    const moves: Move[] = [];
+    const near = graph.index.columns.near(column, direction);
+    for (const edge of edgesOf(asset)) {
+      const far = farEnd(edge, direction);
+      const columns = columnsOf(edge, near);
+      if (!columns) {
+        moves.push({ edge, to: { asset: far, column: undefined }, unknown: true });
+        continue;
+      }
+      for (const one of columns) {
+        if (one.to === null && !rows) continue;
+        const next =
+          direction === "downstream" ? fedBy(column, one) : one.to === null ? one.from : feeding(column, one);
+        if (next !== undefined) moves.push({ edge, column: one, to: { asset: far, column: next && bounded(next) } });
+      }
+    }
+    return moves;
+  };
+}
+
+/** A place that a walk reached, and the way there. */
+export interface Step<Label> {
+  readonly place: Place;
+  readonly depth: number;
+  readonly label: Label;
+  readonly move?: Move;
+  readonly before?: Step<Label>;
+}
+
+export interface Walk<Label> {
+  readonly start: Place;
+  readonly label: Label;
+  moves(place: Place, label: Label): readonly Move[];
+  /** What the walk knows after the move. Undefined stops it there. */
+  advance(step: Step<Label>, move: Move): Label | undefined;
+}
+
+class Visits {
+  /** A bit for each asset, by its serial. */
+  #assets = new Uint8Array(64);
+  /** By column, in lower case. Far fewer names than assets are met. */
+  readonly #columns = new Map<string | null, Set<Asset>>();
+
+  /** Whether the place is new. */
+  add({ asset, column }: Place): boolean {
+    if (column === undefined) return this.#mark(asset.serial >> 3, 1 << (asset.serial & 7));
+    const assets = this.#having(column?.toLowerCase() || null);
+    return assets.size < assets.add(asset).size;
+  }
+
+  #mark(byte: number, bit: number): boolean {
+    if (byte >= this.#assets.length) {
+      const larger = new Uint8Array(2 * byte);
+      larger.set(this.#assets);
+      this.#assets = larger;
+    }
+    const before = this.#assets[byte] ?? 0;
+    this.#assets[byte] = before | bit;
+    return (before & bit) === 0;
+  }
+
+  #having(column: string | null): Set<Asset> {
+    const known = this.#columns.get(column);
+    if (known) return known;
+    const assets = new Set<Asset>();
+    this.#columns.set(column, assets);
+    return assets;
+  }
+}
+
+/** Every place within reach, nearest first. A place is reached once for each label, so cycles end. */
+export function walk<Label extends string | number>({ start, label, moves, advance }: Walk<Label>): Step<Label>[] {
+  const steps: Step<Label>[] = [{ place: start, depth: 0, label, move: undefined, before: undefined }];
+  const visits = new Map<Label, Visits>();
+  const isNew = (place: Place, mark: Label): boolean => {
+    let own = visits.get(mark);
+    if (!own) {
+      own = new Visits();
+      visits.set(mark, own);
+    }
+    return own.add(place);
+  };
+  isNew(start, label);
+  for (const step of steps) {
+    for (const move of moves(step.place, step.label)) {
+      const next = advance(step, move);
+      if (next !== undefined && isNew(move.to, next))
+        steps.push({ place: move.to, depth: step.depth + 1, label: next, move, before: step });
+    }
+  }
+  return steps;
+}
+
+/** The steps from the start to this one. */
+export function pathTo<Label>(step: Step<Label>): Step<Label>[] {
+  const path: Step<Label>[] = [];
+  for (let one: Step<Label> | undefined = step; one; one = one.before) path.push(one);
+  return path.reverse();
+}
+
+/** The assets that can be reached from one, itself first, each with the way there. */
+export function reachable(graph: Graph, asset: Asset, direction: Direction): Step<0>[] {
+  return walk<0>({
+    start: { asset },
+    label: 0,
+    moves: mover(graph, { asset }, { direction, rows: true }),
+    advance: () => 0,
+  });
+}

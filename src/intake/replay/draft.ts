@@ -1,0 +1,120 @@
+import { type Entry, entryKey, type Sighting, sightingKey } from "../../ledger/entries.ts";
+import { ClaimIndex } from "../../ledger/graph/claim-index.ts";
+import { holdsSchemaOrAlias, leavesOf } from "../../ledger/parts/mentions.ts";
+import { readEntries, readEntriesNaming, readSightings } from "../../ledger/queries/claims.ts";
+import type { Session } from "../../ledger/queries/session.ts";
+import { distinctBy, groupBy } from "../../model/grouping.ts";
+import type { NameRules } from "../../model/names.ts";
+import { type Content, VANISHED } from "../content.ts";
+import type { Memory } from "../memory.ts";
+import { bySightingOrder } from "./timeline.ts";
+
+/** What a batch brings. */
+export interface News {
+  readonly added: readonly Sighting[];
+  readonly withdrawn: readonly Sighting[];
+  readonly contents: ReadonlyMap<string, string>;
+}
+
+/** The store as it will be with a batch in it. It reads what it is asked for, in bulk, and writes nothing. */
+export class Draft {
+  /** The schemas and aliases that have been loaded, with the batch's own. */
+  readonly schemas: ClaimIndex;
+  /** All entries of each scope whose entries have changed. */
+  readonly changed = new Map<string, readonly Entry[]>();
+  readonly #session: Session;
+  readonly #memory: Memory;
+  readonly #added: ReadonlyMap<string, readonly Sighting[]>;
+  readonly #withdrawn: ReadonlySet<string>;
+  readonly #texts: Map<string, string>;
+  readonly #stored = new Map<string, readonly Entry[]>();
+  readonly #sightings = new Map<string, { readonly from: number; readonly all: readonly Sighting[] }>();
+  #leaves: Set<string> | "all" = new Set();
+
+  constructor(session: Session, memory: Memory, rules: NameRules, news: News) {
+    this.#session = session;
+    this.#memory = memory;
+    this.schemas = new ClaimIndex(rules);
+    this.#added = groupBy(news.added, ({ scope }) => scope);
+    this.#withdrawn = new Set(news.withdrawn.map(sightingKey));
+    this.#texts = new Map(news.contents);
+  }
+
+  /** Loads what it takes to replay each scope from its time. */
+  async load(scopes: Iterable<readonly [scope: string, from: number]>): Promise<void> {
+    let wanted = [...scopes].filter(([scope, from]) => from < (this.#sightings.get(scope)?.from ?? Infinity));
+    const unread = wanted.flatMap(([scope]) => (this.#stored.has(scope) ? [] : scope));
+    const entries = groupBy(await readEntries(this.#session, unread, this.#memory.parts), ({ scope }) => scope);
+    for (const scope of unread) this.#stored.set(scope, entries.get(scope) ?? []);
+
+    const hashes = new Set<string>();
+    while (wanted.length > 0) {
+      const stored = groupBy(await readSightings(this.#session, wanted), ({ scope }) => scope);
+      wanted = wanted.flatMap(([scope, from]) => {
+        const own = (stored.get(scope) ?? []).sort(bySightingOrder);
+        const kept = own.filter((sighting) => !this.#withdrawn.has(sightingKey(sighting)));
+        const all = distinctBy([...(this.#added.get(scope) ?? []), ...kept], sightingKey).sort(bySightingOrder);
+        this.#sightings.set(scope, { from, all });
+        for (const { hash } of all) if (hash !== VANISHED && !this.#texts.has(hash)) hashes.add(hash);
+        // Where the sighting before `from` is itself withdrawn, the one before that is needed.
+        const start = own[0]?.time ?? from;
+        return start < from && kept[0]?.time !== start ? [[scope, start] as const] : [];
+      });
+    }
+    for (const [hash, text] of await this.#memory.texts(this.#session, hashes)) this.#texts.set(hash, text);
+  }
+
+  /** The scope's sightings from the last one before `from`, in order. */
+  sightings(scope: string, from: number): readonly Sighting[] {
+    const all = this.#sightings.get(scope)?.all ?? [];
+    const start = all.findLast(({ time }) => time < from)?.time ?? from;
+    return all.filter(({ time }) => time >= start);
+  }
+
+  entries(scope: string): readonly Entry[] {
+    return this.changed.get(scope) ?? this.#stored.get(scope) ?? [];
+  }
+
+  text(hash: string): string {
+    const text = this.#texts.get(hash);
+    if (text === undefined) throw new Error(`The store lacks content ${hash}. Restore it from a backup.`);
+    return text;
+  }
+
+  content(hash: string): Content {
+    return JSON.parse(this.text(hash));
+  }
+
+  /** Gives the scope these entries. Returns each leaf whose schemas or aliases changed, with the time they do. */
+  setEntries(scope: string, entries: readonly Entry[]): [leaf: string, time: number][] {
+    const before = this.entries(scope);
+    const [beforeKeys, afterKeys] = [new Set(before.map(entryKey)), new Set(entries.map(entryKey))];
+    const gone = before.filter((entry) => !afterKeys.has(entryKey(entry)));
+    const come = entries.filter((entry) => !beforeKeys.has(entryKey(entry)));
+    if (gone.length + come.length === 0) return [];
+    this.changed.set(scope, entries);
+    this.schemas.replace(new Map([[scope, entries.filter(({ part }) => holdsSchemaOrAlias(part))]]));
+    const differences = (own: readonly Entry[], others: readonly Entry[]): [string, number][] =>
+      own.flatMap(({ key, part, since, until }) => {
+        if (!holdsSchemaOrAlias(part)) return [];
+        const moved = others.some(
+          (other) => other.key === key && other.since === since && other.part.hash === part.hash,
+        );
+        return [...leavesOf(part)].map((leaf): [string, number] => [leaf, moved ? until : since]);
+      });
+    return [...differences(gone, come), ...differences(come, gone)];
+  }
+
+  /** Loads the schemas and aliases of these leaves. Returns whether any were not loaded before. */
+  async loadSchemas(leaves: readonly string[] | "all"): Promise<boolean> {
+    const loaded = this.#leaves;
+    if (loaded === "all") return false;
+    const missing = leaves === "all" ? leaves : [...new Set(leaves)].filter((leaf) => !loaded.has(leaf));
+    if (missing.length === 0) return false;
+    if (missing === "all") this.#leaves = missing;
+    else for (const leaf of missing) loaded.add(leaf);
+    const entries = await readEntriesNaming(this.#session, { leaves: missing, shapes: true }, this.#memory.parts);
+    for (const entry of entries) if (!this.changed.has(entry.scope)) this.schemas.add(entry);
+    return true;
+  }
+}

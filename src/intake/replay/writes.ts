@@ -1,0 +1,128 @@
+import { DORMANT_AFTER, type Scope, type Sighting } from "../../ledger/entries.ts";
+import { readScopes } from "../../ledger/queries/claims.ts";
+import type { Writes } from "../../ledger/queries/commit.ts";
+import type { Session } from "../../ledger/queries/session.ts";
+import { groupBy } from "../../model/grouping.ts";
+import type { NameRules } from "../../model/names.ts";
+import { FOREVER, joinSpans, type Span } from "../../model/time.ts";
+import { VANISHED } from "../content.ts";
+import { LogicPool } from "../logic/pool.ts";
+import type { Memory } from "../memory.ts";
+import type { Written } from "../written.ts";
+import { Draft } from "./draft.ts";
+import { Settlement } from "./settle.ts";
+import { bySightingOrder } from "./timeline.ts";
+
+/** Where a scope's reports come from. */
+export type ScopeOrigin = Pick<Scope, "source" | "environment" | "place" | "lasting" | "dormantAfter">;
+
+export interface Filing extends Sighting {
+  readonly origin: ScopeOrigin;
+}
+
+export interface Filings {
+  readonly added: readonly Filing[];
+  /** Sightings of runs that further events have changed. */
+  readonly withdrawn: readonly Sighting[];
+  readonly contents: ReadonlyMap<string, string>;
+}
+
+function spansOf(sightings: readonly Sighting[]): Span[] {
+  return sightings.flatMap(({ hash, time, until }): Span[] => (hash === VANISHED ? [] : [[time, until]]));
+}
+
+/** Whether the sightings only say again what the scope last said, which can change no entry. */
+function onlyRepeat(scope: Scope | undefined, added: readonly Sighting[]): boolean {
+  if (!scope) return false;
+  return added.every(({ hash, time }) => hash === scope.lastHash && time > scope.lastTime && time >= scope.lastChange);
+}
+
+function idleKey({ id, entriesRevision }: Scope, hash: string): string {
+  return `${id} ${entriesRevision} ${hash}`;
+}
+
+/** Whether the sightings are all of contents that were seen to leave the scope as it stands: a job's usual run. */
+function areIdle(
+  scope: Scope | undefined,
+  added: readonly Sighting[],
+  lost: readonly Sighting[],
+  memory: Memory,
+): boolean {
+  if (!scope || (added.at(-1)?.time ?? -1) <= scope.lastTime) return false;
+  return [...added, ...lost].every(
+    ({ hash, time }) => time > scope.lastChange && memory.idle.get(idleKey(scope, hash)),
+  );
+}
+
+/** Notes the contents that a replay has shown to change nothing. What logic gives could change with a schema. */
+function noteIdle(scope: Scope, sightings: readonly Sighting[], memory: Memory): void {
+  sightings.forEach(({ hash, time }, position) => {
+    const alone = sightings[position - 1]?.time !== time && sightings[position + 1]?.time !== time;
+    if (alone && time > scope.lastChange && memory.recall(hash)[0]?.answers.length === 0)
+      memory.idle.set(idleKey(scope, hash), true);
+  });
+}
+
+/** Works out what the filings do to the store, and writes nothing. */
+export async function writesOf(
+  session: Session,
+  memory: Memory,
+  written: Written,
+  rules: NameRules,
+  filings: Filings,
+): Promise<Writes> {
+  const added = groupBy(filings.added.toSorted(bySightingOrder), ({ scope }) => scope);
+  const withdrawn = groupBy(filings.withdrawn, ({ scope }) => scope);
+  const sighted = [...new Set([...added.keys(), ...withdrawn.keys()])];
+  const before = await written.scopes(session, sighted);
+
+  const replayFrom = new Map<string, number>();
+  /** Scopes that lose a sighting with nothing in its stead, so that when they were seen must be counted afresh. */
+  const unseen = new Set<string>();
+  for (const id of sighted) {
+    const [own, lost] = [added.get(id) ?? [], withdrawn.get(id) ?? []];
+    if (lost.length === 0 && onlyRepeat(before.get(id), own)) continue;
+    if (lost.some(({ run }) => !own.some((sighting) => sighting.run === run))) unseen.add(id);
+    else if (areIdle(before.get(id), own, lost, memory)) continue;
+    replayFrom.set(
+      id,
+      lost.reduce((first, { time }) => Math.min(first, time), own[0]?.time ?? FOREVER),
+    );
+  }
+
+  const draft = new Draft(session, memory, rules, filings);
+  const pool = new LogicPool();
+  const lookups = await new Settlement(session, draft, memory, pool).run(replayFrom).finally(() => pool.close());
+  await draft.load([...unseen].flatMap((id) => (draft.entries(id).length > 0 ? [[id, 0] as const] : [])));
+  const dependants = [...draft.changed.keys()].filter((id) => !added.has(id) && !withdrawn.has(id));
+  for (const scope of await readScopes(session, dependants)) before.set(scope.id, scope);
+
+  const scopes = [...sighted, ...dependants].flatMap((id): Scope[] => {
+    const [old, own, from] = [before.get(id), added.get(id) ?? [], replayFrom.get(id)];
+    const newest = own.at(-1);
+    const origin = newest && newest.time >= (old?.lastTime ?? 0) ? newest.origin : (old ?? newest?.origin);
+    if (!origin) return [];
+    const last =
+      from === undefined ? newest : (draft.sightings(id, from).at(-1) ?? { time: 0, hash: VANISHED, run: "" });
+    const spans = unseen.has(id) ? spansOf(draft.sightings(id, 0)) : [...(old?.seen ?? []), ...spansOf(own)];
+    if (old && from !== undefined && !draft.changed.has(id)) noteIdle(old, draft.sightings(id, from), memory);
+    const ends = draft.changed.get(id)?.map(({ since, until }) => (until === FOREVER ? since : until));
+    return [
+      {
+        id,
+        source: origin.source,
+        environment: origin.environment,
+        place: origin.place,
+        lasting: origin.lasting,
+        dormantAfter: origin.dormantAfter,
+        seen: joinSpans(spans, Math.min(origin.dormantAfter, DORMANT_AFTER)),
+        lastTime: last?.time ?? old?.lastTime ?? 0,
+        lastHash: last?.hash ?? old?.lastHash ?? VANISHED,
+        lastRun: last?.run ?? old?.lastRun ?? "",
+        lastChange: ends?.reduce((a, b) => Math.max(a, b), 0) ?? old?.lastChange ?? 0,
+        entriesRevision: old?.entriesRevision ?? 0,
+      },
+    ];
+  });
+  return { ...filings, scopes, entries: draft.changed, lookups };
+}

@@ -1,0 +1,286 @@
+import type { AssetName, Traits } from "../../model/assets.ts";
+import type { AssetClaim } from "../../model/claims.ts";
+import { columnEdgeKey, sameColumn } from "../../model/column-paths.ts";
+import type { ColumnEdge } from "../../model/columns.ts";
+import { type Confidence, confidenceOf, confidenceOfOne, EDGE_STATES, type EdgeState } from "../../model/confidence.ts";
+import type { Decision } from "../../model/decisions.ts";
+import type { Gap } from "../../model/gaps.ts";
+import { byText, distinctBy, groupBy, sortedSet } from "../../model/grouping.ts";
+import { matchesAny } from "../../model/names.ts";
+import { isUnder } from "../../model/reports.ts";
+import { DORMANT_AFTER, type Entry, holdsAt, lastSeen, type Scope } from "../entries.ts";
+import type { ClaimIndex, Held, Link } from "./claim-index.ts";
+import type { Near } from "./column-index.ts";
+import { isDoneByJob } from "./consumer-groups.ts";
+import { columnsThrough, type Edge, farEnd, isHidden, lookThrough } from "./look-through.ts";
+import { mergeSchemas, type Schema, schemaClaims } from "./schemas.ts";
+import { type Asset, type Direction, type Hop, Topology } from "./topology.ts";
+import { assetClaims, mergeTraits } from "./traits.ts";
+
+export type { Edge } from "./look-through.ts";
+export type { Asset, Direction } from "./topology.ts";
+
+export interface Team {
+  readonly name: string;
+  /** What sources call it. */
+  readonly aliases: readonly string[];
+  /** It owns the assets that match and have no other owner. */
+  readonly owns: readonly RegExp[];
+}
+
+export interface Surroundings {
+  /** The clock's time. */
+  readonly now: number;
+  /** History before this has been removed. */
+  readonly horizon: number;
+  readonly teams: readonly Team[];
+}
+
+/** Assets and edges at one time. Everything is in memory, and a question reads it without waiting. */
+export class Graph {
+  readonly topology: Topology;
+  readonly surroundings: Surroundings;
+  /** The time that ages are counted up to: the asked one, or the clock's. */
+  readonly time: number;
+  #failures: readonly Scope[] | undefined;
+
+  constructor(topology: Topology, surroundings: Surroundings) {
+    this.topology = topology;
+    this.surroundings = surroundings;
+    this.time = Math.min(topology.at, surroundings.now);
+  }
+
+  get index(): ClaimIndex {
+    return this.topology.index;
+  }
+
+  /** The time at which claims must hold. For the present it lies past every claim, whatever the clocks said. */
+  get at(): number {
+    return this.topology.at;
+  }
+
+  /** The graph as its index now stands, where other questions have moved that on. */
+  current(): Graph {
+    const { index, at, version } = this.topology;
+    return version === index.version ? this : new Graph(new Topology(index, at), this.surroundings);
+  }
+
+  assets(): Asset[] {
+    return this.topology.all().filter((asset) => !isHidden(this.topology, asset));
+  }
+
+  assetNamed(name: AssetName, environment?: string): Asset | undefined {
+    return this.topology.assetNamed(name, environment);
+  }
+
+  /** The asset's edges in one direction; with `endedSince`, also those that have ended since then. */
+  edges(asset: Asset, direction: Direction, endedSince?: number): readonly Edge[] {
+    const side = this.topology.side(asset, direction, endedSince);
+    // Hidden assets on the way have ended edges of their own.
+    if (side.edges && (endedSince === undefined || side.edges === side.hops)) return side.edges;
+    const repeats = (hop: Hop): boolean => isDoneByJob(this.topology, hop);
+    const own = side.hops.some(repeats) ? side.hops.filter((hop) => !repeats(hop)) : side.hops;
+    const edges = lookThrough(this.topology, own, direction, endedSince);
+    if (endedSince === undefined || edges === side.hops) side.edges = edges;
+    return edges;
+  }
+
+  /** The edges that a job performs. */
+  edgesVia(job: Asset): readonly Edge[] {
+    const hops = this.topology.group(job.names.flatMap(({ vias }) => vias));
+    const inSight = hops.filter(({ from }) => !isHidden(this.topology, from));
+    return [...groupBy(inSight, ({ from }) => from).values()].flatMap((own) =>
+      lookThrough(this.topology, own, "downstream"),
+    );
+  }
+
+  /** The asset's neighbours that name patterns leave out. */
+  excludedNeighbours(asset: Asset, direction: Direction): Asset[] {
+    const neighbours = this.topology.hops(asset, direction).map((hop) => farEnd(hop, direction));
+    return neighbours.filter(({ excluded }) => excluded);
+  }
+
+  /** The links that speak for an edge: those that hold, or all if it has ended. */
+  linksOf({ links }: Hop): readonly Link[] {
+    if (links.length === 1) return links;
+    const holding = links.filter(({ entry }) => holdsAt(entry, this.at));
+    return holding.length > 0 ? holding : links;
+  }
+
+  /** An edge is as alive as its liveliest claim, and as the weakest of the hops that it passes. */
+  stateOf(edge: Edge): EdgeState {
+    return (
+      EDGE_STATES[
+        edge.hops ? this.#weakestOnBestWay(edge, edge.hops, (hop) => this.#rankOf(hop)) : this.#rankOf(edge)
+      ] ?? "ended"
+    );
+  }
+
+  /** Whether the edge is confirmed and live by a claim that no silence makes dormant, as most are. */
+  isFirm(edge: Edge): boolean {
+    edge.firm ??=
+      !edge.hops &&
+      edge.links.some(
+        (link) => link.claim.basis === "declared" && !link.claim.doubt && this.stateOfLink(link) === "live",
+      );
+    return edge.firm;
+  }
+
+  stateOfLink({ entry, claim, from }: Link): EdgeState {
+    if (!holdsAt(entry, this.at)) return "ended";
+    if (entry.carried || this.isStale(entry)) return "stale";
+    if (claim.basis !== "observed") return "live";
+    if (claim.polled && from.facts.some((fact) => this.#isLater(fact.entry, entry))) return "dormant";
+    const patience = this.index.scopes.get(entry.scope)?.dormantAfter ?? DORMANT_AFTER;
+    return this.time - this.lastSeen(entry) > patience ? "dormant" : "live";
+  }
+
+  /** Whether the place that the entry came from could not be read on the last try. */
+  isStale(entry: Entry): boolean {
+    this.#failures ??= this.looseGaps().flatMap((gap) =>
+      gap.entry.part.failed ? (this.index.scopes.get(gap.entry.scope) ?? []) : [],
+    );
+    const scope = this.#failures.length > 0 ? this.index.scopes.get(entry.scope) : undefined;
+    if (!scope) return false;
+    return this.#failures.some(
+      ({ place, environment }) => environment === scope.environment && isUnder(scope.place, place),
+    );
+  }
+
+  lastSeen(entry: Entry): number {
+    return lastSeen(entry, this.index.scopes.get(entry.scope), this.at);
+  }
+
+  confidenceOf(edge: Edge): Confidence {
+    if (!edge.hops) return this.#confidenceOfHop(edge);
+    const of = (hop: Hop): Confidence => this.#confidenceOfHop(hop);
+    const doubt = this.#weakestOnBestWay(edge, edge.hops, (hop) => -of(hop).confidence);
+    return edge.hops.map(of).find(({ confidence }) => confidence === -doubt) ?? of(edge);
+  }
+
+  /** The jobs that perform the edge: the one last observed first, then the declared ones. */
+  jobsOf(edge: Edge): Asset[] {
+    if (!edge.links.some(({ via }) => via)) return [];
+    const recency = (link: Link): number => (link.claim.basis === "observed" ? this.lastSeen(link.entry) : 0);
+    const named = this.linksOf(edge).flatMap((link) =>
+      link.via ? { job: this.topology.assetOf(link.via), recency: recency(link) } : [],
+    );
+    named.sort((a, b) => b.recency - a.recency || byText(a.job.id, b.job.id));
+    return [...new Set(named.map(({ job }) => job))];
+  }
+
+  /** Undefined where no source knows the edge's columns. With `near`, it may leave out those that cannot touch it. */
+  columnEdgesOf(edge: Edge, near?: Near): readonly ColumnEdge[] | undefined {
+    const all = edge.hops
+      ? columnsThrough(edge, edge.hops, (hop) => this.columnEdgesOf(hop))
+      : this.#claimedColumns(edge, near);
+    const decisions = this.decisionsOn(edge.to);
+    if (decisions.length === 0) return all;
+    const rejected = decisions.flatMap(({ correction }) =>
+      correction.kind === "reject-edge" && this.assetNamed(correction.from) === edge.from ? correction : [],
+    );
+    if (rejected.length === 0) return all;
+    return all?.filter(
+      ({ from, to }) =>
+        !rejected.some(
+          ({ fromColumn = "", column = "" }) => sameColumn(from, fromColumn) && sameColumn(to ?? "*", column),
+        ),
+    );
+  }
+
+  schemaOf(asset: Asset): Schema {
+    return mergeSchemas(schemaClaims(asset.names, this.at));
+  }
+
+  claimsOn(asset: Asset): Held<AssetClaim>[] {
+    return assetClaims(asset.names, this.at);
+  }
+
+  /** Owners are given by their team's name, and an asset that has none gets the teams whose patterns match it. */
+  traitsOf(asset: Asset): Traits {
+    if (asset.topology !== this.topology) return this.mergedTraitsOf(asset);
+    asset.traits ??= this.mergedTraitsOf(asset);
+    return asset.traits;
+  }
+
+  /** The same, and not remembered: for one pass over all assets. */
+  mergedTraitsOf(asset: Asset): Traits {
+    const traits = mergeTraits(this.claimsOn(asset));
+    const { teams } = this.surroundings;
+    if (teams.length === 0) return traits;
+    const teamOf = (owner: string): string =>
+      teams.find(({ name, aliases }) => [name, ...aliases].some((one) => one.toLowerCase() === owner.toLowerCase()))
+        ?.name ?? owner;
+    const owners = traits.owners?.length
+      ? traits.owners.map(teamOf)
+      : teams.flatMap(({ name, owns }) => (matchesAny(owns, asset.namespace, asset.name) ? name : []));
+    return { ...traits, owners: sortedSet(owners) };
+  }
+
+  decisionsOn(asset: Asset): readonly Decision[] {
+    return this.topology.decisionsOn(asset);
+  }
+
+  gapsAbout(asset: Asset): Held<Gap>[] {
+    if (!asset.hasGaps) return [];
+    return asset.names.flatMap(({ gaps }) => gaps.filter(({ entry }) => holdsAt(entry, this.at)));
+  }
+
+  /** Gaps that could hide an edge from any asset. */
+  looseGaps(): Held<Gap>[] {
+    return this.index.looseGaps.filter(({ entry }) => holdsAt(entry, this.at));
+  }
+
+  #confidenceOfHop(hop: Hop): Confidence {
+    const links = this.linksOf(hop);
+    return links.length === 1 && links[0]
+      ? confidenceOfOne(links[0].claim)
+      : confidenceOf(links.map(({ claim }) => claim));
+  }
+
+  #rankOf({ links }: Hop): number {
+    let best = EDGE_STATES.length - 1;
+    for (const link of links) {
+      const state = this.stateOfLink(link);
+      if (state === "live") return 0;
+      best = Math.min(best, EDGE_STATES.indexOf(state));
+    }
+    return best;
+  }
+
+  #isLater(other: Entry, entry: Entry): boolean {
+    return (
+      other.part.source === entry.part.source && holdsAt(other, this.at) && this.lastSeen(other) > this.lastSeen(entry)
+    );
+  }
+
+  #claimedColumns(hop: Hop, near: Near | undefined): readonly ColumnEdge[] | undefined {
+    const links = this.linksOf(hop);
+    const known = links.length === 1 ? links : links.filter(({ claim }) => claim.columns);
+    const [first] = known;
+    if (!first?.claim.columns) return undefined;
+    if (known.length === 1) return this.index.columns.edgesOf(first, near);
+    const all = known.flatMap((link) => this.index.columns.edgesOf(link, near));
+    const doubt = (column: ColumnEdge): number =>
+      Number(column.unconfirmed ?? false) * 2 + Number(column.masking ?? false);
+    return distinctBy(
+      all.sort((a, b) => doubt(a) - doubt(b)),
+      columnEdgeKey,
+    );
+  }
+
+  /** The least cost at which the edge's end is reached, where a way costs as much as its dearest hop. */
+  #weakestOnBestWay(edge: Edge, hops: readonly Hop[], costOf: (hop: Hop) => number): number {
+    const costs = hops.map(costOf);
+    const passable = (limit: number): boolean => {
+      const open = groupBy(
+        hops.filter((_, position) => (costs[position] ?? 0) <= limit),
+        ({ from }) => from,
+      );
+      const reached = new Set(open.get(edge.from)?.map(({ to }) => to));
+      for (const asset of reached) for (const { to } of open.get(asset) ?? []) reached.add(to);
+      return reached.has(edge.to);
+    };
+    return [...new Set(costs)].sort((a, b) => a - b).find(passable) ?? Math.max(...costs);
+  }
+}

@@ -1,0 +1,81 @@
+import { chainEdges, columnEdgeKey } from "../../model/column-paths.ts";
+import type { ColumnEdge } from "../../model/columns.ts";
+import { byText, groupBy } from "../../model/grouping.ts";
+import type { Asset, Direction, Hop, Topology } from "./topology.ts";
+
+/** Data moves from one asset to another. */
+export interface Edge extends Hop {
+  /** Where it passes hidden assets: every hop on the way. `links` holds the claims of them all. */
+  readonly hops?: readonly Hop[];
+}
+
+export function farEnd(hop: Hop, direction: Direction): Asset {
+  return direction === "upstream" ? hop.from : hop.to;
+}
+
+export function opposite(direction: Direction): Direction {
+  return direction === "upstream" ? "downstream" : "upstream";
+}
+
+/** A temporary table whose origin is unknown stays in sight, or what it feeds would seem to have no source. */
+export function isHidden(topology: Topology, asset: Asset): boolean {
+  if (asset.excluded) return true;
+  return asset.temporary && asset.names.some(({ ins }) => ins.some(({ entry }) => entry.since <= topology.at));
+}
+
+/** The edges that start with these hops, each carried on through hidden assets to the next one in sight. */
+export function lookThrough(
+  topology: Topology,
+  first: readonly Hop[],
+  direction: Direction,
+  endedSince?: number,
+): readonly Edge[] {
+  const [any] = first;
+  if (!any || !first.some((hop) => isHidden(topology, farEnd(hop, direction)))) return first;
+  const start = farEnd(any, opposite(direction));
+  const hops = [...first];
+  const hidden = new Set<Asset>([start]);
+  for (const hop of hops) {
+    const next = farEnd(hop, direction);
+    if (hidden.has(next) || !isHidden(topology, next)) continue;
+    hidden.add(next);
+    hops.push(...topology.hops(next, direction, endedSince));
+  }
+  const arriving = groupBy(hops, (hop) => farEnd(hop, direction));
+  const ends = [...arriving.keys()].filter((asset) => !isHidden(topology, asset)).sort((a, b) => byText(a.id, b.id));
+  return ends.map((end): Edge => {
+    const way = new Set(arriving.get(end));
+    for (const hop of way) {
+      const before = farEnd(hop, opposite(direction));
+      if (before !== start) for (const earlier of arriving.get(before) ?? []) way.add(earlier);
+    }
+    const [from, to] = direction === "upstream" ? [end, start] : [start, end];
+    const all = [...way].sort((a, b) => byText(a.from.id, b.from.id) || byText(a.to.id, b.to.id));
+    return { from, to, links: all.flatMap(({ links }) => links), ...(all.length > 1 && { hops: all }) };
+  });
+}
+
+/** The column edges of an edge that passes hidden assets. Undefined when those of any hop are unknown. */
+export function columnsThrough(
+  edge: Edge,
+  hops: readonly Hop[],
+  columnsOf: (hop: Hop) => readonly ColumnEdge[] | undefined,
+): ColumnEdge[] | undefined {
+  const columns = new Map(hops.map((hop) => [hop, columnsOf(hop)]));
+  if ([...columns.values()].includes(undefined)) return undefined;
+  const leaving = groupBy(hops, ({ from }) => from);
+  const reached = new Map<string, { at: Asset; column: ColumnEdge }>();
+  const reach = (at: Asset, column: ColumnEdge | undefined): void => {
+    const key = column && `${at.id}\t${columnEdgeKey(column)}`;
+    // A cycle of hidden assets could otherwise nest a path without end.
+    if (column && key && key.length < 2000 && !reached.has(key)) reached.set(key, { at, column });
+  };
+  for (const hop of leaving.get(edge.from) ?? []) for (const column of columns.get(hop) ?? []) reach(hop.to, column);
+  for (const { at, column } of reached.values()) {
+    if (at === edge.to) continue;
+    for (const hop of leaving.get(at) ?? []) {
+      for (const next of columns.get(hop) ?? []) reach(hop.to, chainEdges(column, next));
+    }
+  }
+  return [...reached.values()].flatMap(({ at, column }) => (at === edge.to ? column : []));
+}

@@ -1,0 +1,259 @@
+import { type AssetKind, type AssetName, PRODUCTION, type Traits } from "../../model/assets.ts";
+import { type Decision, inForce } from "../../model/decisions.ts";
+import { addTo, byText } from "../../model/grouping.ts";
+import { type Identity, identify } from "../../model/names.ts";
+import { factsOf } from "../../model/namespaces.ts";
+import { type Entry, holdsAt } from "../entries.ts";
+import type { ClaimIndex, Link, NameNode } from "./claim-index.ts";
+import type { Edge } from "./look-through.ts";
+import { Resolver } from "./resolver.ts";
+
+export type Direction = "upstream" | "downstream";
+
+export interface Asset {
+  readonly id: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly environment: string;
+  /** Its platform: `postgres`, `kafka`. */
+  readonly system: string;
+  readonly kind: AssetKind;
+  /** All its names, the shown one first. */
+  readonly names: readonly NameNode[];
+  /** Something names it at the graph's time. */
+  readonly present: boolean;
+  readonly temporary: boolean;
+  readonly excluded: boolean;
+  /** A short name of its leaf could mean several assets. */
+  readonly contested: boolean;
+  /** Some gap has been about it. */
+  readonly hasGaps: boolean;
+  /** Its number in its index. */
+  readonly serial: number;
+  readonly topology: Topology;
+  /** What that topology has worked out of it. It is kept here, since a look-up in a map of a large graph costs more than a step. */
+  upstream: Side | undefined;
+  downstream: Side | undefined;
+  traits: Traits | undefined;
+}
+
+/** All claims from one asset straight to another. */
+export interface Hop {
+  readonly from: Asset;
+  readonly to: Asset;
+  readonly links: readonly Link[];
+  /** `Graph` has found that it is confirmed and live, whatever the clock says. */
+  firm?: boolean;
+}
+
+/** An asset's hops in one direction. */
+export interface Side {
+  readonly hops: readonly Hop[];
+  /** What `Graph` makes of them. */
+  edges: readonly Edge[] | undefined;
+  /** When each link that no longer holds has ended. */
+  readonly ends: readonly number[];
+  /** The same with the last `ended` of those links, as it was last asked for. */
+  wider: Side | undefined;
+  readonly ended: number;
+}
+
+const NO_DECISIONS: readonly Decision[] = [];
+const NO_ENDS: readonly number[] = [];
+
+const KINDS_BY_PLATFORM: Readonly<Record<string, AssetKind>> = {
+  kafka: "topic",
+  "kafka-group": "consumer-group",
+  service: "service",
+  pubsub: "topic",
+  kinesis: "topic",
+};
+
+function usualKind({ job, namespace, name }: Identity): AssetKind {
+  if (job) return "job";
+  if (factsOf(namespace.platform).paths && (namespace.platform !== "file" || namespace.bare || name.includes("/"))) {
+    return "file";
+  }
+  return Object.hasOwn(KINDS_BY_PLATFORM, namespace.platform)
+    ? (KINDS_BY_PLATFORM[namespace.platform] ?? "table")
+    : "table";
+}
+
+/** Which assets there are at one time, and the hops between them. It is worked out on demand, and remembered. */
+export class Topology {
+  readonly index: ClaimIndex;
+  readonly at: number;
+  readonly version: number;
+  readonly resolver: Resolver;
+  readonly #assets = new Map<NameNode, Asset>();
+  #decisions: Map<Asset, Decision[]> | undefined;
+  #all: Asset[] | undefined;
+
+  constructor(index: ClaimIndex, at: number) {
+    this.index = index;
+    this.at = at;
+    this.version = index.version;
+    const splits = new Set<string>();
+    for (const decision of index.decisions.values()) {
+      if (decision.correction.kind !== "split" || !inForce(decision, at)) continue;
+      const keys = [decision.correction.asset, decision.correction.other].map((name) => this.#identify(name).key);
+      splits.add(keys.join("\n")).add(keys.reverse().join("\n"));
+    }
+    const apart = (a: NameNode, b: NameNode): boolean => splits.has(`${a.identity.key}\n${b.identity.key}`);
+    const withLeaf = (leaf: string): readonly NameNode[] => index.byLeaf.get(leaf) ?? [];
+    this.resolver = new Resolver(splits.size > 0 ? { withLeaf, apart } : { withLeaf }, at);
+  }
+
+  assetOf(node: NameNode): Asset {
+    const known = this.#assets.get(node);
+    if (known) return known;
+    const names = this.resolver.namesOf(node);
+    const shown = names[0] ?? node;
+    const { identity } = shown;
+    let kind: AssetKind | undefined;
+    let kindSince = 0;
+    let temporary = identity.temporary;
+    for (const { facts } of names) {
+      for (const { claim, entry } of facts) {
+        if (claim.kind !== "asset" || !holdsAt(entry, this.at)) continue;
+        temporary ||= claim.temporary === true;
+        const stated = claim.assetKind;
+        if (stated && (!kind || (entry.since - kindSince || byText(stated, kind)) > 0))
+          [kind, kindSince] = [stated, entry.since];
+      }
+    }
+    const asset: Asset = {
+      id: shown.id,
+      namespace: identity.namespace.text,
+      name: identity.name,
+      environment: identity.environment,
+      system: identity.namespace.platform,
+      kind: kind ?? usualKind(identity),
+      names,
+      present: this.resolver.isPresent(shown),
+      temporary,
+      excluded: identity.excluded,
+      contested: names.some((name) => this.resolver.undecidedBeside(name).size > 0),
+      hasGaps: names.some(({ gaps }) => gaps.length > 0),
+      serial: shown.serial,
+      topology: this,
+      upstream: undefined,
+      downstream: undefined,
+      traits: undefined,
+    };
+    for (const name of names) this.#assets.set(name, asset);
+    return asset;
+  }
+
+  assetNamed(name: AssetName, environment: string = PRODUCTION): Asset | undefined {
+    const node = this.index.nodes.get(identify(name, environment, this.index.rules).key);
+    return node && this.assetOf(node);
+  }
+
+  /** Every asset that is present, by id. */
+  all(): readonly Asset[] {
+    this.#all ??= [...new Set([...this.index.nodes.values()].map((node) => this.assetOf(node)))]
+      .filter(({ present }) => present)
+      .sort((a, b) => byText(a.id, b.id));
+    return this.#all;
+  }
+
+  /** The decisions in force on the asset, oldest first. */
+  decisionsOn(asset: Asset): readonly Decision[] {
+    if (this.index.decisions.size === 0) return NO_DECISIONS;
+    if (!this.#decisions) {
+      this.#decisions = new Map();
+      const held = [...this.index.decisions.values()].filter((decision) => inForce(decision, this.at));
+      for (const decision of held.sort((a, b) => (a.approved?.time ?? 0) - (b.approved?.time ?? 0))) {
+        const subject = this.assetNamed(decision.correction.asset);
+        if (subject) addTo(this.#decisions, subject, decision);
+      }
+    }
+    return this.#decisions.get(asset) ?? NO_DECISIONS;
+  }
+
+  /** The asset's hops that hold now; with `endedSince`, also those that have ended since then. */
+  hops(asset: Asset, direction: Direction, endedSince?: number): readonly Hop[] {
+    return this.side(asset, direction, endedSince).hops;
+  }
+
+  side(asset: Asset, direction: Direction, endedSince: number = this.at): Side {
+    const isOwn = asset.topology === this;
+    let side = isOwn ? (direction === "upstream" ? asset.upstream : asset.downstream) : undefined;
+    if (!side) {
+      const links = linksAt(asset, direction);
+      const over = links.filter(({ entry }) => entry.until <= this.at);
+      const ends = over.length === 0 ? NO_ENDS : over.map(({ entry }) => entry.until);
+      side = { hops: this.group(links), edges: undefined, ends, wider: undefined, ended: 0 };
+      if (isOwn) asset[direction] = side;
+    }
+    let ended = 0;
+    for (const end of side.ends) if (end > endedSince) ended++;
+    if (ended === 0) return side;
+    if (side.wider?.ended !== ended) {
+      const hops = this.group(linksAt(asset, direction), endedSince);
+      side.wider = { hops, edges: undefined, ends: NO_ENDS, wider: undefined, ended };
+    }
+    return side.wider;
+  }
+
+  /** The links as hops, in the order of their ends' ids, less those that a person has rejected. */
+  group(links: readonly Link[], endedSince: number = this.at): Hop[] {
+    const held: (Hop & { links: Link[] })[] = [];
+    for (const link of links) {
+      if (link.entry.since <= this.at && link.entry.until > endedSince)
+        held.push({ from: this.assetOf(link.from), to: this.assetOf(link.to), links: [link], firm: undefined });
+    }
+    if (held.length > 1) held.sort(byEnds);
+    const hops: typeof held = [];
+    for (const hop of held) {
+      const last = hops.at(-1);
+      if (last?.from === hop.from && last.to === hop.to) last.links.push(...hop.links);
+      else hops.push(hop);
+    }
+    for (const hop of hops) if (hop.links.length > 1) hop.links.sort(byOrigin);
+    // A copy has no room to spare, and very many of these are kept.
+    return this.index.decisions.size === 0 ? hops.slice() : hops.filter((hop) => !this.#isRejected(hop));
+  }
+
+  #isRejected({ from, to }: Hop): boolean {
+    const last = this.decisionsOn(to).findLast(
+      ({ correction }) =>
+        (correction.kind === "add-edge" || (correction.kind === "reject-edge" && correction.column === undefined)) &&
+        this.assetNamed(correction.from) === from,
+    );
+    return last?.correction.kind === "reject-edge";
+  }
+
+  #identify(name: AssetName): Identity {
+    return identify(name, PRODUCTION, this.index.rules);
+  }
+}
+
+/** The entries that have ever named the asset, as what it is or as an end or the job of an edge. */
+export function entriesNaming({ names }: Asset): Entry[] {
+  return names.flatMap(({ facts, ins, outs, vias }) => [...facts, ...ins, ...outs, ...vias]).map(({ entry }) => entry);
+}
+
+function linksAt({ names }: Asset, direction: Direction): readonly Link[] {
+  const of = (node: NameNode): Link[] => (direction === "upstream" ? node.ins : node.outs);
+  return names.length === 1 && names[0] ? of(names[0]) : names.flatMap(of);
+}
+
+function byEnds(a: Hop, b: Hop): number {
+  return a.from === b.from ? byText(a.to.id, b.to.id) : byText(a.from.id, b.from.id);
+}
+
+function byOrigin(a: Link, b: Link): number {
+  return (
+    a.entry.since - b.entry.since ||
+    byText(a.entry.scope, b.entry.scope) ||
+    byText(a.entry.key, b.entry.key) ||
+    a.position - b.position
+  );
+}
+
+/** The name that a decision or a record keeps for an asset. */
+export function spellingOf({ namespace, name, environment, names }: Asset): AssetName {
+  return { namespace, name, environment, ...(names[0]?.identity.job && { job: true }) };
+}

@@ -1,0 +1,64 @@
+import type { Traits } from "../../model/assets.ts";
+import type { AssetClaim } from "../../model/claims.ts";
+import { DECISION_SOURCE } from "../../model/decisions.ts";
+import { byText, distinctBy, sortedSet } from "../../model/grouping.ts";
+import { holdsAt } from "../entries.ts";
+import type { Fact, Held, NameNode } from "./claim-index.ts";
+
+function isAssetClaim(fact: Fact): fact is Held<AssetClaim> {
+  return fact.claim.kind === "asset";
+}
+
+/** What is claimed of an asset at one time: decisions first, then the newest. */
+export function assetClaims(names: readonly NameNode[], at: number): Held<AssetClaim>[] {
+  const claims: Held<AssetClaim>[] = [];
+  for (const { facts } of names)
+    for (const fact of facts) if (isAssetClaim(fact) && holdsAt(fact.entry, at)) claims.push(fact);
+  return claims.length > 1 ? claims.sort(byWeight) : claims;
+}
+
+function byWeight({ entry: a }: Held<AssetClaim>, { entry: b }: Held<AssetClaim>): number {
+  const byHand = Number(b.part.source === DECISION_SOURCE) - Number(a.part.source === DECISION_SOURCE);
+  return byHand || b.since - a.since || byText(b.part.hash, a.part.hash);
+}
+
+const NO_TRAITS: Traits = {};
+const BARE_TRAITS = merged([]);
+
+/** It says only that the asset exists, and what it is. */
+function isBare(claim: AssetClaim): boolean {
+  for (const key in claim) if (key !== "kind" && key !== "asset" && key !== "assetKind") return false;
+  return true;
+}
+
+/** One asset's traits. Lists add up over sources, each source speaking with its newest claim; a decision overrides. */
+export function mergeTraits(claims: readonly Held<AssetClaim>[]): Traits {
+  if (claims.length === 0) return NO_TRAITS;
+  return claims.every(({ claim }) => isBare(claim)) ? BARE_TRAITS : merged(claims);
+}
+
+function merged(claims: readonly Held<AssetClaim>[]): Traits {
+  const first = <K extends keyof Traits>(key: K): AssetClaim[K] | undefined =>
+    claims.find(({ claim }) => claim[key] !== undefined)?.claim[key];
+  const list = (key: "owners" | "tags"): string[] => {
+    const stating = claims.filter(({ claim }) => claim[key] !== undefined);
+    const newest = distinctBy(stating, ({ entry }) => entry.part.source);
+    const overridden = key === "owners" && newest[0]?.entry.part.source === DECISION_SOURCE;
+    return sortedSet((overridden ? newest.slice(0, 1) : newest).flatMap(({ claim }) => claim[key] ?? []));
+  };
+  const checks = claims.flatMap(({ claim }) => claim.checks ?? []);
+  return {
+    description: first("description") || undefined,
+    owners: list("owners"),
+    tags: list("tags"),
+    criticality: first("criticality"),
+    grain: first("grain"),
+    keys: first("keys"),
+    freshness: first("freshness"),
+    runbook: first("runbook"),
+    url: first("url"),
+    checks: distinctBy(checks, ({ name, column }) => `${name}\t${column}`),
+    localNames: sortedSet(claims.flatMap(({ claim }) => claim.localNames ?? [])),
+    properties: Object.fromEntries(claims.toReversed().flatMap(({ claim }) => Object.entries(claim.properties ?? {}))),
+  };
+}

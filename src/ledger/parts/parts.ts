@@ -1,0 +1,191 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { LRUCache } from "lru-cache";
+import type { Claim } from "../../model/claims.ts";
+import { type Column, type ColumnEdge, DIRECT_WAYS, INDIRECT_WAYS } from "../../model/columns.ts";
+import type { Gap } from "../../model/gaps.ts";
+import { hashOf } from "../hash.ts";
+import type { Tables } from "../store/tables.ts";
+import { spellOut, withDittos } from "./ditto.ts";
+
+/** What one source says about one subject. */
+export interface UnpackedPart {
+  readonly source: string;
+  readonly environment: string;
+  readonly claims: readonly Claim[];
+  readonly gaps: readonly Gap[];
+  /** Its gaps say that the scope's place could not be read. */
+  readonly failed?: true;
+}
+
+/**
+ * A statement as it is stored, once, by its hash. `claims` holds what a walk over assets needs: its lists of columns
+ * are empty and its evidence has no text. Those stay packed until a question asks for them.
+ */
+export interface Part extends UnpackedPart {
+  readonly hash: string;
+  /** A line of JSON for each claim, compressed where it is long. */
+  readonly columns: string | Uint8Array;
+  readonly texts: Uint8Array | null;
+}
+
+const WAYS = [...DIRECT_WAYS, ...INDIRECT_WAYS];
+const [WAY_BITS, MASKING, UNCONFIRMED] = [15, 16, 32];
+export const SAME_NAME = 0;
+/** Shorter lines stay text: unzipping costs more than they would save. */
+const WORTH_COMPRESSING = 600;
+
+/** The lines of the parts in use: few, so that they die young. They are not kept by hash, which a purge leaves as it is. */
+const unzipped = new LRUCache<Uint8Array, string>({ max: 64 });
+
+export function zip(text: string): Buffer {
+  // zlib hands back a view of a larger buffer, which would stay in memory with the part.
+  return Buffer.from(deflateRawSync(text, { level: 5, memLevel: 6 }));
+}
+
+export function linesOf({ columns }: Pick<Part, "columns">): string {
+  if (typeof columns === "string") return columns;
+  let text = unzipped.get(columns);
+  if (text === undefined) {
+    text = inflateRawSync(columns, { chunkSize: 4000 }).toString();
+    unzipped.set(columns, text);
+  }
+  return text;
+}
+
+type PackedColumn = [name: string, type?: string | null, rest?: Omit<Column, "name" | "type">];
+export type PackedEdge = [from: string, to: string | null | 0, code: number, line?: number, except?: readonly string[]];
+type Texts = ([evidence: string | null, expressions: (string | null)[]] | null)[];
+
+function packColumn({ name, type, ...rest }: Column): PackedColumn {
+  if (Object.values(rest).some((value) => value !== undefined)) return [name, type ?? null, rest];
+  return type === undefined ? [name] : [name, type];
+}
+
+export function packColumns(columns: readonly Column[]): string {
+  return JSON.stringify(columns.map(packColumn));
+}
+
+function packEdge({ from, to, how, masking, unconfirmed, line, except }: ColumnEdge): PackedEdge {
+  const code = WAYS.indexOf(how) | (masking ? MASKING : 0) | (unconfirmed ? UNCONFIRMED : 0);
+  const target = to === from ? SAME_NAME : to;
+  if (except) return [from, target, code, line ?? 0, except];
+  return line === undefined ? [from, target, code] : [from, target, code, line];
+}
+
+function packClaim(claim: Claim): { head: Claim; line: string; texts: Texts[number] } {
+  if (claim.kind === "schema") {
+    const line = claim.columns.length > 0 ? packColumns(claim.columns) : "";
+    const { definition, ...head } = claim;
+    return { head: { ...head, columns: [] }, line, texts: definition === undefined ? null : [definition, []] };
+  }
+  if (claim.kind !== "edge") return { head: claim, line: "", texts: null };
+  const { text, ...evidence } = claim.evidence;
+  const expressions = claim.columns?.some((edge) => edge.expression)
+    ? claim.columns.map((edge) => edge.expression ?? null)
+    : [];
+  return {
+    head: { ...claim, evidence, ...(claim.columns && { columns: [] }) },
+    line: claim.columns?.length ? JSON.stringify(claim.columns.map(packEdge)) : "",
+    texts: text === undefined && expressions.length === 0 ? null : [text ?? null, expressions],
+  };
+}
+
+function headOf({
+  source,
+  environment,
+  claims,
+  gaps,
+  failed,
+}: Omit<UnpackedPart, "claims"> & { claims: readonly object[] }): string {
+  return JSON.stringify({ source, environment, claims, gaps, failed });
+}
+
+export function pack(statement: UnpackedPart): Part {
+  const packed = statement.claims.map(packClaim);
+  const head = { ...statement, claims: packed.map((claim) => claim.head) };
+  const columns = packed.map(({ line }) => line).join("\n");
+  const texts = packed.some((claim) => claim.texts) ? JSON.stringify(packed.map((claim) => claim.texts)) : "";
+  return {
+    ...head,
+    hash: hashOf(`${headOf(head)}\n${columns}\n${texts}`),
+    columns: columns.length < WORTH_COMPRESSING ? columns : zip(columns),
+    texts: texts === "" ? null : zip(texts),
+  };
+}
+
+export function partRow(part: Part): Tables["parts"] {
+  const { hash, columns, texts } = part;
+  const isText = typeof columns === "string";
+  const head = headOf({ ...part, claims: withDittos(part.claims) });
+  return { hash, head, columns: isText ? columns : "", texts, zipped: isText ? null : columns };
+}
+
+export function partOfRow({ hash, head, columns, texts, zipped }: Tables["parts"]): Part {
+  const { source, environment, claims, gaps, failed }: UnpackedPart = JSON.parse(head);
+  spellOut(claims);
+  return { source, environment, claims, gaps, failed, hash, columns: zipped ?? columns, texts };
+}
+
+/** The packed columns or column edges of the part's claim at `position`: equal text means equal content. */
+export function packedLine(part: Part, position: number): string {
+  const lines = linesOf(part);
+  let start = 0;
+  for (let skipped = 0; skipped < position; skipped++) start = lines.indexOf("\n", start) + 1;
+  const end = lines.indexOf("\n", start);
+  return lines.slice(start, end === -1 ? undefined : end);
+}
+
+/** Whether the claim at `position` lists any columns. */
+export function hasColumns(part: Part, position: number): boolean {
+  return (part.claims.length === 1 && part.columns.length > 0) || packedLine(part, position) !== "";
+}
+
+export function columnsIn(part: Part, position: number): Column[] {
+  return unpackColumns(packedLine(part, position));
+}
+
+export function unpackColumns(line: string): Column[] {
+  const packed: PackedColumn[] = JSON.parse(line || "[]");
+  return packed.map(([name, type, rest]) => (type == null ? { name, ...rest } : { name, type, ...rest }));
+}
+
+export function packedEdgesIn(part: Part, position: number): PackedEdge[] {
+  return JSON.parse(packedLine(part, position) || "[]");
+}
+
+export function unpackEdge(...[from, to, code, line, except]: PackedEdge): ColumnEdge {
+  const edge: { -readonly [K in keyof ColumnEdge]: ColumnEdge[K] } = {
+    from,
+    to: to === SAME_NAME ? from : to,
+    how: WAYS[code & WAY_BITS] ?? "transformation",
+  };
+  if (line) edge.line = line;
+  if (code & MASKING) edge.masking = true;
+  if (code & UNCONFIRMED) edge.unconfirmed = true;
+  if (except) edge.except = except;
+  return edge;
+}
+
+/** The column edges of an edge claim, without their expressions. */
+export function columnEdgesIn(part: Part, position: number): ColumnEdge[] {
+  return packedEdgesIn(part, position).map((packed) => unpackEdge(...packed));
+}
+
+/** The statement whole, with its columns, expressions and evidence text. */
+export function unpack(part: Part): UnpackedPart {
+  const texts: Texts = part.texts ? JSON.parse(inflateRawSync(part.texts).toString()) : [];
+  const claims = part.claims.map((claim, position): Claim => {
+    const [text, expressions] = texts[position] ?? [null, []];
+    if (claim.kind === "schema") {
+      return { ...claim, columns: columnsIn(part, position), ...(text !== null && { definition: text }) };
+    }
+    if (claim.kind !== "edge") return claim;
+    const columns = columnEdgesIn(part, position).map((edge, index) => {
+      const expression = expressions[index];
+      return expression ? { ...edge, expression } : edge;
+    });
+    const evidence = text === null ? claim.evidence : { ...claim.evidence, text };
+    return { ...claim, evidence, ...(claim.columns && { columns }) };
+  });
+  return { source: part.source, environment: part.environment, claims, gaps: part.gaps, failed: part.failed };
+}

@@ -1,0 +1,172 @@
+import { inflateRawSync } from "node:zlib";
+import { sql } from "kysely";
+import type { Entry, Scope, Sighting } from "../entries.ts";
+import { type Part, partOfRow } from "../parts/parts.ts";
+import type { Tables } from "../store/tables.ts";
+import type { Session } from "./session.ts";
+
+/** Parts never change, so one that is at hand need not be read again. */
+export interface PartCache {
+  get(hash: string): Part | undefined;
+  set(hash: string, part: Part): unknown;
+}
+
+function scopeOfRow(row: Tables["scopes"]): Scope {
+  return {
+    id: row.id,
+    source: row.source,
+    environment: row.environment,
+    place: row.place,
+    lasting: row.lasting === 1,
+    dormantAfter: row.dormant_after,
+    seen: JSON.parse(row.seen),
+    lastTime: row.last_time,
+    lastHash: row.last_hash,
+    lastRun: row.last_run,
+    lastChange: row.last_change,
+    entriesRevision: row.entries_revision,
+  };
+}
+
+export async function readScopes({ db, store }: Session, ids: readonly string[]): Promise<Scope[]> {
+  if (ids.length === 0) return [];
+  return (await db.selectFrom("scopes").selectAll().where(store.among("id", ids)).execute()).map(scopeOfRow);
+}
+
+/** The next scopes in the order of their ids. */
+export async function readScopesAfter({ db }: Session, id: string, limit: number): Promise<Scope[]> {
+  const rows = await db.selectFrom("scopes").selectAll().where("id", ">", id).orderBy("id").limit(limit).execute();
+  return rows.map(scopeOfRow);
+}
+
+/** What has been written after a revision. */
+export interface News extends Omit<Tables["ledger"], "format"> {
+  /** The scopes that were sighted. */
+  readonly scopes: readonly Scope[];
+  /** The ids of those whose entries changed too. */
+  readonly changed: readonly string[];
+  readonly decided: boolean;
+}
+
+type NewsRow = { newest: number; epoch: number; horizon: number; decided: number | null } & (
+  | Tables["scopes"]
+  | { id: null }
+);
+
+/** One query, so it needs no transaction. */
+export async function readNews({ db }: Session, after: number): Promise<News> {
+  const { rows } = await sql<NewsRow>`
+    select l.revision as newest, l.epoch, l.horizon, s.*,
+      case when l.revision > ${after} then (select max(revision) from records where kind = 'decision') end as decided
+    from ledger as l left join scopes as s on s.revision > ${after}`.execute(db);
+  const { newest = 0, epoch = 0, horizon = 0, decided } = rows[0] ?? {};
+  const sighted = rows.flatMap((row) => (row.id === null ? [] : row));
+  return {
+    revision: newest,
+    epoch,
+    horizon,
+    scopes: sighted.map(scopeOfRow),
+    changed: sighted.flatMap((row) => (row.entries_revision > after ? row.id : [])),
+    decided: (decided ?? 0) > after,
+  };
+}
+
+/** The scopes that a scan could end, among those whose place starts with `root`. */
+export async function readScopesFrom({ db }: Session, environment: string, root: string): Promise<Scope[]> {
+  const rows = await db
+    .selectFrom("scopes")
+    .selectAll()
+    .where(sql<boolean>`lasting = 0`)
+    .where("environment", "=", environment)
+    .where("place", ">=", root)
+    .where("place", "<", `${root}\u{10ffff}`)
+    .execute();
+  return rows.map(scopeOfRow);
+}
+
+/** For each scope, its sightings from the last one before the given time. */
+export async function readSightings(
+  { db, store }: Session,
+  from: readonly (readonly [scope: string, time: number])[],
+): Promise<Sighting[]> {
+  if (from.length === 0) return [];
+  const query = sql<Sighting>`
+    select s.* from ${store.wanted(from)} as w cross join sightings as s
+    where s.scope = w.key and s.time >= coalesce(
+      (select max(p.time) from sightings as p where p.scope = w.key and p.time < w.time), w.time)`;
+  return (await query.execute(db)).rows;
+}
+
+export async function readContents({ db, store }: Session, hashes: readonly string[]): Promise<Map<string, string>> {
+  if (hashes.length === 0) return new Map();
+  const rows = await db.selectFrom("contents").selectAll().where(store.among("hash", hashes)).execute();
+  return new Map(rows.map(({ hash, body }) => [hash, inflateRawSync(body).toString()]));
+}
+
+async function withParts({ db, store }: Session, rows: Tables["entries"][], cache: PartCache): Promise<Entry[]> {
+  const parts = new Map(rows.map((row) => [row.part, cache.get(row.part)]));
+  const missing = [...parts].flatMap(([hash, part]) => (part ? [] : hash));
+  // In pages, so that the text of a large store's rows is never in memory all at once.
+  for (let start = 0; start < missing.length; start += 10_000) {
+    const page = store.among("hash", missing.slice(start, start + 10_000));
+    for (const row of await db.selectFrom("parts").selectAll().where(page).execute()) {
+      const part = partOfRow(row);
+      parts.set(row.hash, part);
+      cache.set(row.hash, part);
+    }
+  }
+  return rows.map(({ scope, key, since, until, part: hash, run, carried }) => {
+    const part = parts.get(hash);
+    if (!part) throw new Error(`The store ${store.location} lacks part ${hash}. Restore it from a backup.`);
+    return { scope, key, part, since, until, run, carried: carried === 1 };
+  });
+}
+
+/** The entries of these scopes, over all time. */
+export async function readEntries(session: Session, scopes: readonly string[], cache: PartCache): Promise<Entry[]> {
+  if (scopes.length === 0) return [];
+  const rows = await session.db.selectFrom("entries").selectAll().where(session.store.among("scope", scopes)).execute();
+  return withParts(session, rows, cache);
+}
+
+/** The entries, over all time, that name one of these leaves; with `shapes`, only schemas and aliases. */
+export async function readEntriesNaming(
+  session: Session,
+  wanted: { readonly leaves: readonly string[] | "all"; readonly shapes?: boolean },
+  cache: PartCache,
+): Promise<Entry[]> {
+  if (wanted.leaves.length === 0) return [];
+  let parts = session.db.selectFrom("mentions").select("part");
+  if (wanted.leaves !== "all") parts = parts.where(session.store.among("leaf", wanted.leaves));
+  if (wanted.shapes) parts = parts.where("shapes", "=", 1);
+  const rows = await session.db.selectFrom("entries").selectAll().where("part", "in", parts).execute();
+  return withParts(session, rows, cache);
+}
+
+/**
+ * The entries that name one of these leaves, with only one of each name's readers: one that holds at the time. It shows
+ * that the name is in use, where a hub's other ten thousand would add nothing to what lies upstream.
+ */
+export async function readEntriesDefining(
+  session: Session,
+  leaves: readonly string[],
+  at: number,
+  cache: PartCache,
+): Promise<Entry[]> {
+  if (leaves.length === 0) return [];
+  const among = session.store.among("leaf", leaves);
+  const query = sql<Tables["entries"]>`
+    select * from entries where part in (
+      select part from mentions where ${among} and shapes >= 0
+      union all
+      select (
+        select m.part from mentions as m cross join entries as e
+        where m.leaf = n.leaf and m.shapes = n.shapes and e.part = m.part and e.since <= ${at} and e.until > ${at} limit 1)
+      from (select distinct leaf, shapes from mentions where ${among} and shapes < 0) as n)`;
+  return withParts(session, (await query.execute(session.db)).rows, cache);
+}
+
+export async function readLookups({ db, store }: Session, leaves: readonly string[]): Promise<Tables["lookups"][]> {
+  if (leaves.length === 0) return [];
+  return db.selectFrom("lookups").selectAll().where(store.among("leaf", leaves)).execute();
+}

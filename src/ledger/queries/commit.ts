@@ -1,0 +1,104 @@
+import { sql } from "kysely";
+import type { Entry, Scope, Sighting } from "../entries.ts";
+import { mentionsOf } from "../parts/mentions.ts";
+import { type Part, partRow, zip } from "../parts/parts.ts";
+import type { Tables } from "../store/tables.ts";
+import { KEEP_EXISTING, overwriting, type Session, type WriteSession } from "./session.ts";
+
+/** What intake makes of a batch. It is written to the store, or laid over the graph unsaved. */
+export interface Writes {
+  /** JSON text by its hash. */
+  readonly contents: ReadonlyMap<string, string>;
+  readonly added: readonly Sighting[];
+  readonly withdrawn: readonly Sighting[];
+  readonly scopes: readonly Scope[];
+  /** All entries of each scope whose entries changed. */
+  readonly entries: ReadonlyMap<string, readonly Entry[]>;
+  readonly lookups: readonly Tables["lookups"][];
+}
+
+const PARTS_AT_ONCE = 2000;
+
+async function notStored({ db, store }: Session, table: "contents" | "parts", hashes: string[]): Promise<string[]> {
+  if (hashes.length === 0) return [];
+  const rows = await db.selectFrom(table).select("hash").where(store.among("hash", hashes)).execute();
+  const stored = new Set(rows.map(({ hash }) => hash));
+  return hashes.filter((hash) => !stored.has(hash)).sort();
+}
+
+export async function saveContents(session: Session, contents: ReadonlyMap<string, string>): Promise<void> {
+  const fresh = await notStored(session, "contents", [...contents.keys()]);
+  const rows = fresh.map((hash) => ({ hash, body: zip(contents.get(hash) ?? "") }));
+  await session.store.insert(session.db, "contents", rows, KEEP_EXISTING);
+}
+
+export async function saveParts(session: Session, all: readonly Part[]): Promise<void> {
+  const byHash = new Map(all.map((part) => [part.hash, part]));
+  const fresh = (await notStored(session, "parts", [...byHash.keys()])).flatMap((hash) => byHash.get(hash) ?? []);
+  for (let start = 0; start < fresh.length; start += PARTS_AT_ONCE) {
+    const rows = fresh.slice(start, start + PARTS_AT_ONCE).map(partRow);
+    await session.store.insert(session.db, "parts", rows, KEEP_EXISTING);
+  }
+  await session.store.insert(session.db, "mentions", fresh.flatMap(mentionsOf), KEEP_EXISTING);
+}
+
+export async function saveEntries(session: Session, byScope: Writes["entries"]): Promise<void> {
+  if (byScope.size === 0) return;
+  const { db, store } = session;
+  const entries = [...byScope.values()].flat();
+  await saveParts(
+    session,
+    entries.map(({ part }) => part),
+  );
+  await db
+    .deleteFrom("entries")
+    .where(store.among("scope", [...byScope.keys()]))
+    .execute();
+  const rows = entries.map(({ scope, key, since, until, part, run, carried }) => {
+    return { scope, key, since, until, part: part.hash, run, carried: Number(carried) };
+  });
+  await store.insert(db, "entries", rows, "");
+}
+
+async function saveScopes({ db, store, revision }: WriteSession, changes: Writes): Promise<void> {
+  const rows = changes.scopes.map((scope): Tables["scopes"] => ({
+    id: scope.id,
+    source: scope.source,
+    environment: scope.environment,
+    place: scope.place,
+    lasting: Number(scope.lasting),
+    dormant_after: scope.dormantAfter,
+    seen: JSON.stringify(scope.seen),
+    last_time: scope.lastTime,
+    last_hash: scope.lastHash,
+    last_run: scope.lastRun,
+    last_change: scope.lastChange,
+    revision,
+    entries_revision: changes.entries.has(scope.id) ? revision : 0,
+  }));
+  const columns = Object.keys(rows[0] ?? {}).filter((name) => name !== "id" && name !== "entries_revision");
+  const newer =
+    "case when excluded.entries_revision > 0 then excluded.entries_revision else scopes.entries_revision end";
+  await store.insert(db, "scopes", rows, `${overwriting("id", columns)}, entries_revision = ${newer}`);
+}
+
+async function saveSightings({ db, store }: Session, { added, withdrawn }: Writes): Promise<void> {
+  if (withdrawn.length > 0) {
+    const places = store.wanted(withdrawn.map(({ scope, time }) => [scope, time]));
+    const keys = withdrawn.map(({ scope, time, hash, run }) => `${scope} ${time} ${hash} ${run}`);
+    await sql`
+      delete from sightings where (scope, time) in (select w.key, w.time from ${places} as w)
+      and scope || ' ' || time || ' ' || hash || ' ' || run in (
+        select k.key from ${store.wanted(keys.map((key) => [key, 0]))} as k)`.execute(db);
+  }
+  const rows = added.map(({ scope, time, hash, run, until }) => ({ scope, time, hash, run, until }));
+  await store.insert(db, "sightings", rows, overwriting("scope, time, hash, run", ["until"]));
+}
+
+export async function commit(session: WriteSession, changes: Writes): Promise<void> {
+  await saveContents(session, changes.contents);
+  await saveSightings(session, changes);
+  await saveScopes(session, changes);
+  await saveEntries(session, changes.entries);
+  await session.store.insert(session.db, "lookups", changes.lookups, KEEP_EXISTING);
+}

@@ -1,0 +1,83 @@
+import { sql } from "kysely";
+import type { Tables } from "../store/tables.ts";
+import { readContents } from "./claims.ts";
+import { KEEP_EXISTING, type Session } from "./session.ts";
+
+/**
+ * An OpenLineage event as it arrived, less its secrets. `origin` is JSON: the source that it came by. An event with
+ * no run lists in `filed` the scopes and contents that it sighted, so that reading it again can withdraw them.
+ */
+export type LoggedEvent = Tables["events"];
+
+/** What the hash of a template starts with. A template is the part of an event that its job sends with every run. */
+export const TEMPLATE = "t";
+
+type Sides = Partial<Record<"inputs" | "outputs", object[]>>;
+
+function filledIn(template: string, body: string): string {
+  const [shared, { inputs, outputs, ...own }]: [Sides, Sides] = [JSON.parse(template), JSON.parse(body)];
+  const merged = (datasets: object[] | undefined, facets: object[] | undefined): object[] | undefined =>
+    facets ? datasets?.map((dataset, position) => ({ ...dataset, ...facets[position] })) : datasets;
+  return JSON.stringify({
+    ...own,
+    ...shared,
+    inputs: merged(shared.inputs, inputs),
+    outputs: merged(shared.outputs, outputs),
+  });
+}
+
+async function whole(session: Session, events: readonly LoggedEvent[]): Promise<LoggedEvent[]> {
+  const templates = await readContents(session, [...new Set(events.flatMap(({ template }) => template || []))]);
+  return events.map((event) => {
+    if (event.template === "") return event;
+    const template = templates.get(event.template);
+    if (template === undefined) throw new Error(`The store lacks content ${event.template}. Restore it from a backup.`);
+    return { ...event, body: filledIn(template, event.body), template: "" };
+  });
+}
+
+export async function saveEvents({ db, store }: Session, events: readonly LoggedEvent[]): Promise<void> {
+  await store.insert(db, "events", events, KEEP_EXISTING);
+}
+
+export interface EventFilter {
+  readonly since?: number;
+  readonly until?: number;
+  /** Only events past this one, in the order asked for. */
+  readonly after?: Pick<LoggedEvent, "time" | "hash">;
+  readonly order: "asc" | "desc";
+  readonly limit: number;
+  readonly offset?: number;
+}
+
+export async function readEvents(session: Session, filter: EventFilter): Promise<LoggedEvent[]> {
+  const { since, until, after, order, limit, offset = 0 } = filter;
+  let query = session.db.selectFrom("events").selectAll();
+  if (since !== undefined) query = query.where("time", ">=", since);
+  if (until !== undefined) query = query.where("time", "<=", until);
+  if (after) {
+    query = query.where((where) =>
+      where(where.refTuple("time", "hash"), order === "asc" ? ">" : "<", where.tuple(after.time, after.hash)),
+    );
+  }
+  return whole(
+    session,
+    await query.orderBy("time", order).orderBy("hash", order).limit(limit).offset(offset).execute(),
+  );
+}
+
+export async function countEvents({ db }: Session, since: number, until: number): Promise<number> {
+  const query = db.selectFrom("events").select(db.fn.countAll<number>().as("count"));
+  return (await query.where("time", ">=", since).where("time", "<=", until).executeTakeFirstOrThrow()).count;
+}
+
+export async function deleteEvents({ db, store }: Session, events: readonly LoggedEvent[]): Promise<void> {
+  const keys = store.wanted(events.map(({ hash, time }) => [hash, time]));
+  await sql`delete from events where (time, hash) in (select w.time, w.key from ${keys} as w)`.execute(db);
+}
+
+/** The bodies of the events of one run, which lie between these times, oldest first. */
+export async function readEventsOfRun(session: Session, run: string, since: number, until: number): Promise<string[]> {
+  const query = session.db.selectFrom("events").selectAll().where("time", ">=", since).where("time", "<=", until);
+  return (await whole(session, await query.where("run", "=", run).orderBy("time").execute())).map(({ body }) => body);
+}

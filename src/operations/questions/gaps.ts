@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { allGaps, gapsTouching } from "../../answers/gaps.ts";
+import { reachable } from "../../answers/walks/walk.ts";
+import { GAP_KINDS } from "../../model/gaps.ts";
+import { BOTH_WAYS, find, lookAtAll } from "../context.ts";
+import { nameInput, pageInputs, pageOf, pageOutputs, viewInputs, word } from "../inputs.ts";
+import { defineOperation } from "../operation.ts";
+import { gapsShape } from "../shapes.ts";
+
+export const gaps = defineOperation({
+  name: "gaps",
+  summary: "What Headwater could not see, in all or around one asset",
+  example: "gaps --kind parse",
+  role: "reader",
+  positional: ["name"],
+  input: z.object({
+    name: nameInput.optional(),
+    kind: z.array(z.enum(GAP_KINDS)).optional().describe("Only gaps of these kinds."),
+    source: word.optional().describe("Only this source's gaps."),
+    ...pageInputs,
+    limit: pageInputs.limit.default(1000),
+    ...viewInputs,
+  }),
+  output: z.object({ gaps: gapsShape, ...pageOutputs }),
+  async run(asked, context) {
+    const lens = await lookAtAll(context, asked);
+    const { graph } = lens;
+    const target = asked.name === undefined ? undefined : await find(context, lens, asked.name, asked);
+    const around =
+      target &&
+      BOTH_WAYS.flatMap((direction) => reachable(graph, target.asset, direction).map(({ place }) => place.asset));
+    const found = lens
+      .gaps(around ? gapsTouching(graph, around, BOTH_WAYS) : allGaps(graph))
+      .filter(
+        ({ kind, source }) => (!asked.kind?.length || asked.kind.includes(kind)) && (asked.source ?? source) === source,
+      );
+    const { items, ...page } = pageOf(found, asked);
+    return { gaps: items, ...page };
+  },
+});

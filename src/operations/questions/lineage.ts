@@ -1,0 +1,129 @@
+import { z } from "zod";
+import { type LineageLink, lineage } from "../../answers/lineage.ts";
+import type { Place } from "../../answers/walks/walk.ts";
+import type { Direction } from "../../ledger/graph/graph.ts";
+import { chainHow } from "../../model/column-paths.ts";
+import { kindOf } from "../../model/columns.ts";
+import { EDGE_STATES } from "../../model/confidence.ts";
+import { lookAround } from "../context.ts";
+import { filterInputs, filterOf, nameInput, viewInputs } from "../inputs.ts";
+import type { Lens } from "../lens.ts";
+import { defineOperation, type Operation } from "../operation.ts";
+import { assetShape, edgeShape, gapsShape, howShape, maybeText, targetShape, texts } from "../shapes.ts";
+
+const column = z.string().nullable().optional();
+
+const input = z.object({
+  name: nameInput,
+  depth: z.number().int().min(0).max(1e6).optional().describe("Go this many hops. Without it, to the end."),
+  rows: z
+    .boolean()
+    .optional()
+    .describe("For a column, also follow what decides rows (joins, filters). Default: downstream only."),
+  ...filterInputs,
+  ...viewInputs,
+});
+
+const linkShape = edgeShape.extend({
+  fromColumn: maybeText,
+  toColumn: column,
+  kind: z.enum(["direct", "indirect"]).optional(),
+  how: howShape.optional(),
+  masking: z.boolean().optional(),
+  unknown: z.boolean().optional().describe("The edge's columns are not known, so the whole asset is taken."),
+  hidden: texts.optional().describe("The assets on the way that the filter passed over."),
+});
+
+const output = z.object({
+  start: targetShape,
+  direction: z.enum(["upstream", "downstream"]),
+  nodes: z.array(
+    assetShape.extend({ column, depth: z.number(), beyond: z.number().describe("Edges that lead on past the depth.") }),
+  ),
+  edges: z.array(linkShape),
+  omitted: z.object({ beyondDepth: z.number(), filtered: z.number(), rowEdges: z.number() }),
+  gaps: gapsShape,
+});
+
+function shapeLink(lens: Lens, { near, far, moves }: LineageLink, direction: Direction): z.infer<typeof linkShape>[] {
+  const [from, to]: [Place, Place] = direction === "upstream" ? [far, near] : [near, far];
+  const inOrder = direction === "upstream" ? moves.toReversed() : moves;
+  const edges = inOrder.map(({ edge }) => lens.edge(edge));
+  const weakest = edges.reduce((a, b) => (b.confidence < a.confidence ? b : a));
+  const state = EDGE_STATES[Math.max(...edges.map((edge) => EDGE_STATES.indexOf(edge.state)))] ?? weakest.state;
+  const link = { ...weakest, state, from: lens.id(from.asset), to: lens.id(to.asset) };
+  const hidden = moves.length > 1 ? moves.slice(0, -1).map(({ to: passed }) => lens.id(passed.asset)) : undefined;
+  if (near.column === undefined) return [hidden ? { ...link, hidden } : link];
+  const columns = inOrder.flatMap((move) => move.column ?? []);
+  const how = columns.length === moves.length ? columns.map((one) => one.how).reduce(chainHow) : undefined;
+  return [
+    {
+      ...link,
+      ...(columns.some(({ unconfirmed }) => unconfirmed) && {
+        status: "unconfirmed",
+        reason: "the column could belong to another table",
+      }),
+      fromColumn: lens.column(from.asset, from.column) ?? undefined,
+      toColumn: lens.column(to.asset, to.column),
+      kind: how && kindOf(how),
+      how,
+      masking: columns.some(({ masking }) => masking) || undefined,
+      unknown: how === undefined || undefined,
+      hidden,
+    },
+  ];
+}
+
+function lineageOperation(
+  direction: Direction,
+  summary: string,
+  example: string,
+): Operation<typeof input, typeof output> {
+  return defineOperation({
+    name: direction,
+    summary,
+    example,
+    role: "reader",
+    positional: ["name"],
+    input,
+    output,
+    async run(asked, context) {
+      const { depth = Infinity, rows = direction === "downstream" } = asked;
+      const { lens, graph, target } = await lookAround(
+        context,
+        asked,
+        [direction],
+        depth + 1,
+        direction === "upstream",
+      );
+      const filter = filterOf(graph, asked);
+      // Whether a hidden asset passes a filter would tell something about it.
+      const keep = filter && ((asset: Place["asset"]): boolean => lens.sight.sees(asset) && filter(asset));
+      const found = lineage(graph, target, { direction, depth, rows, keep });
+      return {
+        start: lens.target(target),
+        direction,
+        nodes: found.nodes.map((node) => ({
+          ...lens.asset(node.asset),
+          column: lens.column(node.asset, node.column),
+          depth: node.depth,
+          beyond: node.beyond,
+        })),
+        edges: found.links.flatMap((link) => shapeLink(lens, link, direction)),
+        omitted: { beyondDepth: found.beyond, filtered: found.filtered, rowEdges: found.rowEdges },
+        gaps: lens.gaps(found.gaps),
+      };
+    },
+  });
+}
+
+export const upstream = lineageOperation(
+  "upstream",
+  "Where an asset or a column comes from",
+  "upstream fct_orders.amount",
+);
+export const downstream = lineageOperation(
+  "downstream",
+  "Where an asset or a column goes",
+  "downstream customers.email --depth 2",
+);

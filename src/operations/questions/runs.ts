@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { readingsOf, runsOf } from "../../answers/runs/runs.ts";
+import type { Asset } from "../../ledger/graph/graph.ts";
+import { type Run, readRuns } from "../../ledger/queries/runs.ts";
+import type { AssetName } from "../../model/assets.ts";
+import { RUN_STATES } from "../../model/readings.ts";
+import { formatTime } from "../../model/time.ts";
+import { type Context, find, lookAtAll } from "../context.ts";
+import { nameInput, pageInputs, timeInput, timeOf, viewInputs, word } from "../inputs.ts";
+import { type Lens, maybeTime } from "../lens.ts";
+import { defineOperation } from "../operation.ts";
+import { assetShape, maybeText } from "../shapes.ts";
+
+export const runShape = z.object({
+  id: z.string(),
+  job: assetShape,
+  state: z.enum(RUN_STATES),
+  time: z.string().describe("The last news of it."),
+  start: maybeText,
+  end: maybeText,
+  error: maybeText,
+  parent: z.object({ id: z.string(), job: z.string() }).optional(),
+  inputs: z.array(assetShape),
+  outputs: z.array(assetShape.extend({ rows: z.number().optional() })),
+});
+
+export type RunShape = z.infer<typeof runShape>;
+
+/** The runs that the caller may see, with the row counts that they reported. */
+export async function shapeRuns({ ledger }: Context, lens: Lens, runs: readonly Run[]): Promise<RunShape[]> {
+  const assetsOf = (names: readonly AssetName[] = [], environment: string): Asset[] =>
+    names.flatMap((name) => lens.graph.assetNamed(name, environment) ?? []);
+  const written = [...new Set(runs.flatMap(({ outputs, environment }) => assetsOf(outputs, environment)))];
+  const readings = await readingsOf(
+    ledger,
+    lens.graph,
+    written,
+    runs.reduce((first, { start, time }) => Math.min(first, start ?? time), lens.graph.time),
+  );
+  const rowsOf = (asset: Asset, id: string): number | undefined =>
+    readings
+      .get(asset)
+      ?.flatMap((one) => (one.kind === "measure" && one.measure === "rows" && one.run === id ? one.value : []))
+      .at(-1);
+  return runs.flatMap(({ id, job: name, state, time, start, end, error, parent, environment, ...run }) => {
+    const [job] = assetsOf([name], environment);
+    if (!job || !lens.sight.sees(job)) return [];
+    const [inputs, outputs] = [assetsOf(run.inputs, environment), assetsOf(run.outputs, environment)];
+    // An error often quotes the statement that failed.
+    const open = [...inputs, ...outputs].every((asset) => lens.sight.sees(asset)) && lens.sight.seesText(error ?? "");
+    return {
+      id,
+      job: lens.asset(job),
+      state,
+      time: formatTime(time),
+      start: maybeTime(start),
+      end: maybeTime(end),
+      error: open ? error : error && "restricted",
+      parent: parent && { id: parent.id, job: parent.job.name },
+      inputs: inputs.map((asset) => lens.asset(asset)),
+      outputs: outputs.map((asset) => ({
+        ...lens.asset(asset),
+        rows: lens.sight.sees(asset) ? rowsOf(asset, id) : undefined,
+      })),
+    };
+  });
+}
+
+export const runs = defineOperation({
+  name: "runs",
+  summary: "The runs of a job, or of the jobs that write an asset, newest first",
+  example: "runs fct_orders --since 7d",
+  role: "reader",
+  positional: ["name"],
+  input: z.object({
+    name: nameInput.optional().describe("A job or an asset. Without it, all runs."),
+    id: word.optional().describe("Only the run with this id."),
+    since: timeInput.describe("Only runs from this time on."),
+    ...pageInputs,
+    ...viewInputs,
+  }),
+  output: z.object({ runs: z.array(runShape), next: z.number().nullable().describe("The offset of the next page.") }),
+  async run(asked, context) {
+    const { ledger } = context;
+    const lens = await lookAtAll(context, asked);
+    const { id, limit, offset } = asked;
+    const filter = {
+      id,
+      since: asked.since ? timeOf("since", asked.since, ledger.clock(), "start") : undefined,
+      until: lens.graph.at,
+      limit: offset + limit + 1,
+    };
+    const target = asked.name === undefined ? undefined : await find(context, lens, asked.name, asked);
+    const found = target
+      ? await runsOf(ledger, lens.graph, target.asset, filter)
+      : await ledger.read((session) => readRuns(session, filter));
+    return {
+      runs: await shapeRuns(context, lens, found.slice(offset, offset + limit)),
+      next: found.length > offset + limit ? offset + limit : null,
+    };
+  },
+});

@@ -1,0 +1,49 @@
+import { z } from "zod";
+import type { Target } from "../../answers/find.ts";
+import { gapsTouching } from "../../answers/gaps.ts";
+import { search as searchGraph } from "../../answers/search/search.ts";
+import { lookAtAll } from "../context.ts";
+import { filterInputs, filterOf, LONGEST_INPUT, nextOffset, pageInputs, pageOutputs, viewInputs } from "../inputs.ts";
+import { defineOperation } from "../operation.ts";
+import { gapsShape, maybeText, targetShape, texts } from "../shapes.ts";
+
+export const search = defineOperation({
+  name: "search",
+  summary: "Find assets and columns by name, description, tag or owner",
+  example: "search revenue --kind dashboard",
+  role: "reader",
+  positional: ["text"],
+  input: z.object({
+    text: z.string().max(LONGEST_INPUT).default("").describe("Words to look for. Slips are forgiven."),
+    ...filterInputs,
+    ...pageInputs,
+    ...viewInputs,
+  }),
+  output: z.object({
+    results: z.array(targetShape.extend({ description: maybeText, owners: texts })),
+    ...pageOutputs,
+    gaps: gapsShape,
+  }),
+  async run(asked, context) {
+    const lens = await lookAtAll(context, asked);
+    const { sight } = lens;
+    const filter = filterOf(lens.graph, asked);
+    const keep = ({ asset, column }: Target): boolean =>
+      sight.sees(asset, column) &&
+      (asked.environment ?? asset.environment) === asset.environment &&
+      (filter?.(asset) ?? true);
+    const keepsAll = sight.whole && !filter && asked.environment === undefined;
+    const { hits, total } = searchGraph(
+      lens.graph,
+      asked.text,
+      asked.offset + asked.limit,
+      keepsAll ? undefined : keep,
+    );
+    const items = hits.slice(asked.offset);
+    const results = items.map((hit) => {
+      const { description, owners = [] } = lens.traits(hit.asset);
+      return { ...lens.target(hit), description: hit.column ? undefined : description, owners };
+    });
+    return { results, total, next: nextOffset(total, asked), gaps: lens.gaps(gapsTouching(lens.graph, [], [])) };
+  },
+});

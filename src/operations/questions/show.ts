@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { changesOf, droppedAt } from "../../answers/changes.ts";
+import { knownColumns } from "../../answers/columns.ts";
+import { quotedTexts } from "../../answers/evidence.ts";
+import { gapsTouching } from "../../answers/gaps.ts";
+import { holdsAt } from "../../ledger/entries.ts";
+import type { Direction } from "../../ledger/graph/graph.ts";
+import { farEnd } from "../../ledger/graph/look-through.ts";
+import { entriesNaming } from "../../ledger/graph/topology.ts";
+import { CRITICALITIES } from "../../model/assets.ts";
+import { sameColumn } from "../../model/column-paths.ts";
+import { distinctBy } from "../../model/grouping.ts";
+import { formatDuration } from "../../model/time.ts";
+import { BOTH_WAYS, lookAround } from "../context.ts";
+import { nameInput, viewInputs } from "../inputs.ts";
+import { maybeTime } from "../lens.ts";
+import { defineOperation } from "../operation.ts";
+import {
+  assetShape,
+  changeShape,
+  columnShape,
+  edgeShape,
+  gapsShape,
+  maybeText,
+  targetShape,
+  texts,
+} from "../shapes.ts";
+
+const neighbourShape = assetShape.extend({ edge: edgeShape });
+
+export const show = defineOperation({
+  name: "show",
+  summary: "An asset's schema, owners, logic, neighbours and history",
+  example: "show fct_orders",
+  role: "reader",
+  positional: ["name"],
+  input: z.object({ name: nameInput, ...viewInputs }),
+  output: targetShape.extend({
+    aliases: z.array(z.object({ namespace: z.string(), name: z.string() })),
+    sources: texts,
+    description: maybeText,
+    owners: texts,
+    tags: texts,
+    criticality: z.enum(CRITICALITIES).optional(),
+    grain: maybeText,
+    keys: texts.optional(),
+    freshness: maybeText.describe("The data is late once it is older than this."),
+    runbook: maybeText,
+    url: maybeText,
+    checks: z.array(z.object({ name: z.string(), column: maybeText })).readonly(),
+    localNames: texts,
+    properties: z.record(z.string(), z.string()),
+    dropped: maybeText,
+    deprecated: z.object({ date: maybeText, replacement: maybeText, reason: z.string() }).optional(),
+    outOfScope: maybeText.describe("Why nobody expects its lineage to be complete."),
+    columns: z.array(columnShape),
+    columnsComplete: z.boolean(),
+    logic: z.array(
+      z.object({
+        source: z.string(),
+        record: z.string(),
+        file: maybeText,
+        line: z.number().optional(),
+        text: z.string(),
+      }),
+    ),
+    upstream: z.array(neighbourShape),
+    downstream: z.array(neighbourShape),
+    history: z.array(changeShape),
+    gaps: gapsShape,
+  }),
+  async run(asked, context) {
+    const { lens, graph, target } = await lookAround(context, asked, BOTH_WAYS, 1);
+    const { asset, column } = target;
+    const {
+      freshness,
+      owners = [],
+      tags = [],
+      checks = [],
+      localNames = [],
+      properties = {},
+      ...traits
+    } = lens.traits(asset);
+    const performed = graph.edgesVia(asset);
+    const neighbours = (direction: Direction): z.infer<typeof neighbourShape>[] =>
+      distinctBy([...graph.edges(asset, direction), ...performed], (edge) => farEnd(edge, direction)).map((edge) => ({
+        ...lens.asset(farEnd(edge, direction)),
+        edge: lens.edge(edge),
+      }));
+    const logic = [...graph.edges(asset, "upstream"), ...performed].flatMap((edge) =>
+      quotedTexts(graph.linksOf(edge)).flatMap(({ source, record, file, line, text }) =>
+        lens.text(edge.to, text) ? { source, record, file, line, text } : [],
+      ),
+    );
+    const decided = graph.decisionsOn(asset).toReversed();
+    const deprecation = decided.flatMap(({ correction, reason }) =>
+      correction.kind === "deprecate"
+        ? { date: maybeTime(correction.date), replacement: correction.replacement?.name, reason }
+        : [],
+    );
+    const held = entriesNaming(asset).filter((entry) => holdsAt(entry, graph.at));
+    return {
+      ...lens.target(target),
+      aliases: lens.aliases(asset),
+      sources: [...new Set(held.map((entry) => entry.part.source))].sort(),
+      ...traits,
+      owners,
+      tags,
+      checks,
+      localNames,
+      properties,
+      freshness: freshness === undefined ? undefined : formatDuration(freshness),
+      dropped: maybeTime(droppedAt(graph, asset)),
+      deprecated: deprecation[0],
+      outOfScope: decided.find(({ correction }) => correction.kind === "out-of-scope")?.reason,
+      columns: lens.columns(
+        asset,
+        knownColumns(graph, asset).filter(({ name }) => column === undefined || sameColumn(name, column)),
+      ),
+      columnsComplete: graph.schemaOf(asset).complete,
+      logic: distinctBy(logic, ({ text }) => text),
+      upstream: neighbours("upstream"),
+      downstream: neighbours("downstream"),
+      history: changesOf(graph, asset, 0).map((change) => lens.change(change)),
+      gaps: lens.gaps(gapsTouching(graph, [asset], BOTH_WAYS)),
+    };
+  },
+});
