@@ -18,7 +18,7 @@ import { remoteKeys } from "../src/operations/scan/configured.ts";
 import { accessSchema } from "../src/operations/server/access-settings.ts";
 import { busSchema } from "../src/operations/server/bus.ts";
 import { retentionSchema } from "../src/operations/store/upkeep.ts";
-import { httpOptions } from "../src/source-kit/servers/http.ts";
+import { httpOptions } from "../src/source-kit/servers/http-options.ts";
 import { SYSTEMS } from "../src/sources/index.ts";
 
 type Json = z.core.JSONSchema.JSONSchema;

@@ -1,4 +1,5 @@
-import type { Finding, SourceFile } from "./source.ts";
+import { messageOf } from "../model/failure.ts";
+import type { Finding, ScanContext, SourceFile } from "./source.ts";
 
 const CAUSES: ReadonlyMap<unknown, string> = new Map([
   ["EACCES", "permission denied"],
@@ -32,4 +33,11 @@ export function unreadable(where: Pick<SourceFile, "path" | "place">, error: unk
 export function unreachable(place: string, message: string): Finding {
   const gaps = [{ kind: "source" as const, message: `${message} What was known before is kept.` }];
   return { kind: "account", scope: `failed:${place}`, place, mode: "failed", gaps };
+}
+
+/** Says that one object could not be read, so that what was known of it stays and the others go on. */
+export function failedObject(place: string, what: string, error: unknown, context: ScanContext): Finding {
+  context.signal.throwIfAborted();
+  const message = `${what} could not be read: ${messageOf(error)}`;
+  return { kind: "account", scope: `failed:${place}`, place, mode: "failed", gaps: [{ kind: "source", message }] };
 }

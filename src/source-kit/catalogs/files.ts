@@ -3,10 +3,13 @@ import { failure, unreadable } from "../failure.ts";
 import { parseJson } from "../formats/json.ts";
 import { eachCsvRecord } from "../formats/records.ts";
 import type { FileReader, Finding, ScanContext, SourceFile } from "../source.ts";
-import { Draft } from "./import.ts";
+import { ImportedLineage } from "./import.ts";
 
 /** Given every document of a scan, as they refer to each other, it makes the reader of one. */
-export type Importer = (all: readonly unknown[], context: ScanContext) => (document: unknown, draft: Draft) => void;
+export type Importer = (
+  all: readonly unknown[],
+  context: ScanContext,
+) => (document: unknown, imported: ImportedLineage) => void;
 
 /** Reads a catalog's JSON files. `documentOf` stands in where a file is not one JSON text. */
 export function jsonFiles(
@@ -28,9 +31,9 @@ export function jsonFiles(
     }
     const read = importer([...documents.values()], context);
     for (const [{ place, path }, document] of documents) {
-      const draft = new Draft(catalog);
-      draft.attempt("file", () => read(document, draft));
-      yield* draft.findings(place, path);
+      const imported = new ImportedLineage(catalog);
+      imported.attempt("file", () => read(document, imported));
+      yield* imported.findings(place, path);
     }
   };
 }
@@ -48,26 +51,26 @@ export function headersIn({ extension }: SourceFile, head: string): string[] {
 /** Reads a catalog's CSV files. `readerOf` makes the reader of one file's rows, which ends with `finish`. */
 export function csvFiles(
   catalog: string,
-  readerOf: (draft: Draft, context: ScanContext) => { read(cells: Cells): void; finish?(): void },
+  readerOf: (imported: ImportedLineage, context: ScanContext) => { read(cells: Cells): void; finish?(): void },
 ): FileReader["read"] {
   return async function* (files, context): AsyncIterable<Finding> {
     for (const file of files) {
       const text = await file.text();
-      const draft = new Draft(catalog);
-      const reader = readerOf(draft, context);
+      const imported = new ImportedLineage(catalog);
+      const reader = readerOf(imported, context);
       let titles: string[] | undefined;
       await eachCsvRecord(Readable.from(text), /[,;\t]/.exec(text.trimStart())?.[0] ?? ",", {
         add(given, line) {
           const row = given.map((cell) => cell.trim());
           if (row.every((cell) => cell === "")) return;
           const cells = titles && Object.fromEntries(titles.map((title, at) => [title, row[at] || undefined]));
-          if (cells) draft.attempt(`row ${line}`, () => reader.read(cells));
+          if (cells) imported.attempt(`row ${line}`, () => reader.read(cells));
           else titles = row.map((title) => title.toLowerCase());
         },
-        refuse: (cause, line) => draft.miss(`row ${line}`, cause),
+        refuse: (cause, line) => imported.miss(`row ${line}`, cause),
       });
       reader.finish?.();
-      yield* draft.findings(file.place, file.path);
+      yield* imported.findings(file.place, file.path);
     }
   };
 }

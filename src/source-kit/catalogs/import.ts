@@ -22,12 +22,12 @@ interface Entry {
 
 const MOST_PROBLEMS = 20;
 
-function keyOf({ job, namespace, name, environment = "" }: AssetName): string {
+function scopeKey({ job, namespace, name, environment = "" }: AssetName): string {
   return [job ? "job" : "", namespace, name, environment].join("|");
 }
 
 /** What another catalog says, gathered record by record and handed over asset by asset. */
-export class Draft {
+export class ImportedLineage {
   readonly #catalog: string;
   readonly #entries = new Map<string, Entry>();
   readonly #problems: string[] = [];
@@ -63,7 +63,7 @@ export class Draft {
   link(start: Point, end: Point, { via, how = "transformation", expression }: Link = {}): void {
     const [from, to] = [start.asset, end.asset];
     const { edges } = this.#entryOf(to);
-    const key = `${keyOf(from)}\t${via ? keyOf(via) : ""}`;
+    const key = `${scopeKey(from)}\t${via ? scopeKey(via) : ""}`;
     const edge = edges.get(key) ?? { from, to, via, columns: new Map<string, ColumnEdge>() };
     edges.set(key, edge);
     if (start.column === undefined) return;
@@ -109,8 +109,8 @@ export class Draft {
   }
 
   #entryOf(asset: AssetName): Entry {
-    const entry = this.#entries.get(keyOf(asset)) ?? { claims: [], edges: new Map() };
-    this.#entries.set(keyOf(asset), entry);
+    const entry = this.#entries.get(scopeKey(asset)) ?? { claims: [], edges: new Map() };
+    this.#entries.set(scopeKey(asset), entry);
     return entry;
   }
 }

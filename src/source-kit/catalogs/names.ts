@@ -22,7 +22,7 @@ const WITHOUT_DATABASE: ReadonlySet<string> = new Set([
 ]);
 
 /** The platform that a catalog's word for a kind of system means. */
-export function platformOf(system: string): string {
+export function platformCalled(system: string): string {
   const word = system.toLowerCase();
   return SPELLINGS.get(word) ?? parseNamespace(endOf(word, "", {}).platform).platform;
 }
@@ -43,6 +43,6 @@ export function tableOn(platform: string, parts: readonly string[], settings: Se
 
 /** For a system that people have named themselves, which only sometimes says what it is. */
 export function databaseCalled(name: string): string {
-  const platforms = [name, ...name.split(/[\W_]+/)].map(platformOf);
+  const platforms = [name, ...name.split(/[\W_]+/)].map(platformCalled);
   return platforms.find((platform) => factsOf(platform).qualified) ?? ANY_DATABASE;
 }

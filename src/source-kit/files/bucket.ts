@@ -73,9 +73,9 @@ export async function bucketTree(remote: Remote, root: string, context: ScanCont
     return sizes;
   }
 
-  const keyOf = (place: string): string => place.slice(TOP.length + 1);
-  const pathOf = (place: string): string => keyOf(place).split("/").map(encoded).join("/");
-  const sizes = await list(keyOf(root)).catch(async (error: unknown) => {
+  const objectKey = (place: string): string => place.slice(TOP.length + 1);
+  const pathOf = (place: string): string => objectKey(place).split("/").map(encoded).join("/");
+  const sizes = await list(objectKey(root)).catch(async (error: unknown) => {
     await client.close();
     throw error;
   });
@@ -85,7 +85,7 @@ export async function bucketTree(remote: Remote, root: string, context: ScanCont
     async has(place) {
       if (sizes.has(place) || isUnder(place, root) || !isUnder(place, TOP)) return sizes.has(place);
       // The account may be allowed its own prefix alone.
-      const size = (await list(keyOf(place)).catch(() => undefined))?.get(place);
+      const size = (await list(objectKey(place)).catch(() => undefined))?.get(place);
       if (size !== undefined) sizes.set(place, size);
       return size !== undefined;
     },

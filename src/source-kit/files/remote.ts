@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { z } from "zod";
 import { text } from "../options.ts";
-import { httpOptions } from "../servers/http.ts";
+import { httpOptions } from "../servers/http-options.ts";
 import type { ScanContext } from "../source.ts";
 import type { FileTree } from "./tree.ts";
 

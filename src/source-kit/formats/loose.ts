@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isRecord } from "../../model/parsed.ts";
+import { parseInstant } from "../../model/time.ts";
 
 /** Text that a tool may also give as null, or leave empty. */
 export const maybeText = z
@@ -9,6 +10,19 @@ export const maybeText = z
 
 /** An id, which tools give as a number in one version and as text in the next. */
 export const idText = z.union([z.string(), z.number()]).transform(String);
+
+/** A field that only describes, and is left out when it is odd. */
+export const label = z
+  .string()
+  .nullish()
+  .catch(undefined)
+  .transform((text) => text || undefined);
+
+/** A time that only describes. */
+export const instant = label.transform((text) => (text === undefined ? undefined : parseInstant(text)));
+
+/** An object with any keys. Any other value counts as an empty one. */
+export const anyRecord = z.record(z.string(), z.unknown()).catch({});
 
 /** A list that a tool may also give as null. */
 export function maybeList<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {

@@ -2,7 +2,7 @@ import type { AssetName } from "../../model/assets.ts";
 import type { AssetClaim, Claim, EdgeClaim, Evidence } from "../../model/claims.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
 import type { Gap, GapKind } from "../../model/gaps.ts";
-import { addTo, distinctBy, groupBy } from "../../model/grouping.ts";
+import { addTo, distinctBy } from "../../model/grouping.ts";
 import type { Logic } from "../../model/logic.ts";
 import type { Reading } from "../../model/readings.ts";
 import { redactSecrets, redactSecretsInSql } from "../../model/secrets.ts";
@@ -10,29 +10,29 @@ import type { Finding } from "../source.ts";
 import { assetKey, distinctOrigins, type Frame, frameOf, type Origin, stacked } from "./frame.ts";
 
 /** An account that is being written. */
-export interface Draft {
+export interface OpenAccount {
   readonly claims: Claim[];
   readonly logic: Logic[];
   readonly gaps: Gap[];
   readonly readings: Reading[];
 }
 
-export function newDraft(): Draft {
+export function openAccount(): OpenAccount {
   return { claims: [], logic: [], gaps: [], readings: [] };
 }
 
-export function accountOf(draft: Draft, scope: string, place = scope): Finding {
-  return { kind: "account", scope, place, ...draft, gaps: distinctBy(draft.gaps, (gap) => JSON.stringify(gap)) };
+export function closeAccount(account: OpenAccount, scope: string, place = scope): Finding {
+  return { kind: "account", scope, place, ...account, gaps: distinctBy(account.gaps, (gap) => JSON.stringify(gap)) };
 }
 
 export function addGap(
-  draft: Draft,
+  account: OpenAccount,
   kind: GapKind,
   message: string,
   { file, line }: Pick<Evidence, "file" | "line">,
   about?: AssetName,
 ): void {
-  draft.gaps.push({ kind, message: redactSecrets(message), file, line, about });
+  account.gaps.push({ kind, message: redactSecrets(message), file, line, about });
 }
 
 const LONGEST_EXPRESSION = 400;
@@ -44,7 +44,7 @@ function columnEdgeOf({ asset: _asset, column, expression, ...rest }: Origin, to
 
 /** The edges by which a frame's inputs feed an asset. */
 export function addFlow(
-  draft: Draft,
+  account: OpenAccount,
   frame: Frame,
   edge: Pick<EdgeClaim, "to" | "via" | "evidence"> & Partial<Pick<EdgeClaim, "basis" | "doubt">>,
 ): void {
@@ -57,7 +57,7 @@ export function addFlow(
   for (const from of frame.inputs) {
     const key = assetKey(from);
     const known = !blind.has(key) && { columns: columns.get(key) ?? [] };
-    draft.claims.push({ kind: "edge", from, basis: "declared", ...edge, ...known });
+    account.claims.push({ kind: "edge", from, basis: "declared", ...edge, ...known });
   }
 }
 
@@ -71,14 +71,14 @@ export interface Shown {
 }
 
 /** States an asset of a tool, its columns, and the edges into it. */
-export function addAsset(draft: Draft, described: Described, frame: Frame, evidence: Evidence): Shown {
+export function addAsset(account: OpenAccount, described: Described, frame: Frame, evidence: Evidence): Shown {
   const { asset } = described;
   const partial = frame.rest.length > 0 || frame.blind.length > 0;
   const columns = frame.fields.map(({ origins: _origins, ...column }) => column);
-  draft.claims.push({ kind: "asset", ...described });
-  if (columns.length > 0) draft.claims.push({ kind: "schema", asset, columns, ...(partial && { partial }) });
+  account.claims.push({ kind: "asset", ...described });
+  if (columns.length > 0) account.claims.push({ kind: "schema", asset, columns, ...(partial && { partial }) });
   const inputs = frame.inputs.filter((input) => assetKey(input) !== assetKey(asset));
-  addFlow(draft, { ...frame, inputs }, { to: asset, evidence });
+  addFlow(account, { ...frame, inputs }, { to: asset, evidence });
   return { asset, ...(!partial && { columns: columns.map(({ name }) => name) }) };
 }
 
@@ -88,35 +88,6 @@ export function frameOfCharts(charts: readonly Shown[]): Frame {
 }
 
 /** Notes how often an asset has been opened in all. */
-export function addViews(draft: Draft, asset: AssetName, value: number | null | undefined, time: number): void {
-  if (typeof value === "number") draft.readings.push({ kind: "measure", measure: "reads", asset, time, value });
-}
-
-/** Each item's title, with something that tells it apart where several share one. */
-export function distinctNames<T>(
-  items: readonly T[],
-  titleOf: (item: T) => string,
-  markOf: (item: T, position: number) => string | number,
-): Map<T, string> {
-  return new Map(
-    [...groupBy(items, (item) => titleOf(item).replace(/\s+/g, " ").trim())].flatMap(([title, same]) =>
-      same.map((item, position): [T, string] => [
-        item,
-        same.length > 1 ? `${title} (${markOf(item, position)})` : title,
-      ]),
-    ),
-  );
-}
-
-/** Works each key out once. A definition that leads back to itself gives `circular` there. */
-export function once<Key, Value>(work: (key: Key) => Value, circular: Value): (key: Key) => Value {
-  const known = new Map<Key, { value: Value }>();
-  return (key) => {
-    const found = known.get(key);
-    if (found) return found.value;
-    const entry = { value: circular };
-    known.set(key, entry);
-    entry.value = work(key);
-    return entry.value;
-  };
+export function addViews(account: OpenAccount, asset: AssetName, value: number | null | undefined, time: number): void {
+  if (typeof value === "number") account.readings.push({ kind: "measure", measure: "reads", asset, time, value });
 }

@@ -42,13 +42,13 @@ export function distinctOrigins(origins: readonly Origin[]): Origin[] {
   return distinctBy(origins, ({ asset, column, how }) => `${assetKey(asset)}\t${column.toLowerCase()}\t${how}`);
 }
 
-export function copyOf(asset: AssetName, column: string): Origin {
+export function copiedFrom(asset: AssetName, column: string): Origin {
   return { asset, column, how: "identity" };
 }
 
 /** All of an asset: these columns, or whichever it has. */
 export function frameOf(asset: AssetName, columns?: readonly string[]): Frame {
-  const fields = (columns ?? []).map((name) => ({ name, origins: [copyOf(asset, name)] }));
+  const fields = (columns ?? []).map((name) => ({ name, origins: [copiedFrom(asset, name)] }));
   return { ...EMPTY, inputs: [asset], fields, rest: columns ? [] : [{ asset, except: [] }] };
 }
 
@@ -67,7 +67,7 @@ export function originsIn(frame: Frame, column: string): readonly Origin[] {
   if (field) return field.origins;
   return frame.rest
     .filter(({ except }) => !except.some((name) => sameColumn(name, column)))
-    .map(({ asset, unconfirmed }) => ({ ...copyOf(asset, column), ...(unconfirmed && { unconfirmed }) }));
+    .map(({ asset, unconfirmed }) => ({ ...copiedFrom(asset, column), ...(unconfirmed && { unconfirmed }) }));
 }
 
 /** The origins after one more step. */

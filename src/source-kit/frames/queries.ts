@@ -4,8 +4,8 @@ import { isStar } from "../../model/column-paths.ts";
 import type { SqlLogic } from "../../model/logic.ts";
 import { type Flow, sqlLineage, type TableName } from "../../sql/index.ts";
 import { tableIn, type Warehouse } from "../names/warehouse.ts";
-import type { Draft } from "./account.ts";
-import { copyOf, EMPTY, type Frame, frameOf, type Origin, through, without } from "./frame.ts";
+import type { OpenAccount } from "./account.ts";
+import { copiedFrom, EMPTY, type Frame, frameOf, type Origin, through, without } from "./frame.ts";
 
 const RESULT: TableName = { kind: "table", parts: ["headwater_result"] };
 
@@ -38,7 +38,7 @@ function frameOfStar({ inputs: [table, ...others], columns }: Flow, logic: SqlLo
  * The result of a query inside a tool. It becomes a temporary asset, so that intake resolves the text against the
  * schemas in the store, and answers look through it.
  */
-export function addQuery(draft: Draft, logic: SqlLogic, asset: AssetName): Frame {
+export function addQuery(account: OpenAccount, logic: SqlLogic, asset: AssetName): Frame {
   const { flows, definitions, gaps } = sqlLineage(logic.text, { dialect: logic.dialect, into: RESULT });
   const result = definitions.find(({ table }) => table.parts.at(-1) === RESULT.parts[0]);
   const columns = result?.complete ? result.columns.map(({ name }) => name) : undefined;
@@ -47,8 +47,8 @@ export function addQuery(draft: Draft, logic: SqlLogic, asset: AssetName): Frame
   const isPlain = flows.length === 1 && gaps.every(({ kind }) => kind === "unexpanded-star");
   const plain = isPlain && result && flows[0] && frameOfStar(flows[0], logic);
   if (plain) return plain;
-  draft.claims.push({ kind: "asset", asset, assetKind: "view", temporary: true });
-  draft.logic.push({ ...logic, into: asset });
+  account.claims.push({ kind: "asset", asset, assetKind: "view", temporary: true });
+  account.logic.push({ ...logic, into: asset });
   const frame = frameOf(asset, columns);
   return columns || !result ? frame : { ...frame, fields: frameOf(asset, namedIn(result.columns)).fields };
 }
@@ -78,7 +78,7 @@ export function readExpression(
   const origins = edges
     .filter(({ from }) => !isStar(from))
     .flatMap(({ table: { parts }, from, how, masking }) => {
-      const own = parts.at(-1) === ROW ? originsOf(from) : [copyOf(tableIn(warehouse, parts), from)];
+      const own = parts.at(-1) === ROW ? originsOf(from) : [copiedFrom(tableIn(warehouse, parts), from)];
       const expression = how === "identity" ? undefined : text;
       return through(own, how, expression).map((origin) => ({ ...origin, ...(masking && { masking }) }));
     });

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { isRecord } from "../../model/parsed.ts";
 import { isSecretKey } from "../../model/secrets.ts";
 import type { ScanContext } from "../source.ts";
-import { HttpClient, type HttpOptions, type HttpRequest } from "./http.ts";
+import { HttpClient, type HttpRequest } from "./http.ts";
+import type { HttpOptions } from "./http-options.ts";
 
 /** Asks a token endpoint for an `access_token`, on a connection of its own, so that no old token goes with it. */
 export async function accessToken(options: HttpOptions, context: ScanContext, request: HttpRequest): Promise<string> {

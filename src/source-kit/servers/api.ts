@@ -1,22 +1,12 @@
 import { z } from "zod";
 import { messageOf } from "../../model/failure.ts";
 import type { RunState } from "../../model/readings.ts";
-import { parseInstant } from "../../model/time.ts";
 import { unreachable } from "../failure.ts";
-import { checked } from "../formats/loose.ts";
+import { checked, recordOf } from "../formats/loose.ts";
 import type { Finding, Probe, ScanContext, ServerReader } from "../source.ts";
-import { HttpClient, HttpError, type HttpOptions, type HttpRequest, inParallel } from "./http.ts";
-
-/** A field that only describes, and is left out when it is odd. */
-export const label = z
-  .string()
-  .nullish()
-  .catch(undefined)
-  .transform((text) => text || undefined);
-export const instant = label.transform((text) => (text === undefined ? undefined : parseInstant(text)));
-/** An id, which one system gives as a number and the next as text. */
-export const key = z.union([z.string(), z.number()]).transform(String);
-export const settings = z.record(z.string(), z.unknown()).catch({});
+import { HttpClient, HttpError, type HttpRequest } from "./http.ts";
+import type { HttpOptions } from "./http-options.ts";
+import { inParallel } from "./in-parallel.ts";
 
 const STATES: readonly (readonly [RegExp, RunState])[] = [
   [/^(?:succe|completed|warning)/, "completed"],
@@ -107,7 +97,7 @@ export function finder<T>(
   what: string,
   shape: z.ZodType<T>,
 ): (id: string) => T {
-  const byId = new Map(items.map((item) => [String(settings.parse(item)[idField]), item]));
+  const byId = new Map(items.map((item) => [String(recordOf(item)[idField]), item]));
   return (id) => {
     if (!byId.has(id)) throw new Error(`its ${what} ${id} is not among those that the account may list.`);
     return checked(shape, byId.get(id));
@@ -141,7 +131,7 @@ export async function eachItem(
   read: (item: unknown, place: string) => Finding[] | Promise<Finding[]>,
 ): Promise<Finding[]> {
   const work = async (item: unknown): Promise<Finding[]> => {
-    const id = settings.parse(item)[idField];
+    const id = recordOf(item)[idField];
     // An item without an id could be any of those that were known.
     const place = id === undefined ? root : `${root}/${encodeURIComponent(what)}/${encodeURIComponent(String(id))}`;
     try {

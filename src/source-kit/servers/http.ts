@@ -1,38 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import type { Agent } from "undici";
-import { z } from "zod";
+import type { z } from "zod";
 import { messageOf } from "../../model/failure.ts";
 import { REDACTED, redactSecrets } from "../../model/secrets.ts";
-import { formatDuration, parseDuration, SECOND } from "../../model/time.ts";
-import { text } from "../options.ts";
+import { formatDuration, SECOND } from "../../model/time.ts";
 import type { ScanContext } from "../source.ts";
-import { tlsOptions, tlsSettings } from "./tls.ts";
-
-/** The keys that every source with an HTTP API takes. Add a source's own with `.extend`. */
-export const httpOptions = z.strictObject({
-  url: z.string().refine((url) => /^https?:\/\//i.test(url) && URL.canParse(url), "expected an http or https address"),
-  username: text.optional(),
-  password: text.optional(),
-  /** Sent as a bearer token. */
-  token: text.optional(),
-  headers: z.record(z.string(), text).optional(),
-  tls: tlsOptions,
-  requestTimeout: text
-    .transform(parseDuration)
-    .pipe(z.number("expected a span of time, such as 30s"))
-    .default(30 * SECOND),
-  retries: z.number().int().min(0).max(10).default(3),
-});
-
-export type HttpOptions = z.output<typeof httpOptions>;
-
-/** The same for a service that has one usual address. */
-export function httpOptionsAt(
-  url: string,
-): z.ZodObject<Omit<typeof httpOptions.shape, "url"> & { url: z.ZodDefault<z.ZodString> }, z.core.$strict> {
-  return httpOptions.extend({ url: httpOptions.shape.url.default(url) });
-}
+import type { HttpOptions } from "./http-options.ts";
+import { tlsSettings } from "./tls.ts";
 
 /** A request that failed for good. Its message holds no secret. */
 export class HttpError extends Error {
@@ -255,15 +230,4 @@ export class HttpClient {
     const method = request.body === undefined ? "GET" : "POST";
     return new HttpError(this.#clean(`${method} ${origin}${pathname} ${what}`), status);
   }
-}
-
-/** Works through the items a few at a time, and gives the results in their order. */
-export async function inParallel<T, R>(items: readonly T[], work: (item: T) => Promise<R>, atOnce = 8): Promise<R[]> {
-  const results: R[] = [];
-  const queue = items.entries();
-  const worker = async (): Promise<void> => {
-    for (const [position, item] of queue) results[position] = await work(item);
-  };
-  await Promise.all(Array.from({ length: atOnce }, worker));
-  return results;
 }

@@ -10,8 +10,9 @@ import type { Reading } from "../../model/readings.ts";
 import { redactSecretsInSql } from "../../model/secrets.ts";
 import { withoutCredentials } from "../../sql/secrets.ts";
 import { numberIn, type Row, textIn, timeIn } from "../formats/rows.ts";
+import type { Warehouse } from "../names/warehouse.ts";
 import type { Finding } from "../source.ts";
-import type { Origin, Site } from "./platform.ts";
+import type { RowLocation } from "./platform.ts";
 import { isInSystemSchema } from "./system-names.ts";
 
 /** What a catalog holds, by the last part of each name. */
@@ -37,26 +38,26 @@ const CREATES = new RegExp(
 
 /** Gathers rows in the form of `information_schema` (tables, columns, views, routines, grants) into accounts. */
 export class Catalog {
-  readonly #site: Site;
+  readonly #warehouse: Warehouse;
   readonly #relations = new Map<string, Relation>();
   readonly #routines = new Map<string, SqlLogic[]>();
   readonly #hidden: Gap[] = [];
 
-  constructor(site: Site) {
-    this.#site = site;
+  constructor(warehouse: Warehouse) {
+    this.#warehouse = warehouse;
   }
 
   add(row: Row): void {
     if (textIn(row, "deleted") !== undefined || /temporary/i.test(textIn(row, "table_type") ?? "")) return;
     const name = textIn(row, "routine_name", "table_name");
     if (name === undefined) throw new Error("it names no table");
-    const { namespace, dialect } = this.#site;
+    const { namespace, dialect } = this.#warehouse;
     // MySQL's catalog is always "def".
     const database =
       dialect === "mysql"
         ? []
-        : (textIn(row, "table_catalog", "routine_catalog", "database_name") ?? this.#site.database);
-    const schema = textIn(row, "table_schema", "routine_schema", "schema_name") ?? this.#site.schema;
+        : (textIn(row, "table_catalog", "routine_catalog", "database_name") ?? this.#warehouse.database);
+    const schema = textIn(row, "table_schema", "routine_schema", "schema_name") ?? this.#warehouse.schema;
     const parts = [database ?? [], schema ?? [], name].flat();
     const asset = { namespace, name: parts.join(".") };
     if (isInSystemSchema(asset.name)) return;
@@ -90,7 +91,7 @@ export class Catalog {
     };
   }
 
-  *findings({ place: home, file }: Origin, time: number): Iterable<Finding> {
+  *findings({ place: home, file }: RowLocation, time: number): Iterable<Finding> {
     const at = (name: string): { kind: "account"; scope: string; place: string } => {
       const place = `${home}/${encodeURIComponent(name)}`;
       return { kind: "account", scope: place, place };
@@ -110,7 +111,7 @@ export class Catalog {
   }
 
   #logic(text: string, parts: readonly string[], record: string, file?: string): SqlLogic {
-    const { namespace, dialect } = this.#site;
+    const { namespace, dialect } = this.#warehouse;
     const [database, schema] = dialect === "mysql" ? [parts.at(-2)] : [parts.at(-3), parts.at(-2)];
     const evidence = { record: `${record} ${parts.join(".")}`, file };
     return {
@@ -126,7 +127,7 @@ export class Catalog {
   }
 
   #viewLogic(definition: string, asset: AssetName, parts: readonly string[], file?: string): SqlLogic {
-    const quote = ["mysql", "bigquery", "databricks"].includes(this.#site.dialect) ? "`" : '"';
+    const quote = ["mysql", "bigquery", "databricks"].includes(this.#warehouse.dialect) ? "`" : '"';
     const name = parts.map((part) => `${quote}${part.replaceAll(quote, quote + quote)}${quote}`).join(".");
     // A stored statement keeps the name that it was typed with, through any renaming or cloning.
     const text = definition.replace(CREATES, (head) => head.replace(new RegExp(`${NAME}$`), () => name));

@@ -8,12 +8,13 @@ import { detectDialect } from "../../sql/index.ts";
 import { failure, unreadable } from "../failure.ts";
 import { eachCsvRecord, eachJsonRecord, type Sink } from "../formats/records.ts";
 import { columnKey, type Row, rowOf, textIn } from "../formats/rows.ts";
+import type { Warehouse } from "../names/warehouse.ts";
 import type { Finding, ScanContext, SourceFile } from "../source.ts";
 import { Catalog } from "./catalog.ts";
 import { type Heading, headingOf, holdingOf } from "./headings.ts";
 import { History, TEXT_COLUMNS } from "./history.ts";
 import { historyFindings } from "./history-findings.ts";
-import type { Platform, Site } from "./platform.ts";
+import type { Platform } from "./platform.ts";
 
 const GAPS_PER_FILE = 20;
 const SAMPLE = 200_000;
@@ -86,12 +87,12 @@ export async function* readExports(
   if (!platform && !context.dialect && !context.namespace)
     yield { kind: "note", message: `Read the query logs and catalogs as ${dialect} SQL. Set another with --dialect.` };
   const { namespace = platformOfDialect(dialect), database, schema } = context;
-  const site: Site = { namespace, dialect, database, schema };
-  const history = new History(site);
+  const warehouse: Warehouse = { namespace, dialect, database, schema };
+  const history = new History(warehouse);
   let first: SourceFile | undefined;
   for (const file of files) {
     const { place, path } = file;
-    const catalog = new Catalog(site);
+    const catalog = new Catalog(warehouse);
     const gaps: Gap[] = [];
     let refused = 0;
     const refuse = (cause: string, line: number): void => {
@@ -136,5 +137,10 @@ export async function* readExports(
   );
   if (end > 0) yield { kind: "note", message: `The exported history of ${namespace} ends at ${formatTime(end)}.` };
   if (first)
-    yield* historyFindings(history, { place: first.place, file: first.path }, context.time, new Catalog(site).names());
+    yield* historyFindings(
+      history,
+      { place: first.place, file: first.path },
+      context.time,
+      new Catalog(warehouse).names(),
+    );
 }

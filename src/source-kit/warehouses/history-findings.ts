@@ -8,10 +8,11 @@ import { byText, groupBy } from "../../model/grouping.ts";
 import type { SqlLogic } from "../../model/logic.ts";
 import { leafOf } from "../../model/names.ts";
 import type { Reading } from "../../model/readings.ts";
+import type { Warehouse } from "../names/warehouse.ts";
 import type { Finding } from "../source.ts";
 import type { Names } from "./catalog.ts";
 import { type History, MOST_KEPT, type Movements, type Queries, type Tally } from "./history.ts";
-import type { Origin, Site } from "./platform.ts";
+import type { RowLocation } from "./platform.ts";
 import { Temporaries } from "./sessions.ts";
 import type { Shape } from "./shapes.ts";
 import { isSystemName } from "./system-names.ts";
@@ -24,7 +25,7 @@ function mostActive(users: ReadonlyMap<string, number>): [string, number][] {
 }
 
 /** The end of a read's edges. One asset for each user of a shared query would have it resolved once for each. */
-function readerOf({ users }: Tally, { namespace }: Site): AssetName {
+function readerOf({ users }: Tally, { namespace }: Warehouse): AssetName {
   const [user] = users.keys();
   const name = users.size > 1 ? "queries by several users" : user ? `queries by ${user}` : "queries";
   return { namespace, name, job: true };
@@ -51,9 +52,9 @@ function shortNames({ text, reads, writes, referenced, schema }: Shape, catalog:
 }
 
 /** The accounts of a history: one for each kind of statement, dated by its last use, which silence does not end. */
-export function* historyFindings(history: History, home: Origin, time: number, catalog: Names): Iterable<Finding> {
-  const { site } = history;
-  const { namespace, dialect } = site;
+export function* historyFindings(history: History, home: RowLocation, time: number, catalog: Names): Iterable<Finding> {
+  const { warehouse } = history;
+  const { namespace, dialect } = warehouse;
   const usage = new Usage();
   const lastOf = ({ last = time }: Tally): number => Math.min(last, time);
   const account = (tally: Tally, ...ids: unknown[]): Finding & { kind: "account" } => {
@@ -87,7 +88,7 @@ export function* historyFindings(history: History, home: Origin, time: number, c
     if (shape.reads.length + shape.writes.length === 0 && shape.drops.some((name) => isPassing(name, queries)))
       continue;
     for (const script of temporaries.scriptsOf(queries)) {
-      const reader = readerOf(queries, site);
+      const reader = readerOf(queries, warehouse);
       const logic: SqlLogic = {
         kind: "sql",
         text: script.map((one) => one.shape.text.replace(/;\s*$/, "")).join(";\n"),
@@ -115,7 +116,7 @@ export function* historyFindings(history: History, home: Origin, time: number, c
     // The text of the same statements looks through their temporary tables.
     if ([from, to].some((end) => end && (isSystemName(end.name) || temporaries.has(end.name)))) continue;
     if (history.queries.size === 0) usage.add([from], to ? [to] : [], moved, lastOf(moved));
-    const edge = edgeOf(moved, site);
+    const edge = edgeOf(moved, warehouse);
     yield { ...account(moved, moved.id, edge.to.name), claims: [edge] };
   }
   const readings = usage.readings();
@@ -131,22 +132,22 @@ function renaming(from: AssetName, to: AssetName, { evidence, text }: SqlLogic):
   return { kind: "edge", from, to, basis: "observed", columns: [copyOf("*")], evidence: { ...evidence, text } };
 }
 
-function edgeOf(moved: Movements, site: Site): EdgeClaim {
-  const { from, to = readerOf(moved, site), doubt, record } = moved.movement;
+function edgeOf(moved: Movements, warehouse: Warehouse): EdgeClaim {
+  const { from, to = readerOf(moved, warehouse), doubt, record } = moved.movement;
   const columns = [...moved.columns.values()].sort((a, b) => byText(columnEdgeKey(a), columnEdgeKey(b)));
   const evidence = evidenceOf(record, moved);
   return { kind: "edge", from, to, basis: "observed", doubt, ...(columns.length > 0 && { columns }), evidence };
 }
 
 /** A call hides nothing where the catalog has the body, or the history has each statement that it ran. */
-function isKnownCall({ text }: Shape, { dialect }: Site, { routines }: Names): boolean {
+function isKnownCall({ text }: Shape, { dialect }: Warehouse, { routines }: Names): boolean {
   const name = /^call\s+([^\s(]+)\s*(?:\([^;]*)?;?$/i.exec(text)?.[1]?.replace(/["`]/g, "");
   return name !== undefined && (["snowflake", "bigquery", "redshift"].includes(dialect) || routines.has(leafOf(name)));
 }
 
-function gapsOf(history: History, { file }: Origin, catalog: Names): Gap[] {
+function gapsOf(history: History, { file }: RowLocation, catalog: Names): Gap[] {
   const refused = [...history.queries.values()].filter(
-    ({ shape }) => shape.refusal && !isKnownCall(shape, history.site, catalog),
+    ({ shape }) => shape.refusal && !isKnownCall(shape, history.warehouse, catalog),
   );
   const gaps = refused.slice(0, REFUSALS_NAMED).map(({ shape, origin }: Queries): Gap => {
     const start = shape.text.replace(/\s+/g, " ").slice(0, 80);

@@ -2,14 +2,15 @@ import type { AssetName } from "../../model/assets.ts";
 import { columnEdgeKey } from "../../model/column-paths.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
 import { numberIn, type Row, textIn, timeIn } from "../formats/rows.ts";
+import type { Warehouse } from "../names/warehouse.ts";
 import { fingerprint, withoutRunSuffixes } from "./fingerprint.ts";
-import type { Origin, Site } from "./platform.ts";
+import type { RowLocation } from "./platform.ts";
 import { sessionKey } from "./sessions.ts";
 import { type Shape, type Statement, shapeOf } from "./shapes.ts";
 
 /** Who ran something, when, and how often. */
 export interface Use {
-  readonly origin: Origin;
+  readonly origin: RowLocation;
   readonly user?: string;
   readonly time?: number;
   readonly count?: number;
@@ -19,7 +20,7 @@ export interface Use {
 /** All uses of one thing. */
 export interface Tally {
   readonly id: string;
-  readonly origin: Origin;
+  readonly origin: RowLocation;
   /** Absent where no row had a time. */
   last?: number;
   /** How often each user ran it, by the user's name; the empty name is unknown. */
@@ -71,7 +72,7 @@ const TIME_COLUMNS = [
 ];
 const USER_COLUMNS = ["user_name", "user_email", "executed_by", "username", "usename", "rolname", "user", "created_by"];
 
-export function whoAndWhen(row: Row, origin: Origin): Use {
+export function whoAndWhen(row: Row, origin: RowLocation): Use {
   return {
     origin,
     user: textIn(row, ...USER_COLUMNS),
@@ -93,7 +94,7 @@ function detached(text: string): string {
 
 /** Counts the rows of a query log by what they do. Each kind of statement is parsed once, and no literal is kept. */
 export class History {
-  readonly site: Site;
+  readonly warehouse: Warehouse;
   readonly queries = new Map<string, Queries>();
   readonly movements = new Map<string, Movements>();
   /** Rows that found no room. */
@@ -109,13 +110,13 @@ export class History {
   readonly #kept = { reads: 0, writes: 0 };
 
   /** Uses after `countUpTo` give lineage and are not counted, as the next scan reads them again. */
-  constructor(site: Site, countUpTo = Infinity) {
-    this.site = site;
+  constructor(warehouse: Warehouse, countUpTo = Infinity) {
+    this.warehouse = warehouse;
     this.#countUpTo = countUpTo;
   }
 
   /** Adds a row with the columns that most query logs have. */
-  addRow(row: Row, origin: Origin): void {
+  addRow(row: Row, origin: RowLocation): void {
     const text = textIn(row, ...TEXT_COLUMNS);
     if (text === undefined) this.blank++;
     if (text === undefined || hasFailed(row)) return;
@@ -124,17 +125,17 @@ export class History {
     const database = textIn(row, "database_name", "datname", "database", "dbname", "db");
     const schema = textIn(row, "schema_name", "schema");
     this.addStatement(
-      this.site.dialect === "mysql" ? { text, database: schema ?? database } : { text, database, schema },
+      this.warehouse.dialect === "mysql" ? { text, database: schema ?? database } : { text, database, schema },
       use,
     );
   }
 
   addStatement(given: Statement, use: Use): void {
     this.rows++;
-    const { database = this.site.database, schema = this.site.schema, into } = given;
+    const { database = this.warehouse.database, schema = this.warehouse.schema, into } = given;
     const text = withoutRunSuffixes(given.text);
     const referenced = given.referenced?.map(({ name }) => name).sort();
-    const id = fingerprint(text, this.site.dialect, `${database}\t${schema}\t${into?.name}\t${referenced}`);
+    const id = fingerprint(text, this.warehouse.dialect, `${database}\t${schema}\t${into?.name}\t${referenced}`);
     let known = this.queries.get(id);
     if (!known) {
       if (
@@ -143,7 +144,7 @@ export class History {
       )
         return;
       const [home, within] = [database, schema].map((name) => name && this.#name(name));
-      const shape = shapeOf({ ...given, text, database: home, schema: within }, this.site);
+      const shape = shapeOf({ ...given, text, database: home, schema: within }, this.warehouse);
       if (!shape) {
         if (this.#idle.size >= MOST_IDLE) this.#idle.clear();
         this.#idle.add(id);

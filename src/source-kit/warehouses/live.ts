@@ -5,12 +5,13 @@ import { redactSecrets } from "../../model/secrets.ts";
 import { DAY, formatTime, parseDuration } from "../../model/time.ts";
 import { unreachable } from "../failure.ts";
 import type { Row } from "../formats/rows.ts";
+import type { Warehouse } from "../names/warehouse.ts";
 import { text } from "../options.ts";
 import type { Finding, Probe, ScanContext, ServerReader } from "../source.ts";
 import { Catalog } from "./catalog.ts";
 import { History } from "./history.ts";
 import { historyFindings } from "./history-findings.ts";
-import type { Platform, Site } from "./platform.ts";
+import type { Platform } from "./platform.ts";
 
 /** One system view, read in bulk. */
 export interface View {
@@ -25,7 +26,7 @@ export interface View {
 }
 
 /** An open connection to a database, and what to ask it. */
-export interface Warehouse extends Site {
+export interface OpenWarehouse extends Warehouse {
   readonly catalog: readonly View[];
   readonly history?: {
     /** How late a statement may show in the views. Absent for statistics, which have no times and are read whole. */
@@ -61,7 +62,7 @@ function problemOf({ name, advice }: View, error: unknown): string {
 }
 
 /** Reads each view. Gives the gaps that refusals leave, and throws at the first view that is needed and fails. */
-async function read(warehouse: Warehouse, views: readonly View[], add: (row: Row) => void): Promise<Gap[]> {
+async function read(warehouse: OpenWarehouse, views: readonly View[], add: (row: Row) => void): Promise<Gap[]> {
   const gaps: Gap[] = [];
   for (const view of views) {
     let [skipped, cause] = [0, ""];
@@ -84,7 +85,7 @@ async function read(warehouse: Warehouse, views: readonly View[], add: (row: Row
 }
 
 async function* readHistory(
-  warehouse: Warehouse,
+  warehouse: OpenWarehouse,
   span: number,
   catalog: Catalog,
   context: ScanContext,
@@ -126,7 +127,7 @@ async function* readHistory(
 }
 
 async function* scanWarehouse(
-  warehouse: Warehouse,
+  warehouse: OpenWarehouse,
   span: number | false,
   context: ScanContext,
 ): AsyncIterable<Finding> {
@@ -148,7 +149,7 @@ async function* scanWarehouse(
   if (span !== false) yield* readHistory(warehouse, span, catalog, context);
 }
 
-async function probe(warehouse: Warehouse, view: View): Promise<Probe> {
+async function probe(warehouse: OpenWarehouse, view: View): Promise<Probe> {
   const found = { need: `read ${view.name}`, optional: view.without !== undefined };
   const rows: Row[] = [];
   try {
@@ -166,7 +167,7 @@ async function probe(warehouse: Warehouse, view: View): Promise<Probe> {
 /** The reader of a running database, given how to connect to it. */
 export function warehouseReader<Options extends object>(
   options: z.ZodType<Options>,
-  open: (options: Options, context: ScanContext) => Promise<Warehouse>,
+  open: (options: Options, context: ScanContext) => Promise<OpenWarehouse>,
 ): ServerReader<Options> {
   const spanOf = (given: Options): number | false =>
     "history" in given && typeof given.history === "number" && given.history;

@@ -2,17 +2,8 @@ import type { Dialect } from "../../model/dialects.ts";
 import type { Row } from "../formats/rows.ts";
 import type { History } from "./history.ts";
 
-/** Where a database's tables are, and how its SQL reads. */
-export interface Site {
-  readonly namespace: string;
-  readonly dialect: Dialect;
-  /** What names leave out, where a row does not say. */
-  readonly database?: string;
-  readonly schema?: string;
-}
-
 /** Where a row was found. */
-export interface Origin {
+export interface RowLocation {
   readonly place: string;
   readonly file?: string;
   readonly line?: number;
@@ -24,7 +15,7 @@ export interface Platform {
   /** Sets of columns, any of which only this system's views have together. */
   readonly signs: readonly (readonly string[])[];
   /** Adds a row of query or access history. The default reads the columns that most query logs have. */
-  addHistory?(row: Row, history: History, origin: Origin): void;
+  addHistory?(row: Row, history: History, origin: RowLocation): void;
   /** Whether the start of a file is that of the server's own log, which is no table. */
   isLog?(head: string): boolean;
   /** Hands over each statement of such a log as a row. */

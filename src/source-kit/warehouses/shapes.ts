@@ -2,7 +2,7 @@ import type { AssetName } from "../../model/assets.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { leafOf } from "../../model/names.ts";
 import { redactLiterals, sqlLineage, type TableName } from "../../sql/index.ts";
-import type { Site } from "./platform.ts";
+import type { Warehouse } from "../names/warehouse.ts";
 import { isSystemName } from "./system-names.ts";
 
 /** A statement as a log has it. */
@@ -46,7 +46,7 @@ export function isIdle(text: string): boolean {
 }
 
 /** Parses a statement, the only time that its source does. Undefined for one that bears on no lineage. */
-export function shapeOf(statement: Statement, { dialect }: Site): Shape | undefined {
+export function shapeOf(statement: Statement, { dialect }: Warehouse): Shape | undefined {
   const { database, schema, into } = statement;
   if (isIdle(statement.text)) return undefined;
   const redacted = redactLiterals(statement.text, dialect).trim();

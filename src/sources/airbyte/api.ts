@@ -5,22 +5,12 @@ import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { ReportMode } from "../../model/reports.ts";
-import { checked } from "../../source-kit/formats/loose.ts";
+import { anyRecord, checked, idText, instant, label } from "../../source-kit/formats/loose.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
-import {
-  type Api,
-  eachItem,
-  finder,
-  instant,
-  isPassing,
-  key,
-  label,
-  listByOffset,
-  runState,
-  settings,
-} from "../../source-kit/servers/api.ts";
-import { type HttpClient, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import { type Api, eachItem, finder, isPassing, listByOffset, runState } from "../../source-kit/servers/api.ts";
+import type { HttpClient } from "../../source-kit/servers/http.ts";
+import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { copyClaims, PAUSED } from "../../source-kit/syncs/claims.ts";
 import { type Connection, type Connector, columnsOf, connectionShape, landingOf, originOf } from "./streams.ts";
@@ -37,7 +27,7 @@ const page = z
   .object({ data: z.array(z.unknown()).default([]), next: label })
   .transform(({ data, next }) => ({ items: data, more: next ? true : undefined }));
 const connector = z
-  .object({ name: z.string(), sourceType: label, destinationType: label, configuration: settings })
+  .object({ name: z.string(), sourceType: label, destinationType: label, configuration: anyRecord })
   .transform(
     ({ sourceType, destinationType, ...rest }): Connector => ({
       ...rest,
@@ -53,7 +43,9 @@ const discovered = z.array(
   }),
 );
 const jobs = z.object({
-  data: z.array(z.object({ jobId: key, status: z.string(), startTime: instant, lastUpdatedAt: instant })).default([]),
+  data: z
+    .array(z.object({ jobId: idText, status: z.string(), startTime: instant, lastUpdatedAt: instant }))
+    .default([]),
 });
 
 async function runsOf(

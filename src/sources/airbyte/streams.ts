@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { AssetKind, AssetName } from "../../model/assets.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
 import { KAFKA } from "../../model/streams.ts";
+import { anyRecord, label, recordOf } from "../../source-kit/formats/loose.ts";
 import { type Row, textIn } from "../../source-kit/formats/rows.ts";
 import { serverAt } from "../../source-kit/names/databases.ts";
-import { label, settings } from "../../source-kit/servers/api.ts";
 import { endOf } from "../../source-kit/syncs/ends.ts";
 
 // https://reference.airbyte.com/reference/listconnections
@@ -13,7 +13,7 @@ const streamShape = z.object({
   namespace: label,
   destinationObjectName: label,
   selectedFields: z.array(z.object({ fieldPath: z.array(z.string()) })).nullish(),
-  mappers: z.array(z.object({ type: z.string(), mapperConfiguration: settings })).nullish(),
+  mappers: z.array(z.object({ type: z.string(), mapperConfiguration: anyRecord })).nullish(),
 });
 export const connectionShape = z.object({
   connectionId: z.string(),
@@ -68,7 +68,7 @@ export function originOf({ type, name, configuration }: Connector, stream: strin
     };
   }
   // MongoDB's settings lie one level down.
-  const end = endOf(type, name, { ...configuration, ...settings.parse(configuration.database_config) });
+  const end = endOf(type, name, { ...configuration, ...recordOf(configuration.database_config) });
   return { asset: end.assetOf(stream, namespace), kind: end.dialect ? undefined : "api" };
 }
 
@@ -96,7 +96,7 @@ export function landingOf(
 }
 
 function filteredIn(condition: unknown): string[] {
-  const { fieldName, conditions } = settings.parse(condition);
+  const { fieldName, conditions } = recordOf(condition);
   return typeof fieldName === "string" ? [fieldName] : [conditions ?? []].flat().flatMap(filteredIn);
 }
 

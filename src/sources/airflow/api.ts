@@ -2,19 +2,12 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import type { RunReading } from "../../model/readings.ts";
-import { checked } from "../../source-kit/formats/loose.ts";
+import { checked, instant, label } from "../../source-kit/formats/loose.ts";
 import { text } from "../../source-kit/options.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
-import {
-  type Api,
-  checkedItems,
-  eachItem,
-  instant,
-  label,
-  listByOffset,
-  runState,
-} from "../../source-kit/servers/api.ts";
-import { type HttpClient, type HttpRequest, httpOptions } from "../../source-kit/servers/http.ts";
+import { type Api, checkedItems, eachItem, listByOffset, runState } from "../../source-kit/servers/api.ts";
+import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { assetShape, type Declared, edgesOfDag } from "./assets.ts";
 

@@ -1,7 +1,7 @@
 import type { Column } from "../../model/columns.ts";
 import type { Cells } from "../../source-kit/catalogs/files.ts";
-import type { Draft, Point } from "../../source-kit/catalogs/import.ts";
-import { platformOf, tableOn } from "../../source-kit/catalogs/names.ts";
+import type { ImportedLineage, Point } from "../../source-kit/catalogs/import.ts";
+import { platformCalled, tableOn } from "../../source-kit/catalogs/names.ts";
 import type { Settings } from "../../source-kit/source.ts";
 
 /** The clusters that databuilder fills in. Any other is the database, as its extractors have it by default. */
@@ -13,24 +13,24 @@ function pointOf(key: string | undefined, context: Settings): Point {
   if (system === undefined || table === undefined)
     throw new Error(`"${key ?? ""}" is not of the form database://cluster.schema/table.`);
   const parts = PLACEHOLDERS.includes(cluster) ? [schema, table] : [cluster, schema, table];
-  return { asset: tableOn(platformOf(system), parts, context), column };
+  return { asset: tableOn(platformCalled(system), parts, context), column };
 }
 
 function listed(cell: string | undefined): string[] {
   return (cell ?? "").split(",").flatMap((item) => item.trim() || []);
 }
 
-export function rowReader(draft: Draft, context: Settings): { read(cells: Cells): void; finish(): void } {
+export function rowReader(imported: ImportedLineage, context: Settings): { read(cells: Cells): void; finish(): void } {
   const columns = new Map<string, Column[]>();
   const at = (key: string | undefined): Point => pointOf(key, context);
 
   /** What the loader writes for the graph database. */
   function readRelation({ type, start_key: start, end_key: end, start_label: label }: Cells): void {
-    if (type === "HAS_DOWNSTREAM") draft.link(at(start), at(end));
-    else if (type === "HAS_UPSTREAM") draft.link(at(end), at(start));
-    else if (type === "OWNER" && label === "Table") draft.describe(at(start).asset, { owners: listed(end) });
+    if (type === "HAS_DOWNSTREAM") imported.link(at(start), at(end));
+    else if (type === "HAS_UPSTREAM") imported.link(at(end), at(start));
+    else if (type === "OWNER" && label === "Table") imported.describe(at(start).asset, { owners: listed(end) });
     else if (type === "OWNER_OF" && end?.includes("/") && label === "User" && !end.includes("_dashboard://"))
-      draft.describe(at(end).asset, { owners: listed(start) });
+      imported.describe(at(end).asset, { owners: listed(start) });
   }
 
   function readTable(cells: Cells): void {
@@ -47,18 +47,18 @@ export function rowReader(draft: Draft, context: Settings): { read(cells: Cells)
     const { asset } = at(key);
     if ("col_type" in cells)
       columns.set(key, [...(columns.get(key) ?? []), { name, type: cells.col_type, description }]);
-    else draft.describe(asset, { description, owners: listed(cells.owners), tags: listed(cells.tags) });
+    else imported.describe(asset, { description, owners: listed(cells.owners), tags: listed(cells.tags) });
   }
 
   return {
     read(cells) {
-      if ("source_table_key" in cells) draft.link(at(cells.source_table_key), at(cells.target_table_key));
-      else if ("source_column_key" in cells) draft.link(at(cells.source_column_key), at(cells.target_column_key));
+      if ("source_table_key" in cells) imported.link(at(cells.source_table_key), at(cells.target_table_key));
+      else if ("source_column_key" in cells) imported.link(at(cells.source_column_key), at(cells.target_column_key));
       else if ("start_key" in cells) readRelation(cells);
       else readTable(cells);
     },
     finish() {
-      for (const [key, listing] of columns) draft.listColumns(at(key).asset, listing);
+      for (const [key, listing] of columns) imported.listColumns(at(key).asset, listing);
     },
   };
 }

@@ -3,7 +3,7 @@ import type { Evidence } from "../../model/claims.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import { lineFinder } from "../../source-kit/formats/lines.ts";
-import { accountOf, addGap, type Draft, newDraft } from "../../source-kit/frames/account.ts";
+import { addGap, closeAccount, type OpenAccount, openAccount } from "../../source-kit/frames/account.ts";
 import { assetTyped } from "../../source-kit/names/typed.ts";
 import type { Finding, ScanContext, Settings, SourceFile } from "../../source-kit/source.ts";
 
@@ -42,7 +42,7 @@ function columnsBetween(from: End, to: End, isOnlySource: boolean): ColumnEdge[]
 }
 
 function addEdges(
-  draft: Draft,
+  account: OpenAccount,
   sources: readonly End[],
   targets: readonly End[],
   via: AssetName | undefined,
@@ -51,13 +51,13 @@ function addEdges(
   for (const from of sources) {
     for (const to of targets) {
       const columns = columnsBetween(from, to, sources.length === 1);
-      draft.claims.push({ kind: "edge", from: from.asset, to: to.asset, via, basis: "declared", columns, evidence });
+      account.claims.push({ kind: "edge", from: from.asset, to: to.asset, via, basis: "declared", columns, evidence });
     }
   }
 }
 
-function draftOf({ path: file, extension }: SourceFile, text: string, settings: Settings): Draft {
-  const [draft, lineAt] = [newDraft(), lineFinder(text)];
+function accountOfFile({ path: file, extension }: SourceFile, text: string, settings: Settings): OpenAccount {
+  const [account, lineAt] = [openAccount(), lineFinder(text)];
   // The readers of these files know them as jobs too.
   const namespace = /^(?:py|ipynb)$/.test(extension) ? "python" : extension === "sql" ? "sql-files" : "code";
   const job = { namespace, name: file, job: true } as const;
@@ -70,31 +70,33 @@ function draftOf({ path: file, extension }: SourceFile, text: string, settings: 
     if (!verb && !ARROW.test(said)) continue;
     const steps = (ARROW.test(said) ? said.split(ARROW) : [names]).map((step) => endsIn(step, settings));
     if (!steps.every((step) => step !== undefined))
-      addGap(draft, "read", `The lineage comment is not understood. ${USAGE}`, evidence);
+      addGap(account, "read", `The lineage comment is not understood. ${USAGE}`, evidence);
     else if (steps.length === 1)
       listed[verb?.toLowerCase() === "reads" ? "reads" : "writes"].push({ ends: steps.flat(), evidence });
-    else for (const [at, targets] of steps.slice(1).entries()) addEdges(draft, steps[at] ?? [], targets, job, evidence);
+    else
+      for (const [at, targets] of steps.slice(1).entries()) addEdges(account, steps[at] ?? [], targets, job, evidence);
   }
   const sources = listed.reads.flatMap(({ ends }) => ends);
   for (const { ends, evidence } of listed.writes)
     addEdges(
-      draft,
+      account,
       sources.length > 0 ? sources : [{ asset: job }],
       ends,
       sources.length > 0 ? job : undefined,
       evidence,
     );
   if (listed.writes.length === 0)
-    for (const { ends, evidence } of listed.reads) addEdges(draft, ends, [{ asset: job }], undefined, evidence);
-  return draft;
+    for (const { ends, evidence } of listed.reads) addEdges(account, ends, [{ asset: job }], undefined, evidence);
+  return account;
 }
 
 export async function* readAnnotations(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
   for (const file of files) {
     try {
       const text = await file.text();
-      const draft = /lineage:/i.test(text) ? draftOf(file, text, context) : newDraft();
-      if (draft.claims.length + draft.gaps.length > 0) yield accountOf(draft, `annotations:${file.place}`, file.place);
+      const account = /lineage:/i.test(text) ? accountOfFile(file, text, context) : openAccount();
+      if (account.claims.length + account.gaps.length > 0)
+        yield closeAccount(account, `annotations:${file.place}`, file.place);
     } catch (error) {
       yield unreadable(file, error);
     }

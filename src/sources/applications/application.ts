@@ -4,7 +4,7 @@ import type { Gap } from "../../model/gaps.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { Account } from "../../model/reports.ts";
 import { unknownSchemaOf } from "../../model/streams.ts";
-import { groupIn, isTopicName, serviceNamed } from "../kafka/names.ts";
+import { groupIn, isTopicName, serviceNamed } from "../../source-kit/names/kafka.ts";
 
 /** A topic that an application's files name. */
 export interface TopicUse {

@@ -2,8 +2,8 @@ import type { Evidence } from "../../model/claims.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { Setting } from "../../source-kit/formats/properties.ts";
 import { actual } from "../../source-kit/names/databases.ts";
+import { clusterOf } from "../../source-kit/names/kafka.ts";
 import type { Settings, SourceFile } from "../../source-kit/source.ts";
-import { clusterOf } from "../kafka/names.ts";
 import type { Application, TopicUse } from "./application.ts";
 
 /** Spring binds `group-id`, `groupId` and `GROUP_ID` alike. */

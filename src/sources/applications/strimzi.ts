@@ -5,11 +5,11 @@ import type { RelayLogic } from "../../model/relay.ts";
 import type { Account } from "../../model/reports.ts";
 import { unknownSchemaOf } from "../../model/streams.ts";
 import type { YamlPart } from "../../source-kit/formats/yaml.ts";
+import { clusterOf, groupIn, isTopicName, serviceNamed } from "../../source-kit/names/kafka.ts";
 import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
 import { configOf } from "../connect/connector.ts";
 import { connectorAccount } from "../connect/files.ts";
 import { type Acl, covers, describeAcl, doubtOfWriting, grants, isWildcard, overrules } from "../kafka/acls.ts";
-import { clusterOf, groupIn, isTopicName, serviceNamed } from "../kafka/names.ts";
 
 const aclRule = z.object({
   resource: z.object({ type: z.string(), name: z.string().default(""), patternType: z.string().optional() }),

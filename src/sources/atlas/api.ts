@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { Draft } from "../../source-kit/catalogs/import.ts";
+import { ImportedLineage } from "../../source-kit/catalogs/import.ts";
 import { checked, maybeList } from "../../source-kit/formats/loose.ts";
 import { type Api, listByOffset } from "../../source-kit/servers/api.ts";
-import { type HttpClient, type HttpRequest, inParallel } from "../../source-kit/servers/http.ts";
+import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
+import { inParallel } from "../../source-kit/servers/in-parallel.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 import { endsOf, entitiesIn, importEntities } from "./lineage.ts";
 
@@ -45,9 +46,9 @@ export function openAtlas(client: HttpClient, _options: unknown, context: ScanCo
       ]);
       const guids = new Set(ends.flatMap(({ guid }) => (typeof guid === "string" ? guid : [])));
       const all = [...processes, ...(await fetchAll([...guids]))];
-      const draft = new Draft("Atlas");
-      importEntities(all, context)(all, draft);
-      yield* draft.findings(context.root);
+      const imported = new ImportedLineage("Atlas");
+      importEntities(all, context)(all, imported);
+      yield* imported.findings(context.root);
     },
   };
 }

@@ -1,10 +1,10 @@
 import type { AssetName } from "../../model/assets.ts";
 import { factsOf, nameOfPath, parseNamespace } from "../../model/namespaces.ts";
 import type { Importer } from "../../source-kit/catalogs/files.ts";
-import type { Draft, Point } from "../../source-kit/catalogs/import.ts";
-import { assetOn, platformOf } from "../../source-kit/catalogs/names.ts";
+import type { ImportedLineage, Point } from "../../source-kit/catalogs/import.ts";
+import { assetOn, platformCalled } from "../../source-kit/catalogs/names.ts";
+import { recordOf } from "../../source-kit/formats/loose.ts";
 import { type Row, textIn } from "../../source-kit/formats/rows.ts";
-import { settings } from "../../source-kit/servers/api.ts";
 import type { Settings } from "../../source-kit/source.ts";
 
 const HOLDS_DATA = /_(?:table|view|topic|path|object|directory|dir)$|^DataSet$/i;
@@ -12,18 +12,16 @@ const HOLDS_DATA = /_(?:table|view|topic|path|object|directory|dir)$|^DataSet$/i
 /** The entities of an export's file, an answer of the API or a hook's message. */
 export function entitiesIn(value: unknown): Row[] {
   if (Array.isArray(value)) return value.flatMap(entitiesIn);
-  const record = settings.parse(value);
+  const record = recordOf(value);
   if (record.typeName || record.guid) return [record];
   const { message, entity, entities, referredEntities } = record;
-  return [message, entity, entities, ...Object.values(settings.parse(referredEntities))]
-    .filter(Boolean)
-    .flatMap(entitiesIn);
+  return [message, entity, entities, ...Object.values(recordOf(referredEntities))].filter(Boolean).flatMap(entitiesIn);
 }
 
 /** Atlas gives a reference as an attribute, as a relationship, or as both. Only a relationship says that it has ended. */
 export function endsOf(entity: Row, key: string): Row[] {
   const [related = [], stated = []] = [entity.relationshipAttributes, entity.attributes].map((held) =>
-    [settings.parse(held)[key] ?? []].flat().map((end) => settings.parse(end)),
+    [recordOf(held)[key] ?? []].flat().map((end) => recordOf(end)),
   );
   return (related.length > 0 ? related : stated).filter(
     (end) => end.relationshipStatus !== "DELETED" || end.entityStatus === "DELETED",
@@ -32,7 +30,7 @@ export function endsOf(entity: Row, key: string): Row[] {
 
 function qualifiedNameOf({ attributes, uniqueAttributes, ...entity }: Row): string {
   const [name] = [attributes, uniqueAttributes, entity].flatMap(
-    (held) => textIn(settings.parse(held), "qualifiedName") ?? [],
+    (held) => textIn(recordOf(held), "qualifiedName") ?? [],
   );
   if (name === undefined) throw new Error(`the entity ${entity.guid} has no name here.`);
   return name;
@@ -49,7 +47,7 @@ function pointOf(entity: Row, context: Settings): Point {
     const dotted = factsOf(parseNamespace(namespace).platform).qualified;
     return { asset: { namespace, name: dotted ? path.slice(1).replaceAll("/", ".") : path }, column };
   }
-  const platform = type === "fs_path" ? "file" : platformOf(/^(.+?)_/.exec(type)?.[1] ?? "rdbms");
+  const platform = type === "fs_path" ? "file" : platformCalled(/^(.+?)_/.exec(type)?.[1] ?? "rdbms");
   const cut = isColumn ? name.lastIndexOf(".") : -1;
   if (cut < 0) return { asset: assetOn(platform, name, context) };
   return { asset: assetOn(platform, name.slice(0, cut), context), column: name.slice(cut + 1) };
@@ -66,17 +64,17 @@ export const importEntities: Importer = (all, context) => {
   );
   const resolved = (entity: Row, key: string): Row[] => endsOf(entity, key).map((end) => byGuid.get(end.guid) ?? end);
 
-  function readProcess(process: Row, draft: Draft): void {
+  function readProcess(process: Row, imported: ImportedLineage): void {
     const [inputs = [], outputs = []] = ["inputs", "outputs"].map((key) => {
       const points: Point[] = [];
       for (const end of resolved(process, key))
-        draft.attempt(`${key} of ${jobOf(process).name}`, () => points.push(pointOf(end, context)));
+        imported.attempt(`${key} of ${jobOf(process).name}`, () => points.push(pointOf(end, context)));
       return points;
     });
-    const attributes = settings.parse(process.attributes);
+    const attributes = recordOf(process.attributes);
     if (![...inputs, ...outputs].some(({ column }) => column !== undefined)) {
-      draft.describe(jobOf(process), { owners: [textIn(attributes, "owner") ?? []].flat() });
-      draft.linkThrough(
+      imported.describe(jobOf(process), { owners: [textIn(attributes, "owner") ?? []].flat() });
+      imported.linkThrough(
         jobOf(process),
         inputs.map(({ asset }) => asset),
         outputs.map(({ asset }) => asset),
@@ -87,27 +85,27 @@ export const importEntities: Importer = (all, context) => {
     const via = parent && (parent.attributes || parent.uniqueAttributes) ? jobOf(parent) : undefined;
     // The misspelling is Atlas's own.
     const how = textIn(attributes, "depenendencyType", "dependencyType") === "SIMPLE" ? "identity" : undefined;
-    for (const from of inputs) for (const to of outputs) draft.link(from, to, { via, how });
+    for (const from of inputs) for (const to of outputs) imported.link(from, to, { via, how });
   }
 
-  function readEntity(entity: Row, draft: Draft): void {
+  function readEntity(entity: Row, imported: ImportedLineage): void {
     const type = textIn(entity, "typeName");
     if (type === undefined) throw new Error("it is no entity.");
     if (entity.status === "DELETED") return;
     if (endsOf(entity, "inputs").length + endsOf(entity, "outputs").length > 0) {
-      readProcess(entity, draft);
+      readProcess(entity, imported);
     } else if (HOLDS_DATA.test(type)) {
-      const attributes = settings.parse(entity.attributes);
-      draft.describe(pointOf(entity, context).asset, {
+      const attributes = recordOf(entity.attributes);
+      imported.describe(pointOf(entity, context).asset, {
         owners: [textIn(attributes, "owner") ?? []].flat(),
         description: textIn(attributes, "description", "comment"),
-        tags: [entity.classifications].flat().flatMap((one) => textIn(settings.parse(one), "typeName") ?? []),
+        tags: [entity.classifications].flat().flatMap((one) => textIn(recordOf(one), "typeName") ?? []),
       });
     }
   }
 
-  return (document, draft) => {
+  return (document, imported) => {
     for (const entity of entitiesIn(document))
-      draft.attempt(`entity ${entity.guid ?? entity.typeName}`, () => readEntity(entity, draft));
+      imported.attempt(`entity ${entity.guid ?? entity.typeName}`, () => readEntity(entity, imported));
   };
 };

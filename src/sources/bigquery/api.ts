@@ -6,9 +6,10 @@ import { DAY, MINUTE } from "../../model/time.ts";
 import { type Row, rowOf } from "../../source-kit/formats/rows.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
-import { HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import { HttpClient, HttpError, type HttpRequest } from "../../source-kit/servers/http.ts";
+import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
-import { historyOption, type Warehouse } from "../../source-kit/warehouses/live.ts";
+import { historyOption, type OpenWarehouse } from "../../source-kit/warehouses/live.ts";
 import { addJob } from "./jobs.ts";
 import { catalogViews, jobsView, type Region } from "./views.ts";
 
@@ -85,7 +86,7 @@ async function regionsOf(client: HttpClient, project: string, given: readonly st
   return [...locations].sort().map((location) => ({ project, location }));
 }
 
-export async function openBigQuery(options: Options, context: ScanContext): Promise<Warehouse> {
+export async function openBigQuery(options: Options, context: ScanContext): Promise<OpenWarehouse> {
   const client = new HttpClient(options, context);
   const regions: Region[] = [];
   try {

@@ -3,7 +3,7 @@ import { isRecord } from "../../model/parsed.ts";
 import { withoutShard } from "../../model/partitions.ts";
 import { nestedIn, type Row, textIn } from "../../source-kit/formats/rows.ts";
 import { type History, whoAndWhen } from "../../source-kit/warehouses/history.ts";
-import type { Origin, Platform } from "../../source-kit/warehouses/platform.ts";
+import type { Platform, RowLocation } from "../../source-kit/warehouses/platform.ts";
 
 /** Results and a script's temporary tables lie in hidden datasets. */
 const HIDDEN = /^_(?:script)?[0-9a-f]{40}$|^_[0-9a-f_]{36}$|^_session$/i;
@@ -19,8 +19,8 @@ function tableIn(value: unknown, namespace: string, prefix = ""): AssetName[] {
 }
 
 /** A row of https://cloud.google.com/bigquery/docs/information-schema-jobs */
-export function addJob(row: Row, history: History, origin: Origin): void {
-  const { namespace } = history.site;
+export function addJob(row: Row, history: History, origin: RowLocation): void {
+  const { namespace } = history.warehouse;
   const [error, type] = [nestedIn(row, "error_result"), textIn(row, "statement_type")];
   const hasError = textIn(isRecord(error) ? error : {}, "reason", "message") ?? textIn(row, "error_result.reason");
   if (hasError || (textIn(row, "state") ?? "DONE") !== "DONE") return;

@@ -3,10 +3,11 @@ import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
 import type { Reading } from "../../model/readings.ts";
-import { checked } from "../../source-kit/formats/loose.ts";
+import { anyRecord, checked, idText, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
 import { textIn } from "../../source-kit/formats/rows.ts";
-import { type Api, eachItem, finder, instant, key, label, runState, settings } from "../../source-kit/servers/api.ts";
-import { type HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import { type Api, eachItem, finder, runState } from "../../source-kit/servers/api.ts";
+import { type HttpClient, HttpError, type HttpRequest } from "../../source-kit/servers/http.ts";
+import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { columnsInTemplate, copyClaims, modelLogic, PAUSED } from "../../source-kit/syncs/claims.ts";
 import { type End, endOf } from "../../source-kit/syncs/ends.ts";
@@ -19,14 +20,14 @@ const page = z.object({
   pagination: z.object({ next_page: z.number().nullish() }).nullish(),
 });
 const endShape = z
-  .object({ id: key, name: label, type: label, connection_details: settings, destination_connection: settings })
+  .object({ id: idText, name: label, type: label, connection_details: anyRecord, destination_connection: anyRecord })
   .transform(({ id, name = id, type, connection_details, destination_connection }) =>
     endOf(type ?? textIn(destination_connection, "type") ?? "census", name, connection_details),
   );
 const objectShape = z.object({
   type: z.string(),
-  id: key.optional(),
-  dataset_id: key.nullish(),
+  id: idText.optional(),
+  dataset_id: idText.nullish(),
   name: label,
   query: label,
   table_catalog: label,
@@ -38,17 +39,21 @@ const mappingShape = z.object({
   to: z.string(),
 });
 const syncShape = z.object({
-  id: key,
+  id: idText,
   label,
   paused: z.boolean().nullish(),
   field_behavior: label,
-  source_attributes: z.object({ connection_id: key, object: objectShape }),
-  destination_attributes: z.object({ connection_id: key.nullish(), activation_id: key.nullish(), object: z.string() }),
+  source_attributes: z.object({ connection_id: idText, object: objectShape }),
+  destination_attributes: z.object({
+    connection_id: idText.nullish(),
+    activation_id: idText.nullish(),
+    object: z.string(),
+  }),
   mappings: z.array(mappingShape).default([]),
 });
 const runsShape = z.object({
   data: z.array(
-    z.object({ id: key, status: z.string(), created_at: instant, completed_at: instant, error_message: label }),
+    z.object({ id: idText, status: z.string(), created_at: instant, completed_at: instant, error_message: label }),
   ),
 });
 type Sync = z.output<typeof syncShape>;
@@ -59,7 +64,7 @@ function columnsOf({ mappings, field_behavior }: Sync): ColumnEdge[] {
     if (typeof column === "string") return [copyOf(column, to)];
     const template =
       typeof from === "object" && from?.type === "liquid_template"
-        ? Object.values(settings.parse(from.data)).join() || String(from.data)
+        ? Object.values(recordOf(from.data)).join() || String(from.data)
         : "";
     return columnsInTemplate(template).map((name) => ({ from: name, to, how: "transformation" }));
   });

@@ -2,9 +2,8 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { Importer } from "../../source-kit/catalogs/files.ts";
 import type { Point } from "../../source-kit/catalogs/import.ts";
-import { assetOn, databaseCalled, platformOf, tableOn } from "../../source-kit/catalogs/names.ts";
-import { checked } from "../../source-kit/formats/loose.ts";
-import { settings } from "../../source-kit/servers/api.ts";
+import { assetOn, databaseCalled, platformCalled, tableOn } from "../../source-kit/catalogs/names.ts";
+import { anyRecord, checked, recordOf } from "../../source-kit/formats/loose.ts";
 import type { Settings } from "../../source-kit/source.ts";
 
 const step = z.object({ name: z.string(), type: z.string() });
@@ -28,7 +27,7 @@ const flat = z.array(z.record(z.string(), z.string())).transform((path) => {
 function fileAt(steps: readonly z.output<typeof step>[], context: Settings): AssetName {
   const store = steps.flatMap(({ type }) => /^(\w+) bucket$/i.exec(type)?.[1] ?? [])[0];
   const path = steps.filter(({ type }) => !/system$/i.test(type)).map(({ name }) => name);
-  return assetOn(platformOf(store ?? "file"), path.join("/").replace(/\/+/g, "/"), context);
+  return assetOn(platformCalled(store ?? "file"), path.join("/").replace(/\/+/g, "/"), context);
 }
 
 function pointOf(end: unknown, context: Settings): Point {
@@ -40,8 +39,8 @@ function pointOf(end: unknown, context: Settings): Point {
   return { asset: tableOn(databaseCalled(system?.name ?? ""), parts, context), column };
 }
 
-export const importLineage: Importer = (_all, context) => (document, draft) => {
-  const records = checked(z.array(settings), Array.isArray(document) ? document : settings.parse(document).lineages);
+export const importLineage: Importer = (_all, context) => (document, imported) => {
+  const records = checked(z.array(anyRecord), Array.isArray(document) ? document : recordOf(document).lineages);
   for (const [position, { src_path, trg_path, src = src_path, trg = trg_path }] of records.entries())
-    draft.attempt(`edge ${position + 1}`, () => draft.link(pointOf(src, context), pointOf(trg, context)));
+    imported.attempt(`edge ${position + 1}`, () => imported.link(pointOf(src, context), pointOf(trg, context)));
 };

@@ -4,9 +4,11 @@ import type { Gap } from "../../model/gaps.ts";
 import type { RunReading } from "../../model/readings.ts";
 import { isSecretKey, REDACTED, redactSecrets } from "../../model/secrets.ts";
 import { KAFKA } from "../../model/streams.ts";
-import { HttpClient, HttpError, type HttpOptions, inParallel } from "../../source-kit/servers/http.ts";
+import { givenCluster, namespaceOfClusterId } from "../../source-kit/names/kafka.ts";
+import { HttpClient, HttpError } from "../../source-kit/servers/http.ts";
+import type { HttpOptions } from "../../source-kit/servers/http-options.ts";
+import { inParallel } from "../../source-kit/servers/in-parallel.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
-import { givenCluster, namespaceOfClusterId } from "../kafka/names.ts";
 import { type Config, configOf } from "./connector.ts";
 import { lineageOf } from "./lineage.ts";
 

@@ -4,8 +4,8 @@ import { failure, unreadable } from "../../source-kit/failure.ts";
 import { countLineEnds, firstKeys, parseJson } from "../../source-kit/formats/json.ts";
 import { parseProperties } from "../../source-kit/formats/properties.ts";
 import { parseYamlParts } from "../../source-kit/formats/yaml.ts";
+import { clusterOf } from "../../source-kit/names/kafka.ts";
 import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
-import { clusterOf } from "../kafka/names.ts";
 import { type Config, type Connector, configOf, isTrue, listIn, setting, under } from "./connector.ts";
 import { lineageOf } from "./lineage.ts";
 

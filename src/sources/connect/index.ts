@@ -1,4 +1,4 @@
-import { httpOptions } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { Finding, Settings, SourceFile, System } from "../../source-kit/source.ts";
 import { readApplicationFiles } from "../applications/read.ts";
 import { scanWorkers } from "./api.ts";

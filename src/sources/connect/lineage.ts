@@ -9,7 +9,7 @@ import { type RelayLogic, VARIES } from "../../model/relay.ts";
 import { follow } from "../../model/routing.ts";
 import { redactSecrets } from "../../model/secrets.ts";
 import { unknownSchemaOf } from "../../model/streams.ts";
-import { groupIn, isPlumbing, isTopicName } from "../kafka/names.ts";
+import { groupIn, isPlumbing, isTopicName } from "../../source-kit/names/kafka.ts";
 import { type Connector, type Destination, listIn, type Origin, setting } from "./connector.ts";
 import { destinationsOf } from "./destinations.ts";
 import { originOf } from "./origins.ts";

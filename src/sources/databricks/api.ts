@@ -5,9 +5,10 @@ import { type Row, rowOf } from "../../source-kit/formats/rows.ts";
 import { serverAt } from "../../source-kit/names/databases.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
-import { HttpClient, httpOptions } from "../../source-kit/servers/http.ts";
+import { HttpClient } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
-import { historyOption, literal, type View, type Warehouse } from "../../source-kit/warehouses/live.ts";
+import { historyOption, literal, type OpenWarehouse, type View } from "../../source-kit/warehouses/live.ts";
 import { addDatabricksRow } from "./lineage.ts";
 
 export const databricksOptions = httpOptions
@@ -79,7 +80,7 @@ function lineageViews(since: number, completeUpTo: number): View[] {
   return [view("table_lineage", ends), view("column_lineage", `${ends}, source_column_name, target_column_name`)];
 }
 
-export async function openDatabricks(options: Options, context: ScanContext): Promise<Warehouse> {
+export async function openDatabricks(options: Options, context: ScanContext): Promise<OpenWarehouse> {
   const { token, clientId: username, clientSecret: password, catalogs, retries, requestTimeout, tls } = options;
   const client = new HttpClient(options, context);
   const grant = {

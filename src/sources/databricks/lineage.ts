@@ -4,7 +4,7 @@ import { nameOfPath } from "../../model/namespaces.ts";
 import { withoutPartitions } from "../../model/partitions.ts";
 import { type Row, textIn } from "../../source-kit/formats/rows.ts";
 import { type History, whoAndWhen } from "../../source-kit/warehouses/history.ts";
-import type { Origin, Platform } from "../../source-kit/warehouses/platform.ts";
+import type { Platform, RowLocation } from "../../source-kit/warehouses/platform.ts";
 import { withoutCredentials } from "../../sql/secrets.ts";
 
 function endOf(row: Row, side: "source" | "target", namespace: string): AssetName | undefined {
@@ -14,9 +14,9 @@ function endOf(row: Row, side: "source" | "target", namespace: string): AssetNam
 }
 
 /** A row of `system.query.history`, or of https://docs.databricks.com/aws/en/admin/system-tables/lineage */
-export function addDatabricksRow(row: Row, history: History, origin: Origin): void {
+export function addDatabricksRow(row: Row, history: History, origin: RowLocation): void {
   history.addRow(row, origin);
-  const [from, to] = (["source", "target"] as const).map((side) => endOf(row, side, history.site.namespace));
+  const [from, to] = (["source", "target"] as const).map((side) => endOf(row, side, history.warehouse.namespace));
   // A table that was reached through a view has the view's own edge.
   if (!from || from.name === to?.name || textIn(row, "direct_access")?.toLowerCase() === "false") return;
   const read = textIn(row, "source_column_name");

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Draft } from "../../source-kit/catalogs/import.ts";
-import { maybeList } from "../../source-kit/formats/loose.ts";
-import { type Api, label } from "../../source-kit/servers/api.ts";
+import { ImportedLineage } from "../../source-kit/catalogs/import.ts";
+import { label, maybeList } from "../../source-kit/formats/loose.ts";
+import type { Api } from "../../source-kit/servers/api.ts";
 import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 import { importAspects } from "./lineage.ts";
@@ -28,9 +28,9 @@ export function openDataHub(client: HttpClient, _options: unknown, context: Scan
         );
         for await (const page of pages) entities.push(...page.entities);
       }
-      const draft = new Draft("DataHub");
-      importAspects([entities], context)(entities, draft);
-      yield* draft.findings(context.root);
+      const imported = new ImportedLineage("DataHub");
+      importAspects([entities], context)(entities, imported);
+      yield* imported.findings(context.root);
     },
   };
 }

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { checked, maybeList } from "../../source-kit/formats/loose.ts";
-import { label, settings } from "../../source-kit/servers/api.ts";
+import { anyRecord, checked, label, maybeList, recordOf } from "../../source-kit/formats/loose.ts";
 
 /** One part of what DataHub knows of an entity. */
 export interface Aspect {
@@ -9,15 +8,15 @@ export interface Aspect {
   readonly value: unknown;
 }
 
-const snapshotShape = z.object({ urn: z.string(), aspects: z.array(settings) });
-const proposalShape = z.object({ entityUrn: z.string(), aspectName: label, changeType: label, aspect: settings });
+const snapshotShape = z.object({ urn: z.string(), aspects: z.array(anyRecord) });
+const proposalShape = z.object({ entityUrn: z.string(), aspectName: label, changeType: label, aspect: anyRecord });
 const patchShape = maybeList(z.object({ op: z.string(), path: z.string(), value: z.unknown().optional() }));
 const LISTS = /^(?:upstreams|owners|tags|fineGrainedLineages|(?:in|out)putDatasets|\w+Edges)$/;
 
 /** What a patch adds, in the form of the aspect itself. A column edge is all in its path. */
 function addedBy(patch: unknown): unknown {
   const added: Record<string, unknown[]> = {};
-  for (const { op, path, value } of checked(patchShape, Array.isArray(patch) ? patch : settings.parse(patch).patch)) {
+  for (const { op, path, value } of checked(patchShape, Array.isArray(patch) ? patch : recordOf(patch).patch)) {
     const [, list = "", ...keys] = path.split("/").map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
     if (op !== "add" || !LISTS.test(list)) continue;
     const [transformOperation, downstream, , upstream] = keys;
@@ -32,9 +31,9 @@ function addedBy(patch: unknown): unknown {
 
 /** The aspects of a change event, a change proposal, or an entity as the API gives it. */
 export function aspectsIn(record: unknown): Aspect[] {
-  const { proposedSnapshot, urn, ...rest } = settings.parse(record);
+  const { proposedSnapshot, urn, ...rest } = recordOf(record);
   if (proposedSnapshot) {
-    const snapshot = checked(snapshotShape, Object.values(settings.parse(proposedSnapshot))[0]);
+    const snapshot = checked(snapshotShape, Object.values(recordOf(proposedSnapshot))[0]);
     return snapshot.aspects.flatMap(Object.entries).map(([type, value]) => ({
       urn: snapshot.urn,
       name: type.replace(/^.*\.(.)/, (_all: string, first: string) => first.toLowerCase()),
@@ -42,7 +41,7 @@ export function aspectsIn(record: unknown): Aspect[] {
     }));
   }
   if (typeof urn === "string")
-    return Object.entries(rest).map(([name, held]) => ({ urn, name, value: settings.parse(held).value }));
+    return Object.entries(rest).map(([name, held]) => ({ urn, name, value: recordOf(held).value }));
   const { entityUrn, aspectName = "", changeType, aspect } = checked(proposalShape, record);
   if (changeType === "DELETE") return [];
   const value: unknown = typeof aspect.value === "string" ? JSON.parse(aspect.value) : (aspect.json ?? aspect);

@@ -2,9 +2,8 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import { ANY_DATABASE } from "../../model/namespaces.ts";
 import type { Importer } from "../../source-kit/catalogs/files.ts";
-import type { Draft, Link, Point } from "../../source-kit/catalogs/import.ts";
-import { checked, maybeList } from "../../source-kit/formats/loose.ts";
-import { label, settings } from "../../source-kit/servers/api.ts";
+import type { ImportedLineage, Link, Point } from "../../source-kit/catalogs/import.ts";
+import { checked, label, maybeList, recordOf } from "../../source-kit/formats/loose.ts";
 import { type Aspect, aspectsIn } from "./aspects.ts";
 import { columnOf, idIn, urnReader } from "./urns.ts";
 
@@ -38,14 +37,14 @@ function areSiblings(one: AssetName, other: AssetName): boolean {
   );
 }
 
-function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Point, draft: Draft): void {
+function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Point, imported: ImportedLineage): void {
   const { asset } = pointOf(urn);
-  const fields = settings.parse(value);
+  const fields = recordOf(value);
   const assetsIn = (...keys: string[]): AssetName[] =>
     keys.flatMap((key) => checked(urns, fields[key])).map((one) => pointOf(one).asset);
   const link = (from: Point, to: Point, more?: Link): void => {
     const same = from.asset.namespace === to.asset.namespace && from.asset.name === to.asset.name;
-    if (!areSiblings(from.asset, to.asset) && !(same && from.column === to.column)) draft.link(from, to, more);
+    if (!areSiblings(from.asset, to.asset) && !(same && from.column === to.column)) imported.link(from, to, more);
   };
   const linkColumns = (via?: AssetName): void => {
     for (const { upstreams, downstreams, transformOperation = "" } of checked(
@@ -63,7 +62,7 @@ function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Poin
       linkColumns();
       break;
     case "dataJobInputOutput":
-      draft.linkThrough(
+      imported.linkThrough(
         asset,
         assetsIn("inputDatasets", "inputDatasetEdges"),
         assetsIn("outputDatasets", "outputDatasetEdges"),
@@ -73,7 +72,7 @@ function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Poin
     case "chartInfo":
     case "dashboardInfo": {
       const localNames = [label.parse(fields.title) ?? []].flat();
-      draft.describe(asset, { assetKind: name === "chartInfo" ? "chart" : "dashboard", description, localNames });
+      imported.describe(asset, { assetKind: name === "chartInfo" ? "chart" : "dashboard", description, localNames });
       for (const from of assetsIn(
         "inputs",
         "inputEdges",
@@ -93,17 +92,17 @@ function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Poin
       }
       break;
     case "ownership":
-      draft.describe(asset, {
+      imported.describe(asset, {
         owners: checked(maybeList(z.object({ owner: z.string() })), fields.owners).map(({ owner }) => idIn(owner)),
       });
       break;
     case "globalTags":
-      draft.describe(asset, { tags: checked(tagsShape, value) });
+      imported.describe(asset, { tags: checked(tagsShape, value) });
       break;
     case "datasetProperties":
     case "editableDatasetProperties":
     case "dataJobInfo":
-      draft.describe(asset, { description });
+      imported.describe(asset, { description });
       break;
     case "schemaMetadata": {
       const columns = checked(maybeList(fieldShape), fields.fields).map((field) => ({
@@ -113,7 +112,7 @@ function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Poin
         tags: field.globalTags ?? undefined,
       }));
       // Each member of a union is listed under the union's own path.
-      draft.listColumns(
+      imported.listColumns(
         asset,
         [...new Map(columns.map((column) => [column.name, column])).values()].filter((column) => column.name),
       );
@@ -139,13 +138,13 @@ function instancesIn(documents: readonly unknown[]): Map<string, Set<string>> {
 
 export const importAspects: Importer = (all, context) => {
   const pointOf = urnReader(instancesIn(all), context);
-  return (document, draft) => {
+  return (document, imported) => {
     const aspects: Aspect[] = [];
     for (const [position, record] of [document].flat().entries())
-      draft.attempt(`record ${position + 1}`, () => aspects.push(...aspectsIn(record)));
+      imported.attempt(`record ${position + 1}`, () => aspects.push(...aspectsIn(record)));
     const statuses = aspects.filter(({ name }) => name === "status");
-    const removed = new Map(statuses.map(({ urn, value }) => [urn, settings.parse(value).removed === true]));
+    const removed = new Map(statuses.map(({ urn, value }) => [urn, recordOf(value).removed === true]));
     for (const aspect of aspects.filter(({ urn }) => ASSET.test(urn) && !removed.get(urn)))
-      draft.attempt(`${aspect.name} of ${aspect.urn}`, () => readAspect(aspect, pointOf, draft));
+      imported.attempt(`${aspect.name} of ${aspect.urn}`, () => readAspect(aspect, pointOf, imported));
   };
 };

@@ -1,6 +1,6 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Point } from "../../source-kit/catalogs/import.ts";
-import { assetOn, platformOf } from "../../source-kit/catalogs/names.ts";
+import { assetOn, platformCalled } from "../../source-kit/catalogs/names.ts";
 import type { Settings } from "../../source-kit/source.ts";
 
 /** A URN's type and the parts of its key, which may be URNs themselves. */
@@ -45,7 +45,7 @@ export function urnReader(
     // With several instances, the prefix is all that tells their tables apart.
     const [only, other] = instances.get(system) ?? [];
     const prefixed = only !== undefined && other === undefined && spelt.toLowerCase().startsWith(`${only}.`);
-    const asset = assetOn(platformOf(system), unescaped(prefixed ? spelt.slice(only.length + 1) : spelt), settings);
+    const asset = assetOn(platformCalled(system), unescaped(prefixed ? spelt.slice(only.length + 1) : spelt), settings);
     return fabric.toUpperCase() === "PROD" ? asset : { ...asset, environment: fabric.toLowerCase() };
   }
   return function pointOf(urn): Point {

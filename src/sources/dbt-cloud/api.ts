@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { Gap } from "../../model/gaps.ts";
-import { checked } from "../../source-kit/formats/loose.ts";
+import { checked, idText, label } from "../../source-kit/formats/loose.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
-import { type Api, checkedItems, eachItem, key, label, listByOffset } from "../../source-kit/servers/api.ts";
-import { type HttpClient, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import { type Api, checkedItems, eachItem, listByOffset } from "../../source-kit/servers/api.ts";
+import type { HttpClient } from "../../source-kit/servers/http.ts";
+import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 import { linkProjects, type Project, readProject } from "../dbt/project.ts";
 import { projectFindings } from "../dbt/read.ts";
@@ -28,7 +29,7 @@ const page = z
       .catch(undefined),
   })
   .transform(({ data, extra }) => ({ items: data, total: extra?.pagination.total_count }));
-const environmentShape = z.object({ id: key, project_id: key, name: z.string(), deployment_type: label });
+const environmentShape = z.object({ id: idText, project_id: idText, name: z.string(), deployment_type: label });
 
 export function openDbtCloud(client: HttpClient, options: z.output<typeof dbtCloudOptions>, context: ScanContext): Api {
   const { projects, environments } = options;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { key, label, settings } from "../../source-kit/servers/api.ts";
+import { anyRecord, idText, label, recordOf } from "../../source-kit/formats/loose.ts";
 import type { HttpClient } from "../../source-kit/servers/http.ts";
 import { CATALOG, type Catalog } from "../dbt/catalog.ts";
 import { MANIFEST, type Manifest } from "../dbt/manifest.ts";
@@ -8,13 +8,13 @@ import { RESULTS, type Results } from "../dbt/results.ts";
 const SUCCESS = 10;
 const ERROR = 20;
 
-const runShape = z.object({ id: z.number(), status: z.number(), trigger: settings });
+const runShape = z.object({ id: z.number(), status: z.number(), trigger: anyRecord });
 const stepsShape = z.object({
   data: z.object({ run_steps: z.array(z.object({ index: z.number(), name: label })).default([]) }),
 });
 type Run = z.output<typeof runShape>;
 
-export const jobShape = z.object({ id: key, environment_id: key, job_type: label, triggers: settings });
+export const jobShape = z.object({ id: idText, environment_id: idText, job_type: label, triggers: anyRecord });
 
 /** A job that pull requests start builds into a schema of its own, whichever environment it is in. */
 export function isProductionJob({ job_type, triggers }: z.output<typeof jobShape>): boolean {
@@ -38,7 +38,7 @@ export interface Artifacts {
 /** A run compiles only what it selects. The others' SQL is taken from an earlier run that had the same code. */
 function withCompiled(newest: Manifest, earlier: Manifest): Manifest {
   const nodes = Object.entries(newest.nodes).map(([id, given]) => {
-    const [node, other] = [settings.parse(given), settings.parse(earlier.nodes[id])];
+    const [node, other] = [recordOf(given), recordOf(earlier.nodes[id])];
     const fits =
       !node.compiled_code &&
       other.compiled_code &&

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type * as DuckDb from "@duckdb/node-api";
 import { messageOf } from "../../model/failure.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
-import type { View, Warehouse } from "../../source-kit/warehouses/live.ts";
+import type { OpenWarehouse, View } from "../../source-kit/warehouses/live.ts";
 
 const DRIVER = "@duckdb/node-api";
 
@@ -25,7 +25,7 @@ function view(name: string, columns: string): View {
   };
 }
 
-export async function openDuckDb({ path }: { readonly path: string }, context: ScanContext): Promise<Warehouse> {
+export async function openDuckDb({ path }: { readonly path: string }, context: ScanContext): Promise<OpenWarehouse> {
   const { DuckDBInstance } = await loadDriver();
   const settings = { access_mode: "READ_ONLY", enable_external_access: "false", autoinstall_known_extensions: "false" };
   const instance = await DuckDBInstance.create(resolve(context.directory, path), settings).catch((error: unknown) => {

@@ -1,6 +1,6 @@
 import type { AssetName } from "../../model/assets.ts";
 import { ANY_DATABASE, nameOfPath } from "../../model/namespaces.ts";
-import type { Draft, Point } from "../../source-kit/catalogs/import.ts";
+import type { ImportedLineage, Point } from "../../source-kit/catalogs/import.ts";
 import { assetOn } from "../../source-kit/catalogs/names.ts";
 import type { Settings } from "../../source-kit/source.ts";
 import { archiveShape, type Entity, entityShape, relationshipShape } from "./archive.ts";
@@ -65,20 +65,23 @@ class Entities {
   }
 }
 
-function describe(entity: Entity, entities: Entities, draft: Draft): void {
+function describe(entity: Entity, entities: Entities, imported: ImportedLineage): void {
   const owners = entity.classifications?.flatMap(({ name, properties }) =>
     name.endsWith("Ownership") ? (properties.get("owner") ?? []) : [],
   );
   if (entity.status === "DELETED" || !(DATA.test(entity.type) || (owners?.length && PROCESS.test(entity.type)))) return;
-  draft.describe(entities.pointOf(entity).asset, { owners, description: entity.properties.get("description") });
+  imported.describe(entities.pointOf(entity).asset, { owners, description: entity.properties.get("description") });
 }
 
-export function importArchives(all: readonly unknown[], settings: Settings): (document: unknown, draft: Draft) => void {
+export function importArchives(
+  all: readonly unknown[],
+  settings: Settings,
+): (document: unknown, imported: ImportedLineage) => void {
   const entities = new Entities(all, settings);
-  return (document, draft) => {
+  return (document, imported) => {
     const store = archiveShape.parse(document).archiveInstanceStore;
     for (const [position, record] of (store?.entities ?? []).entries())
-      draft.attempt(`entity ${position + 1}`, () => describe(entityShape.parse(record), entities, draft));
+      imported.attempt(`entity ${position + 1}`, () => describe(entityShape.parse(record), entities, imported));
     const jobs = new Map<string, { job: AssetName; inputs: AssetName[]; outputs: AssetName[] }>();
     const sidesOf = (job: AssetName): NonNullable<ReturnType<typeof jobs.get>> => {
       const sides = jobs.get(job.name) ?? { job, inputs: [], outputs: [] };
@@ -86,15 +89,15 @@ export function importArchives(all: readonly unknown[], settings: Settings): (do
       return sides;
     };
     for (const [position, record] of (store?.relationships ?? []).entries()) {
-      draft.attempt(`relationship ${position + 1}`, () => {
+      imported.attempt(`relationship ${position + 1}`, () => {
         const { type, status, entityOneProxy, entityTwoProxy } = relationshipShape.parse(record);
         if (!FEEDS.test(type) || status === "DELETED") return;
         const [from, to] = [entities.pointOf(entityOneProxy), entities.pointOf(entityTwoProxy)];
         if (from.asset.job) sidesOf(from.asset).outputs.push(to.asset);
         if (to.asset.job) sidesOf(to.asset).inputs.push(from.asset);
-        if (!from.asset.job && !to.asset.job) draft.link(from, to);
+        if (!from.asset.job && !to.asset.job) imported.link(from, to);
       });
     }
-    for (const { job, inputs, outputs } of jobs.values()) draft.linkThrough(job, inputs, outputs);
+    for (const { job, inputs, outputs } of jobs.values()) imported.linkThrough(job, inputs, outputs);
   };
 }

@@ -6,11 +6,12 @@ import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { ReportMode } from "../../model/reports.ts";
-import { checked } from "../../source-kit/formats/loose.ts";
+import { anyRecord, checked, instant, label } from "../../source-kit/formats/loose.ts";
 import { textIn } from "../../source-kit/formats/rows.ts";
 import { serverAt } from "../../source-kit/names/databases.ts";
-import { type Api, eachItem, instant, isPassing, label, settings } from "../../source-kit/servers/api.ts";
-import { type HttpClient, HttpError, type HttpRequest, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import { type Api, eachItem, isPassing } from "../../source-kit/servers/api.ts";
+import { type HttpClient, HttpError, type HttpRequest } from "../../source-kit/servers/http.ts";
+import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { copyClaims, PAUSED } from "../../source-kit/syncs/claims.ts";
 import { type End, endOf } from "../../source-kit/syncs/ends.ts";
@@ -38,7 +39,7 @@ const connectionShape = z.object({
   succeeded_at: instant,
   failed_at: instant,
   status: z.object({ setup_state: label, tasks: z.array(z.object({ message: label })).catch([]) }).nullish(),
-  config: settings,
+  config: anyRecord,
 });
 const named = { name_in_destination: z.string(), enabled: z.boolean().default(true) };
 const columnsShape = z.record(z.string(), z.object({ ...named, hashed: z.boolean().nullish() })).default({});
@@ -85,7 +86,7 @@ export function openFivetran(client: HttpClient, options: Options, context: Scan
   let rationed: unknown;
 
   function destinationOf(group: string): Promise<End> {
-    const shape = data(z.object({ service: z.string(), config: settings }));
+    const shape = data(z.object({ service: z.string(), config: anyRecord }));
     const end =
       destinations.get(group) ??
       client.json(`/v1/destinations/${group}`, shape).then(({ service, config }) => endOf(service, group, config));

@@ -2,8 +2,9 @@ import { isRecord } from "../../model/parsed.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import { parseYamlParts, type YamlPart } from "../../source-kit/formats/yaml.ts";
 import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
-import { type Script, scriptOf } from "../sql/stream-catalog.ts";
-import { readScripts, scriptsAmong } from "../sql/stream-scripts.ts";
+import { readScripts } from "../../source-kit/stream-sql/read.ts";
+import { scriptsAmong } from "../../source-kit/stream-sql/recognise.ts";
+import { type Script, scriptOf } from "../../source-kit/stream-sql/scripts.ts";
 import { flinkSql } from "./tables.ts";
 
 function isYaml({ extension }: SourceFile): boolean {

@@ -2,11 +2,11 @@ import type { AssetName } from "../../model/assets.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import { redactSecrets } from "../../model/secrets.ts";
 import { actual, databaseAt, hostIn, mongoAt, qualified, serverAt } from "../../source-kit/names/databases.ts";
+import { clusterOf, groupIn, isTopicName } from "../../source-kit/names/kafka.ts";
 import type { Settings } from "../../source-kit/source.ts";
+import type { Binding, Creation, StreamEngine } from "../../source-kit/stream-sql/scripts.ts";
+import { bracketAfter, outline, unquoted } from "../../source-kit/stream-sql/statements.ts";
 import { namesIn } from "../connect/steps.ts";
-import { clusterOf, groupIn, isTopicName } from "../kafka/names.ts";
-import { bracketAfter, outline, unquoted } from "../sql/statements.ts";
-import type { Binding, Creation, StreamEngine } from "../sql/stream-catalog.ts";
 
 type Options = Creation["options"];
 

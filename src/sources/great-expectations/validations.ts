@@ -3,34 +3,33 @@ import type { AssetName } from "../../model/assets.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import type { CheckReading } from "../../model/readings.ts";
 import { parseInstant } from "../../model/time.ts";
-import { checked } from "../../source-kit/formats/loose.ts";
+import { anyRecord, checked, label, recordOf } from "../../source-kit/formats/loose.ts";
 import { type Row, textIn } from "../../source-kit/formats/rows.ts";
 import { checkedTable, type Results } from "../../source-kit/quality/results.ts";
-import { label, settings } from "../../source-kit/servers/api.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 
 /** 0.18 says `expectation_type`, and 1.x `type`. */
-const configShape = z.object({ expectation_type: label, type: label, kwargs: settings });
-const resultShape = z.object({ success: z.boolean().nullable(), result: settings, exception_info: settings });
+const configShape = z.object({ expectation_type: label, type: label, kwargs: anyRecord });
+const resultShape = z.object({ success: z.boolean().nullable(), result: anyRecord, exception_info: anyRecord });
 
 /** Checkpoints nest their validations in a different way in each version. */
 function validationsIn(value: unknown): { results: unknown[]; meta: Row }[] {
   if (typeof value !== "object" || value === null) return [];
-  const { results, expectations, meta } = settings.parse(value);
+  const { results, expectations, meta } = recordOf(value);
   const listed = results ?? expectations;
-  if (Array.isArray(listed)) return [{ results: listed, meta: settings.parse(meta) }];
+  if (Array.isArray(listed)) return [{ results: listed, meta: recordOf(meta) }];
   return Object.values(value).flatMap(validationsIn);
 }
 
 function assetOf(meta: Row, kwargs: Row, context: ScanContext): AssetName {
-  const spec = settings.parse(meta.batch_spec ?? meta.batch_kwargs);
+  const spec = recordOf(meta.batch_spec ?? meta.batch_kwargs);
   const path = textIn(spec, "path", "s3");
   if (path) return nameOfPath(path);
   const table = textIn(spec, "table_name", "table");
   if (table) return checkedTable([textIn(spec, "schema_name", "schema") ?? [], table].flat().join("."), context);
   // A checkpoint's description has only the batch's id: the data source, the asset and any partition, with dashes.
   const named =
-    textIn(settings.parse(meta.active_batch_definition), "data_asset_name") ??
+    textIn(recordOf(meta.active_batch_definition), "data_asset_name") ??
     textIn(spec, "data_asset_name") ??
     /^[^-]+-([^-]+)(?:-[a-z]\w*_\w+)*$/.exec(textIn(kwargs, "batch_id") ?? "")?.[1];
   if (!named) throw new Error("it does not say which table or file was checked.");
@@ -40,16 +39,14 @@ function assetOf(meta: Row, kwargs: Row, context: ScanContext): AssetName {
 function timeOf(meta: Row): number | undefined {
   const stated =
     textIn(meta, "validation_time") ??
-    textIn(settings.parse(meta.run_id), "run_time") ??
-    textIn(settings.parse(meta.batch_markers), "ge_load_time");
+    textIn(recordOf(meta.run_id), "run_time") ??
+    textIn(recordOf(meta.batch_markers), "ge_load_time");
   return parseInstant(stated?.replace(/^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)/, "$1-$2-$3T$4:$5:") ?? "");
 }
 
 /** Counts only: observed and unexpected values, and an exception's text, may be the data itself. */
 function describeFailure({ result, exception_info }: z.output<typeof resultShape>): string | undefined {
-  const raised = [exception_info, ...Object.values(exception_info)].some(
-    (info) => settings.parse(info).raised_exception,
-  );
+  const raised = [exception_info, ...Object.values(exception_info)].some((info) => recordOf(info).raised_exception);
   if (raised) return "it could not be evaluated";
   const { unexpected_count: unexpected, element_count: all } = result;
   if (typeof unexpected !== "number") return undefined;
@@ -62,7 +59,7 @@ function readingOf(item: unknown, meta: Row, context: ScanContext): CheckReading
     expectation_type,
     type = expectation_type,
     kwargs,
-  } = checked(configShape, settings.parse(item).expectation_config ?? item);
+  } = checked(configShape, recordOf(item).expectation_config ?? item);
   if (!type) throw new Error("it names no expectation.");
   const several = [kwargs.column_A, kwargs.column_B, kwargs.column_list]
     .flat()

@@ -4,20 +4,11 @@ import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
-import { checked } from "../../source-kit/formats/loose.ts";
+import { anyRecord, checked, idText, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
 import { textIn } from "../../source-kit/formats/rows.ts";
-import {
-  type Api,
-  eachItem,
-  finder,
-  instant,
-  key,
-  label,
-  listByOffset,
-  runState,
-  settings,
-} from "../../source-kit/servers/api.ts";
-import { type HttpClient, httpOptionsAt } from "../../source-kit/servers/http.ts";
+import { type Api, eachItem, finder, listByOffset, runState } from "../../source-kit/servers/api.ts";
+import type { HttpClient } from "../../source-kit/servers/http.ts";
+import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { columnsInTemplate, copyClaims, modelLogic, PAUSED } from "../../source-kit/syncs/claims.ts";
 import { type End, endOf } from "../../source-kit/syncs/ends.ts";
@@ -29,28 +20,28 @@ const page = z
   .object({ data: z.array(z.unknown()), hasMore: z.boolean().optional() })
   .transform(({ data, hasMore }) => ({ items: data, more: hasMore }));
 const endShape = z
-  .object({ slug: z.string(), type: z.string(), configuration: settings })
+  .object({ slug: z.string(), type: z.string(), configuration: anyRecord })
   .transform(({ slug, type, configuration }) => endOf(type, slug, configuration));
 const modelShape = z.object({
   slug: z.string(),
   name: z.string(),
-  sourceId: key,
+  sourceId: idText,
   raw: z.object({ sql: z.string() }).nullish(),
   table: z.object({ name: z.string() }).nullish(),
   dbt: z.object({ name: z.string(), database: label, schema: label }).nullish(),
-  visual: z.object({ parentId: key }).nullish(),
+  visual: z.object({ parentId: idText }).nullish(),
 });
 const syncShape = z.object({
-  id: key,
+  id: idText,
   slug: z.string(),
-  modelId: key,
-  destinationId: key,
+  modelId: idText,
+  destinationId: idText,
   disabled: z.boolean().nullish(),
-  configuration: settings,
+  configuration: anyRecord,
   referencedColumns: z.array(z.string()).catch([]),
 });
 const runsShape = z.object({
-  data: z.array(z.object({ id: key, status: z.string(), startedAt: instant, finishedAt: instant, error: label })),
+  data: z.array(z.object({ id: idText, status: z.string(), startedAt: instant, finishedAt: instant, error: label })),
 });
 type Model = z.output<typeof modelShape>;
 
@@ -80,13 +71,13 @@ function modelAccount(model: Model, source: End, parent: Model | undefined, plac
 /** Each destination has its own settings. All put a mapping as `to` beside `from` or `template`, at some depth. */
 function mappingsIn(value: unknown): ColumnEdge[] {
   if (typeof value !== "object" || value === null) return [];
-  const { from, to, template, lookup } = settings.parse(value);
+  const { from, to, template, lookup } = recordOf(value);
   if (typeof to !== "string") return Object.values(value).flatMap(mappingsIn);
   if (typeof from === "string") return [copyOf(from, to)];
   const read =
     typeof template === "string"
       ? columnsInTemplate(template)
-      : [settings.parse(lookup).from, ...mappingsIn(from).map((inner) => inner.from)];
+      : [recordOf(lookup).from, ...mappingsIn(from).map((inner) => inner.from)];
   return read.flatMap((name): ColumnEdge[] =>
     typeof name === "string" ? [{ from: name, to, how: "transformation" }] : [],
   );

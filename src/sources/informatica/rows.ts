@@ -1,5 +1,5 @@
 import type { Cells } from "../../source-kit/catalogs/files.ts";
-import type { Draft, Point } from "../../source-kit/catalogs/import.ts";
+import type { ImportedLineage, Point } from "../../source-kit/catalogs/import.ts";
 import { databaseCalled, tableOn } from "../../source-kit/catalogs/names.ts";
 import type { Settings } from "../../source-kit/source.ts";
 
@@ -18,7 +18,7 @@ function pointOf(
   return { asset: tableOn(platform, parts.slice(-3), context), column };
 }
 
-export function rowReader(draft: Draft, context: Settings): { read(cells: Cells): void } {
+export function rowReader(imported: ImportedLineage, context: Settings): { read(cells: Cells): void } {
   return {
     read(cells) {
       const association = cells.association?.toLowerCase().replace(/^core\./, "") ?? "";
@@ -29,7 +29,7 @@ export function rowReader(draft: Draft, context: Settings): { read(cells: Cells)
       const isColumn = association.startsWith("directional");
       const from = pointOf(cells["from object"], cells["from connection"], isColumn, context);
       const to = pointOf(cells["to object"], cells["to connection"], isColumn, context);
-      draft.link(from, to, { how: association.endsWith("controlflow") ? "condition" : undefined });
+      imported.link(from, to, { how: association.endsWith("controlflow") ? "condition" : undefined });
     },
   };
 }

@@ -5,8 +5,8 @@ import { distinctBy } from "../../model/grouping.ts";
 import type { RelayLogic } from "../../model/relay.ts";
 import { unknownSchemaOf } from "../../model/streams.ts";
 import { failure, unreadable } from "../../source-kit/failure.ts";
+import { clusterOf, groupIn } from "../../source-kit/names/kafka.ts";
 import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
-import { clusterOf, groupIn } from "../kafka/names.ts";
 import { isInternal, parseTopology, waysFrom } from "./topology.ts";
 
 const APPLICATION_ID = /application[._-]?id["']?\s*[=:]\s*["']?([\w.-]+)["']?\s*$/im;

@@ -4,9 +4,16 @@ import { addTo, byText, distinctBy, sortedSet } from "../../model/grouping.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { Account } from "../../model/reports.ts";
 import { HOLDS_DATA, KAFKA } from "../../model/streams.ts";
+import {
+  groupIn,
+  isInternalTo,
+  isPlumbing,
+  namespaceAt,
+  namespaceOfClusterId,
+  serviceNamed,
+} from "../../source-kit/names/kafka.ts";
 import { ANYONE, allowancesOn, describeAcl, doubtOfWriting, grants, soleUserOf } from "./acls.ts";
 import type { Cluster, Group, Refusal, Topic } from "./cluster.ts";
-import { groupIn, isInternalTo, isPlumbing, namespaceAt, namespaceOfClusterId, serviceNamed } from "./names.ts";
 import { ownersClaim, ruleFor, type ServiceRule, serviceOf } from "./services.ts";
 
 export interface Viewpoint {

@@ -2,7 +2,8 @@ import type { BaseOptions, SASLOptions } from "@platformatic/kafka";
 import { z } from "zod";
 import { SECOND } from "../../model/time.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
-import { HttpClient, httpOptions } from "../../source-kit/servers/http.ts";
+import { HttpClient } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import { tlsOptions, tlsSettings } from "../../source-kit/servers/tls.ts";
 
 const DEFAULT_PORT = 9092;

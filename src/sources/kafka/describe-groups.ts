@@ -1,6 +1,6 @@
 import { type Connection, describeGroupsV5, listGroupsV4, listGroupsV5 } from "@platformatic/kafka";
 import { groupBy } from "../../model/grouping.ts";
-import { inParallel } from "../../source-kit/servers/http.ts";
+import { inParallel } from "../../source-kit/servers/in-parallel.ts";
 import type { Group, Progress, Refusal } from "./cluster.ts";
 import {
   type Committed,

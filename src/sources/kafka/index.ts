@@ -1,6 +1,6 @@
+import { clusterOf } from "../../source-kit/names/kafka.ts";
 import type { System } from "../../source-kit/source.ts";
 import { isBrokerLog, readLogs } from "./logs.ts";
-import { clusterOf } from "./names.ts";
 import { kafkaOptions, scanCluster } from "./scan.ts";
 
 export const kafka: System = {

@@ -4,8 +4,8 @@ import { addTo } from "../../model/grouping.ts";
 import { parseInstant } from "../../model/time.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import { plainLog } from "../../source-kit/formats/lines.ts";
+import { groupIn, isPlumbing, isTopicName } from "../../source-kit/names/kafka.ts";
 import type { Finding, SourceFile } from "../../source-kit/source.ts";
-import { groupIn, isPlumbing, isTopicName } from "./names.ts";
 import { type Client, isAmong, type ServiceRule, serviceOf, withoutInstance } from "./services.ts";
 
 /** A request that a broker let through. */

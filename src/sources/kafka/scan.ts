@@ -2,13 +2,13 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { causeOf } from "../../source-kit/failure.ts";
 import { folderTree } from "../../source-kit/files/folder.ts";
+import { givenCluster, isInternalTo, namespaceAt } from "../../source-kit/names/kafka.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { accountsOf } from "./accounts.ts";
 import type { Cluster } from "./cluster.ts";
 import { connectionOptions } from "./connection.ts";
 import { isBrokerLog, readLogs } from "./logs.ts";
-import { givenCluster, isInternalTo, namespaceAt } from "./names.ts";
 import { isAmong, patterns, serviceRule } from "./services.ts";
 
 export const kafkaOptions = connectionOptions.extend({

@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { AssetClaim } from "../../model/claims.ts";
 import { compilePattern } from "../../model/names.ts";
+import { serviceNamed } from "../../source-kit/names/kafka.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
-import { serviceNamed } from "./names.ts";
 
 export const patterns = oneOrMore(text.transform(compilePattern)).default([]);
 

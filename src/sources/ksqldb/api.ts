@@ -5,10 +5,11 @@ import type { Column } from "../../model/columns.ts";
 import type { LocalTable, StreamSqlLogic } from "../../model/logic.ts";
 import type { RunState } from "../../model/readings.ts";
 import { KAFKA } from "../../model/streams.ts";
-import { HttpClient, type HttpOptions } from "../../source-kit/servers/http.ts";
+import { givenCluster, groupIn, isPlumbing, namespaceOfClusterId } from "../../source-kit/names/kafka.ts";
+import { HttpClient } from "../../source-kit/servers/http.ts";
+import type { HttpOptions } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
-import { givenCluster, groupIn, isPlumbing, namespaceOfClusterId } from "../kafka/names.ts";
-import { withoutSecrets } from "../sql/statements.ts";
+import { withoutSecrets } from "../../source-kit/stream-sql/statements.ts";
 import { KSQLDB } from "./tables.ts";
 
 interface FieldSchema {

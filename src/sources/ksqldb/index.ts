@@ -1,7 +1,8 @@
 import { unreadable } from "../../source-kit/failure.ts";
-import { httpOptions } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { Finding, Settings, SourceFile, System } from "../../source-kit/source.ts";
-import { readScripts, scriptsAmong } from "../sql/stream-scripts.ts";
+import { readScripts } from "../../source-kit/stream-sql/read.ts";
+import { scriptsAmong } from "../../source-kit/stream-sql/recognise.ts";
 import { scanKsqlServer } from "./api.ts";
 import { ksql } from "./tables.ts";
 

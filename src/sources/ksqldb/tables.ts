@@ -1,8 +1,8 @@
+import { clusterOf, isTopicName } from "../../source-kit/names/kafka.ts";
 import type { Finding, Settings } from "../../source-kit/source.ts";
+import type { Binding, Creation, StreamEngine } from "../../source-kit/stream-sql/scripts.ts";
+import { unquoted } from "../../source-kit/stream-sql/statements.ts";
 import { connectorAccount } from "../connect/files.ts";
-import { clusterOf, isTopicName } from "../kafka/names.ts";
-import { unquoted } from "../sql/statements.ts";
-import type { Binding, Creation, StreamEngine } from "../sql/stream-catalog.ts";
 
 export const KSQLDB = "ksqldb";
 

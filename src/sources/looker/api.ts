@@ -1,10 +1,13 @@
 import { z } from "zod";
 import type { Traits } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
+import { failedObject } from "../../source-kit/failure.ts";
 import { idText, maybeList, maybeText } from "../../source-kit/formats/loose.ts";
-import { accountOf, addGap, addViews, type Draft, distinctNames, newDraft } from "../../source-kit/frames/account.ts";
-import { type HttpClient, inParallel } from "../../source-kit/servers/http.ts";
-import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../../source-kit/servers/sign-in.ts";
+import { addGap, addViews, closeAccount, type OpenAccount, openAccount } from "../../source-kit/frames/account.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
+import type { HttpClient } from "../../source-kit/servers/http.ts";
+import { inParallel } from "../../source-kit/servers/in-parallel.ts";
+import { attempt, clientBeforeSignIn, toolNamespace } from "../../source-kit/servers/tools.ts";
 import type { Finding, Probe, ScanContext } from "../../source-kit/source.ts";
 import { API, type Explore, exploreReader } from "./api-explores.ts";
 import { addDashboard, addTile, queryOf, type Tile } from "./dashboards.ts";
@@ -70,18 +73,18 @@ async function queriesOf(client: HttpClient, one: z.output<typeof element>): Pro
   return Promise.all(sources.map(({ query_id: id }) => client.json(`${API}/queries/${id}`, z.unknown())));
 }
 
-function addViewsOf(draft: Draft, explore: Explore, url: string): void {
-  if (explore.showsSql) for (const view of explore.views) addView(draft, view, explore);
+function addViewsOf(account: OpenAccount, explore: Explore, url: string): void {
+  if (explore.showsSql) for (const view of explore.views) addView(account, view, explore);
   else
     for (const { asset } of explore.views)
-      addGap(draft, "dynamic-sql", `${url} came without its SQL. Give the account see_lookml.`, {}, asset);
+      addGap(account, "dynamic-sql", `${url} came without its SQL. Give the account see_lookml.`, {}, asset);
 }
 
 export async function* scanLooker(options: LookerOptions, context: ScanContext): AsyncIterable<Finding> {
   const client = clientBeforeSignIn(options, options.clientSecret, context);
   try {
     await signIn(client, options);
-    const namespace = namespaceAt("looker", client);
+    const namespace = toolNamespace("looker", client);
     const exploreNamed = exploreReader(client, namespace, context);
     const tileOf = async (title: string, given: unknown[], listened: string[][], evidence: Evidence): Promise<Tile> => {
       const queries = given.flatMap((one, position) => queryOf(one, listened[position] ?? []));
@@ -90,8 +93,8 @@ export async function* scanLooker(options: LookerOptions, context: ScanContext):
       );
       return { title, evidence, queries: await Promise.all(pairs) };
     };
-    const read = async (kind: string, { id }: Listed, title: string): Promise<Draft> => {
-      const [draft, url] = [newDraft(), `${client.url}/${kind}/${id}`];
+    const read = async (kind: string, { id }: Listed, title: string): Promise<OpenAccount> => {
+      const [account, url] = [openAccount(), `${client.url}/${kind}/${id}`];
       const found = await client.json(`${API}/${kind}/${encodeURIComponent(id)}`, content);
       const traits: Traits = {
         description: found.description,
@@ -100,20 +103,20 @@ export async function* scanLooker(options: LookerOptions, context: ScanContext):
       };
       const asset = { namespace, name: kind === "looks" ? `looks/${title}` : title };
       const evidence = { record: `Looker ${kind.slice(0, -1)} ${id}`, url };
-      addViews(draft, asset, found.view_count, context.time);
+      addViews(account, asset, found.view_count, context.time);
       if (kind === "looks") {
-        addTile(draft, asset, await tileOf(title, [found.query], [], evidence), traits);
-        return draft;
+        addTile(account, asset, await tileOf(title, [found.query], [], evidence), traits);
+        return account;
       }
       const tiles = await inParallel(found.dashboard_elements, async (one) => {
         const name = one.title ?? one.look?.title ?? `Tile ${one.id}`;
         if (one.result_maker?.sql_query_id)
-          addGap(draft, "dynamic-sql", `The tile "${name}" is a SQL Runner query, which is not read.`, {}, asset);
+          addGap(account, "dynamic-sql", `The tile "${name}" is a SQL Runner query, which is not read.`, {}, asset);
         const listened = one.result_maker?.filterables.map(({ listen }) => listen.map(({ field }) => field));
         return tileOf(name, await queriesOf(client, one), listened ?? [], evidence);
       });
-      addDashboard(draft, asset, tiles, traits, evidence);
-      return draft;
+      addDashboard(account, asset, tiles, traits, evidence);
+      return account;
     };
     for (const kind of ["dashboards", "looks"]) {
       const all = await search(client, kind, options.pageSize);
@@ -125,7 +128,7 @@ export async function* scanLooker(options: LookerOptions, context: ScanContext):
       yield* await inParallel([...titles], async ([one, title]) => {
         const place = `${context.root}/${kind}/${one.id}`;
         return read(kind, one, title).then(
-          (draft) => accountOf(draft, place),
+          (account) => closeAccount(account, place),
           (error) => failedObject(place, `"${title}"`, error, context),
         );
       });
@@ -135,10 +138,10 @@ export async function* scanLooker(options: LookerOptions, context: ScanContext):
       model.explores.map(({ name }) => [model.name, name] as const),
     );
     yield* await inParallel(all, async ([model, name]) => {
-      const [place, draft] = [`${context.root}/explores/${model}/${name}`, newDraft()];
+      const [place, account] = [`${context.root}/explores/${model}/${name}`, openAccount()];
       try {
-        addViewsOf(draft, await exploreNamed(model, name), `The explore ${model}/${name}`);
-        return accountOf(draft, place);
+        addViewsOf(account, await exploreNamed(model, name), `The explore ${model}/${name}`);
+        return closeAccount(account, place);
       } catch (error) {
         return failedObject(place, `The explore ${model}/${name}`, error, context);
       }

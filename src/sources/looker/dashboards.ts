@@ -2,15 +2,9 @@ import { z } from "zod";
 import type { AssetName, Traits } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { checked, itemsOf, maybeText, recordOf, unquoted } from "../../source-kit/formats/loose.ts";
-import {
-  addAsset,
-  addGap,
-  type Draft,
-  distinctNames,
-  frameOfCharts,
-  type Shown,
-} from "../../source-kit/frames/account.ts";
+import { addAsset, addGap, frameOfCharts, type OpenAccount, type Shown } from "../../source-kit/frames/account.ts";
 import { joined } from "../../source-kit/frames/frame.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
 import { type CustomField, describeUnknown, frameOfQuery, type Query } from "./explores.ts";
 import { type Project, referencesIn } from "./project.ts";
 
@@ -84,18 +78,18 @@ export interface Tile {
   readonly evidence: Evidence;
 }
 
-export function addTile(draft: Draft, asset: AssetName, { queries, evidence }: Tile, traits: Traits): Shown {
+export function addTile(account: OpenAccount, asset: AssetName, { queries, evidence }: Tile, traits: Traits): Shown {
   const results = queries.map(([one, project]) => frameOfQuery(one, project));
   const unknown = results.flatMap((result) => result.unknown);
   const frame = joined(results.map((result) => result.frame));
   // With no view at all, the tile could read any table.
   const kind = frame.inputs.length === 0 ? "dynamic-sql" : "unknown-column";
-  if (unknown.length > 0) addGap(draft, kind, describeUnknown(unknown), evidence, asset);
-  return addAsset(draft, { asset, assetKind: "chart", ...traits }, frame, evidence);
+  if (unknown.length > 0) addGap(account, kind, describeUnknown(unknown), evidence, asset);
+  return addAsset(account, { asset, assetKind: "chart", ...traits }, frame, evidence);
 }
 
 export function addDashboard(
-  draft: Draft,
+  account: OpenAccount,
   asset: AssetName,
   tiles: readonly Tile[],
   traits: Traits,
@@ -108,7 +102,7 @@ export function addDashboard(
   );
   const { owners, url } = traits;
   const charts = [...titled].map(([tile, title]) =>
-    addTile(draft, { ...asset, name: `${asset.name}/${title}` }, tile, { owners, url }),
+    addTile(account, { ...asset, name: `${asset.name}/${title}` }, tile, { owners, url }),
   );
-  addAsset(draft, { asset, assetKind: "dashboard", ...traits }, frameOfCharts(charts), evidence);
+  addAsset(account, { asset, assetKind: "dashboard", ...traits }, frameOfCharts(charts), evidence);
 }

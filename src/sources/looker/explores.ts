@@ -1,4 +1,11 @@
-import { copyOf, decidedBy, type Frame, frameOfFields, type Origin, through } from "../../source-kit/frames/frame.ts";
+import {
+  copiedFrom,
+  decidedBy,
+  type Frame,
+  frameOfFields,
+  type Origin,
+  through,
+} from "../../source-kit/frames/frame.ts";
 import { type Block, blockAt, blocksAt, valueAt } from "./lookml.ts";
 import { columnNamed, filteredFields, type Project, referencesIn, type View, viewNameOf } from "./project.ts";
 
@@ -46,7 +53,7 @@ export function frameOfQuery(query: Query, project: Project): { frame: Frame; un
     const column = view && columnNamed(view, field);
     aliases.add(alias);
     if (!column) unknown.add(name);
-    return view ? [copyOf(view.asset, column ?? field)] : [];
+    return view ? [copiedFrom(view.asset, column ?? field)] : [];
   };
   const all = (names: readonly string[], home?: string): Origin[] => names.flatMap((name) => originsOf(name, [], home));
   const shown = new Set([...query.fields, ...query.custom.flatMap(({ name, isShown }) => (isShown ? name : []))]);

@@ -4,7 +4,8 @@ import { textOf } from "../../model/parsed.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import { itemsOf, recordOf } from "../../source-kit/formats/loose.ts";
 import { parseYamlParts } from "../../source-kit/formats/yaml.ts";
-import { accountOf, addGap, type Draft, distinctNames, newDraft } from "../../source-kit/frames/account.ts";
+import { addGap, closeAccount, type OpenAccount, openAccount } from "../../source-kit/frames/account.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { addDashboard, queryOf, type Tile } from "./dashboards.ts";
 import { type Entry, type Library, LOOKER, libraryOf } from "./library.ts";
@@ -21,13 +22,13 @@ interface Dashboard extends Located {
   readonly elements: readonly Located[];
 }
 
-async function dashboardsIn(file: SourceFile, draft: Draft): Promise<Dashboard[]> {
+async function dashboardsIn(file: SourceFile, account: OpenAccount): Promise<Dashboard[]> {
   return (await parseYamlParts(await file.text())).flatMap(({ value, lineOf }) =>
     itemsOf(value).flatMap((item, position): Dashboard[] => {
       const [fields, line] = [recordOf(item), lineOf(position)];
       if (fields.dashboard === undefined) {
         const message = "It is no dashboard. Views and explores in LookML's old YAML form are not read.";
-        addGap(draft, "read", message, { file: file.path });
+        addGap(account, "read", message, { file: file.path });
         return [];
       }
       const elements = itemsOf(fields.elements).map((element, at) => {
@@ -59,32 +60,32 @@ function tileOf({ file, line, fields }: Located, library: Library): Tile {
   return { title, evidence, queries: queries.map((query) => [query, library.projectOf(file)]) };
 }
 
-function addEntry(draft: Draft, entry: Entry, library: Library): void {
+function addEntry(account: OpenAccount, entry: Entry, library: Library): void {
   const { block, file } = entry;
   if (block.key !== "view" && block.key !== "explore") return;
   const isAsset = block.key === "view" && !block.value.startsWith("+") && valueAt(block, "extension") !== "required";
   const view = isAsset ? library.viewOf(entry) : undefined;
-  if (view) addView(draft, view, library.projectOf(file));
+  if (view) addView(account, view, library.projectOf(file));
   for (const name of library.missingBases(entry)) {
     const message = `The ${block.key} ${block.value} builds on ${name}, which is not among the files. Scan its project too.`;
-    addGap(draft, "dynamic-sql", message, block, view?.asset);
+    addGap(account, "dynamic-sql", message, block, view?.asset);
   }
 }
 
 export async function* readLookmlFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
-  const drafts = new Map<SourceFile, Draft>();
+  const accounts = new Map<SourceFile, OpenAccount>();
   const [entries, dashboards]: [Entry[], Dashboard[]] = [[], []];
   for (const file of files) {
     try {
-      const draft = newDraft();
-      if (file.extension === "lookml") dashboards.push(...(await dashboardsIn(file, draft)));
+      const account = openAccount();
+      if (file.extension === "lookml") dashboards.push(...(await dashboardsIn(file, account)));
       else {
         const { blocks, faults } = parseLookml(await file.text(), file.path);
         entries.push(...blocks.map((block) => ({ file, block })));
         for (const { line, message } of faults)
-          addGap(draft, "parse", `It is not valid LookML: ${message}.`, { file: file.path, line });
+          addGap(account, "parse", `It is not valid LookML: ${message}.`, { file: file.path, line });
       }
-      drafts.set(file, draft);
+      accounts.set(file, account);
     } catch (error) {
       yield unreadable(file, error);
     }
@@ -96,22 +97,25 @@ export async function* readLookmlFiles(files: readonly SourceFile[], context: Sc
     ({ fields }) => String(fields.dashboard),
   );
   const entriesByFile = groupBy(entries, ({ file }) => file);
-  for (const [file, draft] of drafts) {
-    for (const entry of entriesByFile.get(file) ?? []) addEntry(draft, entry, library);
+  for (const [file, account] of accounts) {
+    for (const entry of entriesByFile.get(file) ?? []) addEntry(account, entry, library);
     for (const [dashboard, name] of [...titles].filter(([one]) => one.file === file)) {
       const tiles = elementsOf(dashboard, dashboards).flatMap((element) => {
         try {
           return tileOf(element, library);
         } catch (error) {
-          addGap(draft, "read", `A tile cannot be read: ${messageOf(error)}.`, { file: file.path, line: element.line });
+          addGap(account, "read", `A tile cannot be read: ${messageOf(error)}.`, {
+            file: file.path,
+            line: element.line,
+          });
           return [];
         }
       });
       const { fields, line } = dashboard;
       const traits = { description: textOf(fields.description), localNames: [String(fields.dashboard)] };
       const evidence = { record: `LookML dashboard ${fields.dashboard}`, file: file.path, line };
-      addDashboard(draft, { namespace: LOOKER, name }, tiles, traits, evidence);
+      addDashboard(account, { namespace: LOOKER, name }, tiles, traits, evidence);
     }
-    yield accountOf(draft, `file:${file.place}`, file.place);
+    yield closeAccount(account, `file:${file.place}`, file.place);
   }
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { onFirstUse } from "../../source-kit/first-use.ts";
 import { text } from "../../source-kit/options.ts";
-import { httpOptions } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { System } from "../../source-kit/source.ts";
 
 const options = httpOptions.extend({

@@ -1,6 +1,6 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { addAsset, addGap, type Draft } from "../../source-kit/frames/account.ts";
+import { addAsset, addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import {
   EMPTY,
   type Field,
@@ -40,19 +40,19 @@ function withTableNames(sql: string, project: Project, tables: Record<string, As
   });
 }
 
-function frameOfSql(draft: Draft, view: View, block: Block, project: Project): Frame {
+function frameOfSql(account: OpenAccount, view: View, block: Block, project: Project): Frame {
   const [evidence, tables]: [Evidence, Record<string, AssetName>] = [evidenceOf(view, block), {}];
   const placeholders = project.placeholdersIn(block.value);
   if (placeholders.length > 0) {
     const message = `Its table's name holds @{${placeholders.join("}, @{")}}, of which only a placeholder is known. Scan the project that overrides it too, or set its value in manifest.lkml.`;
-    addGap(draft, "ambiguous-name", message, evidence, view.asset);
+    addGap(account, "ambiguous-name", message, evidence, view.asset);
   }
   const frames = renderings(withTableNames(block.value, project, tables)).map((rendered): Frame => {
     const text = rendered.replace(/\$\{[^{}]*\}/g, "NULL");
     const isName = block.key === "sql_table_name" && !/^\s*\(/.test(text);
     if (choosesTable(isName ? `from ${text.trim()}` : text)) {
       const message = "Liquid, or a view that was not read, gives part of a table's name.";
-      addGap(draft, "dynamic-sql", message, evidence, view.asset);
+      addGap(account, "dynamic-sql", message, evidence, view.asset);
     }
     if (isName) {
       const bare = text.replace(/--.*/g, "").replace(/(?<=[\w"`\]])\s+(?:as\s+)?\w+\s*$/i, "");
@@ -62,16 +62,16 @@ function frameOfSql(draft: Draft, view: View, block: Block, project: Project): F
     }
     const query = withoutRunTime(block.key === "sql_table_name" ? `select * from ${text}` : text);
     const asset = derivedAsset(view);
-    const frame = addQuery(draft, sqlLogic(query, project.warehouse, evidence, tables), asset);
+    const frame = addQuery(account, sqlLogic(query, project.warehouse, evidence, tables), asset);
     // Other views may read the derived table by its name.
     if (!frame.inputs.includes(asset) && frame.inputs.length > 0)
-      addAsset(draft, { asset, assetKind: "view", temporary: true }, frame, evidence);
+      addAsset(account, { asset, assetKind: "view", temporary: true }, frame, evidence);
     return frame;
   });
   return stacked(frames);
 }
 
-function frameOfExploreSource(draft: Draft, view: View, source: Block, project: Project): Frame {
+function frameOfExploreSource(account: OpenAccount, view: View, source: Block, project: Project): Frame {
   const columns = blocksAt(source, "column").map((column) => ({
     name: column.value,
     field: valueAt(column, "field") ?? column.value,
@@ -80,7 +80,7 @@ function frameOfExploreSource(draft: Draft, view: View, source: Block, project: 
   const query = { explore: source.value, fields, filters: filteredFields(source), sorts: [], custom: [] };
   const { frame, unknown } = frameOfQuery(query, project);
   const evidence = evidenceOf(view, source);
-  if (unknown.length > 0) addGap(draft, "unknown-column", describeUnknown(unknown), evidence, view.asset);
+  if (unknown.length > 0) addGap(account, "unknown-column", describeUnknown(unknown), evidence, view.asset);
   const plain = withOnly(
     frame,
     columns.map(({ name, field }) => ({ name, origins: originsIn(frame, field) })),
@@ -91,29 +91,29 @@ function frameOfExploreSource(draft: Draft, view: View, source: Block, project: 
     return { name: column.value, origins };
   });
   const asset = derivedAsset(view);
-  addAsset(draft, { asset, assetKind: "view", temporary: true }, withFields(plain, derived), evidence);
+  addAsset(account, { asset, assetKind: "view", temporary: true }, withFields(plain, derived), evidence);
   return frameOf(asset);
 }
 
 /** The rows that a view's `${TABLE}` stands for. Undefined where it names no table, and so means one of its own name. */
-export function tableOfView(draft: Draft, view: View, project: Project): Frame | undefined {
+export function tableOfView(account: OpenAccount, view: View, project: Project): Frame | undefined {
   const derived = blockAt(view.block, "derived_table");
   const source = blockAt(derived, "explore_source");
-  if (source) return frameOfExploreSource(draft, view, source, project);
+  if (source) return frameOfExploreSource(account, view, source, project);
   const sql = blockAt(derived, "sql") ?? blockAt(view.block, "sql_table_name");
-  if (sql) return frameOfSql(draft, view, sql, project);
+  if (sql) return frameOfSql(account, view, sql, project);
   if (!derived) return undefined;
   const steps = [...blocksAt(derived, "sql_create"), ...blocksAt(blockAt(derived, "create_process"), "sql_step")];
   const [evidence, asset] = [evidenceOf(view, steps[0]), derivedAsset(view)];
   if (steps.length === 0) {
     const message = "Its derived table's SQL is not known. Scan the project's LookML files.";
-    addGap(draft, "dynamic-sql", message, evidence, view.asset);
+    addGap(account, "dynamic-sql", message, evidence, view.asset);
     return EMPTY;
   }
   const tables = { lookml_table: asset };
   const script = steps.map(({ value }) => value.replaceAll("${SQL_TABLE_NAME}", "lookml_table")).join(";\n");
   const [text = ""] = renderings(withTableNames(script, project, tables));
-  draft.claims.push({ kind: "asset", asset, assetKind: "view", temporary: true });
-  draft.logic.push(sqlLogic(withoutRunTime(text), project.warehouse, evidence, tables));
+  account.claims.push({ kind: "asset", asset, assetKind: "view", temporary: true });
+  account.logic.push(sqlLogic(withoutRunTime(text), project.warehouse, evidence, tables));
   return frameOf(asset);
 }

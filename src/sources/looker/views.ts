@@ -1,8 +1,17 @@
 import type { How } from "../../model/columns.ts";
-import { addAsset, addGap, type Draft, once } from "../../source-kit/frames/account.ts";
-import { copyOf, EMPTY, frameOf, type Origin, originsIn, through, withOnly } from "../../source-kit/frames/frame.ts";
+import { addAsset, addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
+import {
+  copiedFrom,
+  EMPTY,
+  frameOf,
+  type Origin,
+  originsIn,
+  through,
+  withOnly,
+} from "../../source-kit/frames/frame.ts";
 import { readExpression } from "../../source-kit/frames/queries.ts";
 import { tableIn } from "../../source-kit/names/warehouse.ts";
+import { once } from "../../source-kit/once.ts";
 import { describeUnknown } from "./explores.ts";
 import { renderings, withoutRunTime } from "./liquid.ts";
 import { type Block, blockAt, blocksAt, valueAt } from "./lookml.ts";
@@ -22,10 +31,10 @@ function howOf(field: Block): How {
 }
 
 /** States a view as a semantic model whose columns are its fields. */
-export function addView(draft: Draft, view: View, project: Project): void {
+export function addView(account: OpenAccount, view: View, project: Project): void {
   const { asset, block, fields } = view;
   const unknown = new Set<string>();
-  const stated = tableOfView(draft, view, project);
+  const stated = tableOfView(account, view, project);
   const array = stated ? undefined : project.unnestedFrom(block.value);
   const table = stated ?? (array ? EMPTY : frameOf(tableIn(project.warehouse, [block.value])));
 
@@ -33,7 +42,7 @@ export function addView(draft: Draft, view: View, project: Project): void {
     const [field = "", owner] = name.split(".").reverse();
     const other = owner === undefined || owner === block.value ? view : project.view(owner);
     const column = other && columnNamed(other, field);
-    if (other && column) return other === view ? originsOf(fields.get(column)) : [copyOf(other.asset, column)];
+    if (other && column) return other === view ? originsOf(fields.get(column)) : [copiedFrom(other.asset, column)];
     unknown.add(name);
     return [];
   };
@@ -59,7 +68,7 @@ export function addView(draft: Draft, view: View, project: Project): void {
         return reference ? referred(reference) : ofColumn(name);
       });
       if (problem)
-        addGap(draft, "no-column-lineage", `A field's SQL was not followed in full: ${problem}.`, sql, asset);
+        addGap(account, "no-column-lineage", `A field's SQL was not followed in full: ${problem}.`, sql, asset);
       // What the engine could not read still names its fields and columns.
       const named = problem && origins.length === 0 ? [...text.matchAll(/\$\{TABLE\}\.\W?(\w+)/g)] : undefined;
       const found = named ? [...names.flatMap(referred), ...named.flatMap(([, one = ""]) => ofColumn(one))] : origins;
@@ -89,6 +98,6 @@ export function addView(draft: Draft, view: View, project: Project): void {
   }));
   // A view with no table of its own that only combines the fields of others reads no table.
   const frame = withOnly(stated ?? EMPTY, columns);
-  addAsset(draft, { asset, assetKind: "semantic-model" }, frame, evidenceOf(view));
-  if (unknown.size > 0) addGap(draft, "unknown-column", describeUnknown([...unknown]), block, asset);
+  addAsset(account, { asset, assetKind: "semantic-model" }, frame, evidenceOf(view));
+  if (unknown.size > 0) addGap(account, "unknown-column", describeUnknown([...unknown]), block, asset);
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { formatTime, parseDuration } from "../../model/time.ts";
-import { HttpClient, httpOptions } from "../../source-kit/servers/http.ts";
+import { HttpClient } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
 
 export const marquezOptions = httpOptions.extend({

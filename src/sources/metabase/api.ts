@@ -1,19 +1,21 @@
 import { z } from "zod";
+import { failedObject } from "../../source-kit/failure.ts";
 import { maybeList, maybeText } from "../../source-kit/formats/loose.ts";
 import {
-  accountOf,
   addAsset,
   addGap,
   addViews,
-  distinctNames,
+  closeAccount,
   frameOfCharts,
-  newDraft,
-  once,
+  openAccount,
   type Shown,
 } from "../../source-kit/frames/account.ts";
 import { decidedBy } from "../../source-kit/frames/frame.ts";
-import { type HttpClient, type HttpRequest, inParallel } from "../../source-kit/servers/http.ts";
-import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../../source-kit/servers/sign-in.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
+import { once } from "../../source-kit/once.ts";
+import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
+import { inParallel } from "../../source-kit/servers/in-parallel.ts";
+import { attempt, clientBeforeSignIn, toolNamespace } from "../../source-kit/servers/tools.ts";
 import type { Finding, Probe, ScanContext } from "../../source-kit/source.ts";
 import { addCard, cardShape, fieldsNamedIn, kindOfCard } from "./cards.ts";
 import { databases, readCatalog } from "./catalog.ts";
@@ -66,7 +68,7 @@ export async function* scanMetabase(options: MetabaseOptions, context: ScanConte
   const client = clientBeforeSignIn(options, options.password, context);
   try {
     await signIn(client, options);
-    const namespace = namespaceAt("metabase", client);
+    const namespace = toolNamespace("metabase", client);
     const catalog = await readCatalog(client, context);
     const cards = distinctNames(
       await client.json("/api/card", z.array(cardShape)),
@@ -78,13 +80,13 @@ export async function* scanMetabase(options: MetabaseOptions, context: ScanConte
     const cardAt: (id: unknown) => Shown | undefined = once((id: unknown) => {
       const card = byId.get(id);
       if (!card) return undefined;
-      const [draft, place] = [newDraft(), `${context.root}/cards/${id}`];
+      const [account, place] = [openAccount(), `${context.root}/cards/${id}`];
       const asset = { namespace, name: cards.get(card) ?? card.name };
       try {
         const evidence = { record: `Metabase card ${id}`, url: `${client.url}/question/${id}` };
-        const shown = addCard(draft, card, { asset, evidence, catalog, cardAt });
-        addViews(draft, asset, card.view_count, context.time);
-        findings.push(accountOf(draft, place));
+        const shown = addCard(account, card, { asset, evidence, catalog, cardAt });
+        addViews(account, asset, card.view_count, context.time);
+        findings.push(closeAccount(account, place));
         return shown;
       } catch (error) {
         findings.push(failedObject(place, `The question "${card.name}"`, error, context));
@@ -100,7 +102,7 @@ export async function* scanMetabase(options: MetabaseOptions, context: ScanConte
       ({ id }) => id,
     );
     yield* await inParallel([...dashboards], async ([{ id, creator_common_name: owner }, name]) => {
-      const [draft, place, asset] = [newDraft(), `${context.root}/dashboards/${id}`, { namespace, name }];
+      const [account, place, asset] = [openAccount(), `${context.root}/dashboards/${id}`, { namespace, name }];
       const evidence = { record: `Metabase dashboard ${id}`, url: `${client.url}/dashboard/${id}` };
       try {
         const { description, view_count: views, ...rest } = await client.json(`/api/dashboard/${id}`, dashboard);
@@ -108,15 +110,15 @@ export async function* scanMetabase(options: MetabaseOptions, context: ScanConte
         const ids = new Set(tiles.flatMap((tile) => [tile.card_id ?? [], tile.series.map((one) => one.id)].flat()));
         for (const lacking of [...ids].filter((one) => !byId.has(one))) {
           const message = `Its question ${lacking} is archived, or hidden from the source's account.`;
-          addGap(draft, "dynamic-sql", message, {}, asset);
+          addGap(account, "dynamic-sql", message, {}, asset);
         }
         const targets = tiles.flatMap((tile) => tile.parameter_mappings.map(({ target }) => target));
         const charts = frameOfCharts([...ids].flatMap((one) => cardAt(one) ?? []));
         const traits = { description, url: evidence.url, owners: owner ? [owner] : undefined };
         const frame = decidedBy(charts, fieldsNamedIn(targets, catalog), "filter");
-        addAsset(draft, { asset, assetKind: "dashboard", ...traits }, frame, evidence);
-        addViews(draft, asset, views, context.time);
-        return accountOf(draft, place);
+        addAsset(account, { asset, assetKind: "dashboard", ...traits }, frame, evidence);
+        addViews(account, asset, views, context.time);
+        return closeAccount(account, place);
       } catch (error) {
         return failedObject(place, `The dashboard ${id}`, error, context);
       }

@@ -2,8 +2,16 @@ import { z } from "zod";
 import type { AssetKind, AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { itemsOf, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
-import { addAsset, addGap, type Draft, type Shown } from "../../source-kit/frames/account.ts";
-import { copyOf, decidedBy, EMPTY, type Frame, frameOf, type Origin, withOnly } from "../../source-kit/frames/frame.ts";
+import { addAsset, addGap, type OpenAccount, type Shown } from "../../source-kit/frames/account.ts";
+import {
+  copiedFrom,
+  decidedBy,
+  EMPTY,
+  type Frame,
+  frameOf,
+  type Origin,
+  withOnly,
+} from "../../source-kit/frames/frame.ts";
 import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
 import type { Catalog } from "./catalog.ts";
 import { frameOfQuery } from "./mbql.ts";
@@ -32,10 +40,10 @@ export function fieldsNamedIn(target: unknown, catalog: Catalog): Origin[] {
   if (parts[0] !== "field" && parts[0] !== "field-id")
     return parts.flatMap((part) => (Array.isArray(part) ? fieldsNamedIn(part, catalog) : []));
   const field = catalog.fields.get(parts.find((part) => typeof part === "number"));
-  return field ? [copyOf(field.asset, field.column)] : [];
+  return field ? [copiedFrom(field.asset, field.column)] : [];
 }
 
-interface Place {
+interface CardContext {
   readonly asset: AssetName;
   readonly evidence: Evidence;
   readonly catalog: Catalog;
@@ -43,19 +51,19 @@ interface Place {
 }
 
 function frameOfNative(
-  draft: Draft,
+  account: OpenAccount,
   sql: string,
   tags: Record<string, unknown>,
   database: unknown,
-  place: Place,
+  context: CardContext,
 ): Frame {
-  const { asset, evidence, catalog } = place;
+  const { asset, evidence, catalog } = context;
   const warehouse = catalog.warehouses.get(database);
   if (!warehouse || /^\s*(?:\[\s*\{|\{\s*")/.test(sql)) {
     const why = warehouse
       ? "Its native query is not SQL."
       : `Its database ${database} is hidden from the source's account.`;
-    addGap(draft, "dynamic-sql", why, evidence, asset);
+    addGap(account, "dynamic-sql", why, evidence, asset);
     return EMPTY;
   }
   const tables: Record<string, AssetName> = {};
@@ -65,7 +73,7 @@ function frameOfNative(
       const [, card, snippet] = /^(?:#(\d+)|snippet:\s*(.*))/.exec(name) ?? [];
       if (snippet !== undefined) return depth < 5 ? filled(catalog.snippets.get(snippet) ?? whole, depth + 1) : whole;
       const tag = recordOf(tags[name]);
-      const read = card ? place.cardAt(Number(card)) : catalog.tables.get(tag["table-id"]);
+      const read = card ? context.cardAt(Number(card)) : catalog.tables.get(tag["table-id"]);
       if (read) {
         const local = `metabase_${Object.keys(tables).length}`;
         tables[local] = read.asset;
@@ -77,33 +85,33 @@ function frameOfNative(
     });
   const text = filled(sql, 0).replace(/\[\[([\s\S]*?)\]\]/g, "$1");
   const logic = sqlLogic(text, warehouse, evidence, tables);
-  return decidedBy(addQuery(draft, logic, { ...asset, name: `${asset.name}/query` }), filters, "filter");
+  return decidedBy(addQuery(account, logic, { ...asset, name: `${asset.name}/query` }), filters, "filter");
 }
 
 /** States a question as a chart, a model as a semantic model, and a metric with the one column `value`. */
-export function addCard(draft: Draft, card: Card, place: Place): Shown {
-  const { asset, evidence, catalog } = place;
+export function addCard(account: OpenAccount, card: Card, context: CardContext): Shown {
+  const { asset, evidence, catalog } = context;
   const result = frameOfQuery(card.dataset_query, {
     catalog,
-    native: (sql, tags) => frameOfNative(draft, sql, tags, recordOf(card.dataset_query).database, place),
+    native: (sql, tags) => frameOfNative(account, sql, tags, recordOf(card.dataset_query).database, context),
     card(id) {
-      const shown = place.cardAt(id);
+      const shown = context.cardAt(id);
       return shown && frameOf(shown.asset, shown.columns);
     },
     lacks(what) {
       const message = `It reads ${what}, which is archived, deleted, or hidden from the source's account.`;
-      addGap(draft, "dynamic-sql", message, evidence, asset);
+      addGap(account, "dynamic-sql", message, evidence, asset);
     },
   });
-  if (result.inputs.length + result.fields.length + draft.gaps.length === 0)
-    addGap(draft, "unsupported", "Its query is of a form that is not known.", evidence, asset);
+  if (result.inputs.length + result.fields.length + account.gaps.length === 0)
+    addGap(account, "unsupported", "Its query is of a form that is not known.", evidence, asset);
   const [assetKind] = kindOfCard(card);
   const value = assetKind === "metric" ? result.fields.at(-1) : undefined;
   const groups = result.fields.slice(0, -1).flatMap(({ origins }) => origins);
   const frame = value ? decidedBy(withOnly(result, [{ ...value, name: "value" }]), groups, "group") : result;
   const owners = card.creator?.common_name ? [card.creator.common_name] : undefined;
   return addAsset(
-    draft,
+    account,
     { asset, assetKind, description: card.description, owners, url: evidence.url },
     frame,
     evidence,

@@ -3,7 +3,7 @@ import { isRecord, textOf } from "../../model/parsed.ts";
 import { itemsOf, recordOf } from "../../source-kit/formats/loose.ts";
 import {
   alsoReading,
-  copyOf,
+  copiedFrom,
   decidedBy,
   EMPTY,
   type Field,
@@ -72,13 +72,17 @@ function frameOfStage(stage: Stage, before: Frame, around: Surroundings): Frame 
     const foreign = known.get(options["source-field"]);
     const target = known.get(foreign?.target);
     if (foreign)
-      keys.push(...originsIn(source, foreign.column), ...(target ? [copyOf(target.asset, target.column)] : []));
+      keys.push(...originsIn(source, foreign.column), ...(target ? [copiedFrom(target.asset, target.column)] : []));
     if (!field && typeof id !== "string") around.lacks(`the field ${id}`);
-    if (field && foreign) return [copyOf(field.asset, field.column)];
+    if (field && foreign) return [copiedFrom(field.asset, field.column)];
     const [name, alias] = [field?.column ?? String(id), options["join-alias"]];
     const side = sides.get(alias);
     const found = originsIn(side ?? source, side || !alias ? name : `${alias}__${name}`);
-    return found.length > 0 || !field ? found : alias ? originsIn(source, name) : [copyOf(field.asset, field.column)];
+    return found.length > 0 || !field
+      ? found
+      : alias
+        ? originsIn(source, name)
+        : [copiedFrom(field.asset, field.column)];
   };
   const originsOf = (value: unknown, depth = 0): readonly Origin[] => {
     if (!Array.isArray(value) || depth > 100) return [];

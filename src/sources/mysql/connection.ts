@@ -5,11 +5,11 @@ import { serverAt } from "../../source-kit/names/databases.ts";
 import { tlsSettings } from "../../source-kit/servers/tls.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 import { type AddressOptions, addressOf } from "../../source-kit/warehouses/address.ts";
-import type { Warehouse } from "../../source-kit/warehouses/live.ts";
+import type { OpenWarehouse } from "../../source-kit/warehouses/live.ts";
 import { addMysqlRow } from "./log.ts";
 import { catalogViews, digestView } from "./views.ts";
 
-export async function openMysql(options: AddressOptions, context: ScanContext): Promise<Warehouse> {
+export async function openMysql(options: AddressOptions, context: ScanContext): Promise<OpenWarehouse> {
   const { createConnection } = (await import("mysql2")).default;
   const { tls, ...address } = addressOf(options, context, 3306);
   const { ca, cert, key, passphrase, rejectUnauthorized } = tlsSettings(tls ?? {}, context.directory);
@@ -36,7 +36,7 @@ export async function openMysql(options: AddressOptions, context: ScanContext): 
         .on("error", fail)
         .on("end", done);
     });
-  const each: Warehouse["each"] = (sql, onRow) => Promise.race([run(sql, onRow), lost]);
+  const each: OpenWarehouse["each"] = (sql, onRow) => Promise.race([run(sql, onRow), lost]);
   try {
     await each("set session transaction read only", () => undefined);
   } catch (error) {

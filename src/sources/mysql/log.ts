@@ -1,7 +1,7 @@
 import { eachLine } from "../../source-kit/formats/records.ts";
 import { type Row, textIn } from "../../source-kit/formats/rows.ts";
 import type { History } from "../../source-kit/warehouses/history.ts";
-import type { Origin, Platform } from "../../source-kit/warehouses/platform.ts";
+import type { Platform, RowLocation } from "../../source-kit/warehouses/platform.ts";
 import { fromDigest } from "./views.ts";
 
 const BANNER = /^.*, Version: .* started with:$|^Tcp port: \d+|^Time\s+Id\s+Command\s+Argument$/;
@@ -48,7 +48,7 @@ async function readLog(pieces: AsyncIterable<string>, onRow: (row: Row, line: nu
   close();
 }
 
-export function addMysqlRow(row: Row, history: History, origin: Origin): void {
+export function addMysqlRow(row: Row, history: History, origin: RowLocation): void {
   const digest = textIn(row, "digest_text");
   const user = textIn(row, "user", "user_host")?.split("[")[0];
   const text = textIn(row, "argument") ?? (digest && fromDigest(digest));

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { Draft } from "../../source-kit/catalogs/import.ts";
-import { type Api, label, settings } from "../../source-kit/servers/api.ts";
-import { type HttpClient, type HttpRequest, inParallel } from "../../source-kit/servers/http.ts";
+import { ImportedLineage } from "../../source-kit/catalogs/import.ts";
+import { anyRecord, label } from "../../source-kit/formats/loose.ts";
+import type { Api } from "../../source-kit/servers/api.ts";
+import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
+import { inParallel } from "../../source-kit/servers/in-parallel.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 import { importEntities } from "./lineage.ts";
 
@@ -15,7 +17,7 @@ const COLLECTIONS = Object.entries({
   dashboard: "dashboards",
   mlmodel: "mlmodels",
 });
-const pageShape = z.object({ data: z.array(settings), paging: z.object({ after: label }).optional() });
+const pageShape = z.object({ data: z.array(anyRecord), paging: z.object({ after: label }).optional() });
 
 export function openOpenMetadata(client: HttpClient, _options: unknown, context: ScanContext): Api {
   const base = client.url.endsWith("/api") ? "/v1" : "/api/v1";
@@ -37,20 +39,20 @@ export function openOpenMetadata(client: HttpClient, _options: unknown, context:
         );
         for await (const { data } of pages) entities.push(...data.map((entity) => ({ ...entity, entityType })));
       }
-      const draft = new Draft("OpenMetadata");
+      const imported = new ImportedLineage("OpenMetadata");
       const graphs = await inParallel(entities, async ({ entityType, id, fullyQualifiedName }) => {
         const path = `${base}/lineage/${entityType}/${encodeURIComponent(String(id))}`;
         return client
           .json({ path, query: { upstreamDepth: 1, downstreamDepth: 1 } }, z.unknown())
           .catch((error: unknown) => {
             context.signal.throwIfAborted();
-            draft.miss(`lineage of ${fullyQualifiedName}`, error);
+            imported.miss(`lineage of ${fullyQualifiedName}`, error);
             return [];
           });
       });
       const all = [entities, graphs];
-      importEntities(all, context)(all, draft);
-      yield* draft.findings(context.root);
+      importEntities(all, context)(all, imported);
+      yield* imported.findings(context.root);
     },
   };
 }

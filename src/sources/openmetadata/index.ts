@@ -1,6 +1,6 @@
 import { jsonFiles } from "../../source-kit/catalogs/files.ts";
 import { apiReader } from "../../source-kit/servers/api.ts";
-import { httpOptions } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { SourceFile, System } from "../../source-kit/source.ts";
 import { openOpenMetadata } from "./api.ts";
 import { importEntities } from "./lineage.ts";

@@ -3,11 +3,10 @@ import type { AssetKind, AssetName } from "../../model/assets.ts";
 import type { Column } from "../../model/columns.ts";
 import { ANY_DATABASE } from "../../model/namespaces.ts";
 import type { Importer } from "../../source-kit/catalogs/files.ts";
-import type { Draft } from "../../source-kit/catalogs/import.ts";
-import { assetOn, databaseCalled, platformOf, tableOn } from "../../source-kit/catalogs/names.ts";
-import { checked, maybeList } from "../../source-kit/formats/loose.ts";
+import type { ImportedLineage } from "../../source-kit/catalogs/import.ts";
+import { assetOn, databaseCalled, platformCalled, tableOn } from "../../source-kit/catalogs/names.ts";
+import { checked, label, maybeList, recordOf } from "../../source-kit/formats/loose.ts";
 import { type Row, textIn } from "../../source-kit/formats/rows.ts";
-import { label, settings } from "../../source-kit/servers/api.ts";
 import type { Settings } from "../../source-kit/source.ts";
 
 const reference = z.object({ type: z.string(), fullyQualifiedName: z.string() });
@@ -56,14 +55,14 @@ function partsOf(fullName: string): string[] {
 /** Entities, lineage graphs and edges, out of lists and pages. */
 function recordsIn(value: unknown): Row[] {
   if (Array.isArray(value)) return value.flatMap(recordsIn);
-  const record = settings.parse(value);
-  return Array.isArray(record.data) ? recordsIn(record.data) : [settings.parse(record.edge ?? record)];
+  const record = recordOf(value);
+  return Array.isArray(record.data) ? recordsIn(record.data) : [recordOf(record.edge ?? record)];
 }
 
 function typeOf(entity: Row): string {
   if (entity.dataModelType) return "dashboardDataModel";
   if (entity.chartType) return "chart";
-  return textIn(entity, "entityType") ?? SERVICES.get(textIn(settings.parse(entity.service), "type") ?? "") ?? "table";
+  return textIn(entity, "entityType") ?? SERVICES.get(textIn(recordOf(entity.service), "type") ?? "") ?? "table";
 }
 
 function columnsIn(value: unknown, parent = ""): Column[] {
@@ -81,7 +80,7 @@ function namer(records: readonly Row[], context: Settings): (named: z.output<typ
     const [name = "", system, path] = ["fullyQualifiedName", "serviceType", "fullPath"].map((key) =>
       textIn(record, key),
     );
-    if (system) platforms.set(partsOf(name)[0], platformOf(system));
+    if (system) platforms.set(partsOf(name)[0], platformCalled(system));
     if (path) paths.set(name, path);
   }
   return ({ type, fullyQualifiedName }) => {
@@ -104,53 +103,53 @@ export const importEntities: Importer = (all, context) => {
   const byId = new Map<unknown, unknown>();
   for (const record of records) {
     if (record.id) byId.set(record.id, { ...record, type: typeOf(record) });
-    for (const node of [record.entity, record.nodes].flat()) if (node) byId.set(settings.parse(node).id, node);
+    for (const node of [record.entity, record.nodes].flat()) if (node) byId.set(recordOf(node).id, node);
   }
   const resolve = (end: unknown): z.output<typeof reference> => {
-    const id = typeof end === "string" ? end : settings.parse(end).id;
+    const id = typeof end === "string" ? end : recordOf(end).id;
     const found = reference.safeParse(end).data ?? byId.get(id);
     if (!found) throw new Error(`the entity ${id} is not among those that were given.`);
     return checked(reference, found);
   };
 
-  function readEdge({ fromEntity, toEntity, lineageDetails }: Row, draft: Draft): void {
+  function readEdge({ fromEntity, toEntity, lineageDetails }: Row, imported: ImportedLineage): void {
     const [start, end] = [resolve(fromEntity), resolve(toEntity)];
     const [from, to] = [assetOf(start), assetOf(end)];
     const { pipeline, columnsLineage } = checked(detailsShape, lineageDetails ?? {});
-    const runner =
-      reference.safeParse(pipeline).data ?? reference.safeParse(byId.get(settings.parse(pipeline).id)).data;
+    const runner = reference.safeParse(pipeline).data ?? reference.safeParse(byId.get(recordOf(pipeline).id)).data;
     const via = runner ? assetOf(runner) : [from, to].find(({ job }) => job);
     const within = (column: string, { fullyQualifiedName }: typeof start): string =>
       partsOf(column).slice(partsOf(fullyQualifiedName).length).join(".") || column;
-    draft.link({ asset: from }, { asset: to }, { via });
+    imported.link({ asset: from }, { asset: to }, { via });
     for (const { fromColumns, toColumn, function: expression } of columnsLineage)
       for (const column of fromColumns)
-        draft.link(
+        imported.link(
           { asset: from, column: within(column, start) },
           { asset: to, column: toColumn && within(toColumn, end) },
           { via, expression },
         );
   }
 
-  function readEntity(record: Row, draft: Draft): void {
+  function readEntity(record: Row, imported: ImportedLineage): void {
     const { fullyQualifiedName, description, owners, owner, tags } = checked(entityShape, record);
     // Services, databases and schemas hold no data of their own.
     const type = typeOf(record);
     if (record.deleted === true || partsOf(fullyQualifiedName).length < (type === "table" ? 4 : 2)) return;
     const asset = assetOf({ type, fullyQualifiedName });
     const names = [...owners, owner].flatMap((one) => one?.name ?? []);
-    draft.describe(asset, { assetKind: KINDS.get(type), description, tags, owners: names });
-    draft.listColumns(asset, columnsIn(record.columns));
+    imported.describe(asset, { assetKind: KINDS.get(type), description, tags, owners: names });
+    imported.listColumns(asset, columnsIn(record.columns));
   }
 
-  return (document, draft) => {
+  return (document, imported) => {
     for (const record of recordsIn(document)) {
       const isGraph = record.entity !== undefined;
       const edges = isGraph ? recordsIn([record.upstreamEdges ?? [], record.downstreamEdges ?? []]) : [record];
-      if (isGraph || record.fromEntity) for (const edge of edges) draft.attempt("edge", () => readEdge(edge, draft));
+      if (isGraph || record.fromEntity)
+        for (const edge of edges) imported.attempt("edge", () => readEdge(edge, imported));
       else
-        draft.attempt(`entity ${textIn(record, "fullyQualifiedName") ?? "without a name"}`, () =>
-          readEntity(record, draft),
+        imported.attempt(`entity ${textIn(record, "fullyQualifiedName") ?? "without a name"}`, () =>
+          readEntity(record, imported),
         );
     }
   };

@@ -6,7 +6,7 @@ import { serverAt } from "../../source-kit/names/databases.ts";
 import { tlsSettings } from "../../source-kit/servers/tls.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 import { type AddressOptions, addressOf } from "../../source-kit/warehouses/address.ts";
-import type { Warehouse } from "../../source-kit/warehouses/live.ts";
+import type { OpenWarehouse } from "../../source-kit/warehouses/live.ts";
 
 /** Not allowed; no such table; an extension that is created and not loaded. */
 const REFUSALS: ReadonlySet<unknown> = new Set(["42501", "42P01", "55000"]);
@@ -16,7 +16,7 @@ export async function connectPostgres(
   dialect: "postgres" | "redshift",
   options: AddressOptions,
   context: ScanContext,
-): Promise<Omit<Warehouse, "catalog">> {
+): Promise<Omit<OpenWarehouse, "catalog">> {
   const { default: pg } = await import("pg");
   const { tls, ...address } = addressOf(options, context, factsOf(dialect).port ?? 5432);
   const ssl = tls && tlsSettings(tls, context.directory);

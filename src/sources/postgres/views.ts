@@ -2,7 +2,7 @@ import { type Row, textIn } from "../../source-kit/formats/rows.ts";
 import { serverAt } from "../../source-kit/names/databases.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 import type { AddressOptions } from "../../source-kit/warehouses/address.ts";
-import type { View, Warehouse } from "../../source-kit/warehouses/live.ts";
+import type { OpenWarehouse, View } from "../../source-kit/warehouses/live.ts";
 import { connectPostgres } from "./connection.ts";
 
 // pg_catalog shows every table to every role, where information_schema shows only those that it may read.
@@ -113,7 +113,7 @@ function statements(schema: string): View {
   };
 }
 
-export async function openPostgres(options: AddressOptions, context: ScanContext): Promise<Warehouse> {
+export async function openPostgres(options: AddressOptions, context: ScanContext): Promise<OpenWarehouse> {
   const connection = await connectPostgres("postgres", options, context);
   let schema = "public";
   // With an empty search path, the server writes each name in a definition in full.

@@ -6,7 +6,8 @@ import { causeOf, unreadable } from "../../source-kit/failure.ts";
 import { membersOf, stemOf } from "../../source-kit/files/archive.ts";
 import { parseJson } from "../../source-kit/formats/json.ts";
 import { checked, recordOf } from "../../source-kit/formats/loose.ts";
-import { accountOf, addGap, type Draft, distinctNames, newDraft } from "../../source-kit/frames/account.ts";
+import { addGap, closeAccount, type OpenAccount, openAccount } from "../../source-kit/frames/account.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
 import { connectionKeys } from "../../source-kit/names/warehouse.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { filtersOf, type Layout, layoutOf, measuresOf, type Page, visualOf } from "./layout.ts";
@@ -28,7 +29,7 @@ async function jsonOf(file: SourceFile): Promise<unknown> {
 /** What can be read of each file. One that cannot is a gap, and costs no other. */
 async function readEach<T>(
   files: readonly SourceFile[],
-  draft: Draft,
+  account: OpenAccount,
   read: (file: SourceFile) => Promise<T>,
 ): Promise<T[]> {
   const results: T[] = [];
@@ -36,7 +37,7 @@ async function readEach<T>(
     try {
       results.push(await read(file));
     } catch (error) {
-      addGap(draft, "read", `Cannot be read: ${causeOf(error)}.`, { file: file.path });
+      addGap(account, "read", `Cannot be read: ${causeOf(error)}.`, { file: file.path });
     }
   }
   return results;
@@ -61,24 +62,24 @@ function titleOf(home: string): string {
   return /\.(?:SemanticModel|Dataset|Report|bim|pbi[tx])$/i.test(home) ? stemOf(home) : posix.basename(home);
 }
 
-async function readModel(files: readonly SourceFile[], draft: Draft): Promise<Model> {
+async function readModel(files: readonly SourceFile[], account: OpenAccount): Promise<Model> {
   const tmdl = files.filter(({ extension }) => extension === "tmdl");
   const [first] = files;
   if (tmdl.length === 0 && first) return checked(modelShape, recordOf(await jsonOf(first)).model);
   const wanted = tmdl.filter(({ place }) => !/\/cultures\/[^/]+$/.test(place));
-  const nodes = await readEach(wanted, draft, async (file) => parseTmdl(await file.text(), file.path));
+  const nodes = await readEach(wanted, account, async (file) => parseTmdl(await file.text(), file.path));
   return checked(modelShape, modelOfTmdl(nodes.flat()));
 }
 
-async function readLayout(files: readonly SourceFile[], draft: Draft): Promise<Layout> {
+async function readLayout(files: readonly SourceFile[], account: OpenAccount): Promise<Layout> {
   const named = (name: string, among = files): SourceFile[] => among.filter(({ place }) => place.endsWith(`/${name}`));
   const older = files.find(({ place }) => !place.includes("/definition/") || place.endsWith("/Report/Layout"));
   if (older) return layoutOf(await jsonOf(older), older.path);
   const pages: Page[] = [];
   for (const [id, own] of groupBy(files, ({ place }) => /\/definition\/pages\/([^/]+)/.exec(place)?.[1])) {
     if (id === undefined) continue;
-    const [page] = await readEach(named("page.json", own), draft, jsonOf);
-    const visuals = await readEach(named("visual.json", own), draft, async (file) =>
+    const [page] = await readEach(named("page.json", own), account, jsonOf);
+    const visuals = await readEach(named("visual.json", own), account, async (file) =>
       visualOf(await jsonOf(file), file.path),
     );
     pages.push({
@@ -88,11 +89,11 @@ async function readLayout(files: readonly SourceFile[], draft: Draft): Promise<L
       file: own[0]?.path ?? "",
     });
   }
-  const [report] = await readEach(named("report.json"), draft, jsonOf);
+  const [report] = await readEach(named("report.json"), account, jsonOf);
   return {
     pages,
     filters: filtersOf(report),
-    measures: measuresOf(await readEach(named("reportExtensions.json"), draft, jsonOf)),
+    measures: measuresOf(await readEach(named("reportExtensions.json"), account, jsonOf)),
   };
 }
 
@@ -119,37 +120,37 @@ export async function* readPowerBiFiles(given: readonly SourceFile[], context: S
   async function* each(
     kind: string,
     all: readonly SourceFile[],
-    add: (draft: Draft, own: SourceFile[], name: string, home: string, first: SourceFile) => Promise<void>,
+    add: (account: OpenAccount, own: SourceFile[], name: string, home: string, first: SourceFile) => Promise<void>,
   ): AsyncIterable<Finding> {
     const homes = groupBy(all, homeOf);
     const titles = distinctNames([...homes.keys()], titleOf, (home) => posix.relative(context.root, home));
     for (const [home, own] of homes) {
-      const [place, draft, [first]] = [isUnder(home, context.root) ? home : context.root, newDraft(), own];
+      const [place, account, [first]] = [isUnder(home, context.root) ? home : context.root, openAccount(), own];
       if (!first) continue;
       try {
-        await add(draft, own, titles.get(home) ?? home, home, first);
-        yield accountOf(draft, `${kind}:${place}`, place);
+        await add(account, own, titles.get(home) ?? home, home, first);
+        yield closeAccount(account, `${kind}:${place}`, place);
       } catch (error) {
         yield unreadable({ path: first.path, place }, error);
       }
     }
   }
   const models = new Map<string, Names>();
-  yield* each("model", files.filter(isModel), async (draft, own, name, home, first) => {
-    const model = await readModel(own, draft);
+  yield* each("model", files.filter(isModel), async (account, own, name, home, first) => {
+    const model = await readModel(own, account);
     const names = namesOf(model, name);
-    addModel(draft, model, names, first.path, context);
+    addModel(account, model, names, first.path, context);
     models.set(home, names).set(name, names);
   });
   const reports = files.filter((file) => !isModel(file));
-  yield* each("report", reports, async (draft, own, name, home, first) => {
+  yield* each("report", reports, async (account, own, name, home, first) => {
     const modelHome = await modelHomeOf(home, first);
     const known = models.get(modelHome) ?? models.get(titleOf(modelHome));
     const names = known ?? namesOf(modelShape.parse({}), titleOf(modelHome));
-    addReport(draft, {
+    addReport(account, {
       name,
       file: first.path,
-      layout: await readLayout(own, draft),
+      layout: await readLayout(own, account),
       names,
       hasModel: known !== undefined,
     });

@@ -1,6 +1,6 @@
 import { EMPTY } from "../../source-kit/frames/frame.ts";
 import { type Connection, connectionOfKeys, fileNamed } from "../../source-kit/names/warehouse.ts";
-import { type Host, optionIn, type Server, table, textIn, UNKNOWN, type Value } from "./m-values.ts";
+import { asText, type Host, optionIn, type Server, table, UNKNOWN, type Value } from "./m-values.ts";
 
 const DATABASE = /^(\w+)\.(?:Databases?|Catalogs)$/;
 const PLACE = /^(?:File|Folder|Web|SharePoint|AzureStorage|GoogleSheets|Hdfs)\.\w+$|^OData\.Feed$/;
@@ -10,7 +10,7 @@ const FORMAT =
 const WITHOUT_DATABASE = /^(?:Snowflake|Databricks\w*|Oracle|Teradata)$/;
 
 function queried(connection: Connection, sql: Value | undefined, host: Host): Value {
-  const text = textIn(sql);
+  const text = asText(sql);
   if (text === undefined) host.gap("dynamic-sql", "Its SQL is put together at run time.");
   return table(text === undefined ? EMPTY : host.query(text, connection));
 }
@@ -22,21 +22,21 @@ export function connect(name: string, args: readonly Value[], host: Host): Value
   if (name === "Value.NativeQuery")
     return first?.kind === "server" ? queried(first.connection, second, host) : undefined;
   if (/^(?:Odbc|OleDb|AdoDotNet)\.(?:DataSource|Query)$/.test(name)) {
-    const connection = connectionOfKeys(textIn(first) ?? "");
+    const connection = connectionOfKeys(asText(first) ?? "");
     return name.endsWith("Query") ? queried(connection, second, host) : { kind: "server", connection };
   }
   if (PLACE.test(name)) {
-    const location = [textIn(first)?.replace(/\/$/, ""), optionIn(second, "RelativePath")?.replace(/^\//, "")]
+    const location = [asText(first)?.replace(/\/$/, ""), optionIn(second, "RelativePath")?.replace(/^\//, "")]
       .filter(Boolean)
       .join("/");
-    if (textIn(first) === undefined) host.gap("dynamic-sql", `The address that ${name} reads is computed at run time.`);
-    return textIn(first) === undefined ? UNKNOWN : { kind: "file", asset: fileNamed(location) };
+    if (asText(first) === undefined) host.gap("dynamic-sql", `The address that ${name} reads is computed at run time.`);
+    return asText(first) === undefined ? UNKNOWN : { kind: "file", asset: fileNamed(location) };
   }
   const [, product] = DATABASE.exec(name) ?? [];
   if (!product || product === "AnalysisServices") return undefined;
   const options = args.find(({ kind }) => kind === "record");
-  const database = WITHOUT_DATABASE.test(product) ? optionIn(options, "Catalog") : textIn(second);
-  const connection = { product: product === "Sql" ? "mssql" : product, host: textIn(first), database };
+  const database = WITHOUT_DATABASE.test(product) ? optionIn(options, "Catalog") : asText(second);
+  const connection = { product: product === "Sql" ? "mssql" : product, host: asText(first), database };
   const sql = options?.kind === "record" ? options.field("Query") : undefined;
   return sql ? queried(connection, sql, host) : { kind: "server", connection };
 }

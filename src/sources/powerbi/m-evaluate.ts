@@ -1,9 +1,9 @@
-import { once } from "../../source-kit/frames/account.ts";
 import { EMPTY, type Frame, obscured, originsIn, stacked } from "../../source-kit/frames/frame.ts";
+import { once } from "../../source-kit/once.ts";
 import { connect, entryOf, navigate } from "./m-connectors.ts";
 import type { Bindings, Expression } from "./m-syntax.ts";
 import { applyStep } from "./m-tables.ts";
-import { asTable, computed, type Host, itemsIn, table, textIn, UNKNOWN, type Value } from "./m-values.ts";
+import { asTable, asText, computed, type Host, itemsIn, table, UNKNOWN, type Value } from "./m-values.ts";
 
 export type Scope = (name: string) => Value | undefined;
 
@@ -25,8 +25,8 @@ function callLibrary(name: string, args: readonly Value[], host: Host): Value {
     return {
       kind: "text",
       text: itemsIn(first)
-        .map(textIn)
-        .join(textIn(rest[0]) ?? ""),
+        .map(asText)
+        .join(asText(rest[0]) ?? ""),
     };
   const next = from && name.startsWith("Table.") ? applyStep(name.slice("Table.".length), from, rest, host) : undefined;
   if (next) return next;

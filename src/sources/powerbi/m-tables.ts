@@ -14,7 +14,7 @@ import {
   withOnly,
   without,
 } from "../../source-kit/frames/frame.ts";
-import { asTable, computed, type Host, itemsIn, namesIn, type Table, table, textIn, type Value } from "./m-values.ts";
+import { asTable, asText, computed, type Host, itemsIn, namesIn, type Table, table, type Value } from "./m-values.ts";
 
 /** Gives undefined where its arguments are computed. */
 type Step = (from: Table, args: readonly (Value | undefined)[], host: Host) => Frame | Table | undefined;
@@ -67,12 +67,12 @@ function joinedOn(
 }
 
 const nestedJoin: Step = ({ frame, nested }, args, host) => {
-  const [sides, name] = [joinedOn(frame, args, host), textIn(args[3])];
+  const [sides, name] = [joinedOn(frame, args, host), asText(args[3])];
   return sides && name ? table(sides[0], new Map([...(nested ?? []), [name, sides[1]]])) : undefined;
 };
 
 const expand: Step = ({ frame, nested }, [column, inner, outer]) => {
-  const [name, from] = [textIn(column), namesIn(inner)];
+  const [name, from] = [asText(column), namesIn(inner)];
   if (!name || !from) return undefined;
   const side = nested?.get(name);
   const fields = from.map((one, position) => ({
@@ -84,7 +84,7 @@ const expand: Step = ({ frame, nested }, [column, inner, outer]) => {
 
 function deciding(how: How): Step {
   return ({ frame }, [columns]) => {
-    const names = itemsIn(columns).flatMap((item) => textIn(itemsIn(item)[0]) ?? []);
+    const names = itemsIn(columns).flatMap((item) => asText(itemsIn(item)[0]) ?? []);
     return decidedBy(frame, originsOfAll(frame, names, how), how);
   };
 }
@@ -107,7 +107,7 @@ const STEPS: Readonly<Record<string, Step>> = {
   ExpandTableColumn: expand,
   ExpandRecordColumn: expand,
   RenameColumns({ frame, nested }, [list]) {
-    const pairs = entriesIn(list).map(([from, to]) => [textIn(from) ?? "", textIn(to) ?? ""] as const);
+    const pairs = entriesIn(list).map(([from, to]) => [asText(from) ?? "", asText(to) ?? ""] as const);
     const moved = [...(nested ?? [])].map(([name, side]) => [new Map(pairs).get(name) ?? name, side] as const);
     return pairs.flat().includes("") ? undefined : table(renamed(frame, pairs), new Map(moved));
   },
@@ -116,12 +116,12 @@ const STEPS: Readonly<Record<string, Step>> = {
     return decidedBy(alsoReading(frame, [read]), origins, "filter");
   },
   AddColumn({ frame }, [name, work], host) {
-    const [field, read] = fieldBy(textIn(name) ?? "", work, frame, "transformation", host);
+    const [field, read] = fieldBy(asText(name) ?? "", work, frame, "transformation", host);
     return field.name ? withFields(alsoReading(frame, [read]), [field]) : undefined;
   },
   AddIndexColumn: ({ frame }, [name]) => derived(frame, [], namesIn(name)),
   DuplicateColumn({ frame }, [from, to]) {
-    const [column, name] = [textIn(from), textIn(to)];
+    const [column, name] = [asText(from), asText(to)];
     return column && name ? withFields(frame, [{ name, origins: originsIn(frame, column) }]) : undefined;
   },
   TransformColumns: ({ frame }, [list]) =>
@@ -138,7 +138,7 @@ const STEPS: Readonly<Record<string, Step>> = {
   Unpivot: ({ frame }, [from, key, value]) =>
     derived(derived(frame, [], namesIn(key)) ?? frame, namesIn(from), namesIn(value)),
   UnpivotOtherColumns({ frame }, [list, key, value]) {
-    const [kept, attribute, name] = [namesIn(list), textIn(key), textIn(value)];
+    const [kept, attribute, name] = [namesIn(list), asText(key), asText(value)];
     if (!kept || !attribute || !name) return undefined;
     const others = without(frame, kept);
     if (others.rest.length > 0) return undefined;
@@ -155,7 +155,7 @@ const STEPS: Readonly<Record<string, Step>> = {
   Group({ frame }, [list, aggregates], host) {
     const keys = namesIn(list);
     if (!keys) return undefined;
-    const entries = entriesIn(aggregates).map(([name, work]) => ({ name: textIn(name) ?? "", work }));
+    const entries = entriesIn(aggregates).map(([name, work]) => ({ name: asText(name) ?? "", work }));
     const fields = entries.map(({ name, work }) => fieldBy(name, work, frame, "aggregation", host)[0]);
     const grouped = decidedBy(
       withOnly(frame, [...selected(frame, keys).fields, ...fields]),

@@ -43,12 +43,12 @@ export function table(frame: Frame, nested?: Table["nested"]): Table {
   return { kind: "table", frame, nested };
 }
 
-export function textIn(value: Value | undefined): string | undefined {
+export function asText(value: Value | undefined): string | undefined {
   return value?.kind === "text" ? value.text : undefined;
 }
 
 export function optionIn(value: Value | undefined, name: string): string | undefined {
-  return value?.kind === "record" ? textIn(value.field(name)) : undefined;
+  return value?.kind === "record" ? asText(value.field(name)) : undefined;
 }
 
 /** Many functions take one item in the place of a list. */
@@ -58,7 +58,7 @@ export function itemsIn(value: Value | undefined): readonly Value[] {
 
 /** Undefined where any of the names is computed. */
 export function namesIn(value: Value | undefined): string[] | undefined {
-  const names = itemsIn(value).map(textIn);
+  const names = itemsIn(value).map(asText);
   return names.every((name) => name !== undefined) ? names : undefined;
 }
 

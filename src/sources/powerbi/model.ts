@@ -1,6 +1,6 @@
 import type { Evidence } from "../../model/claims.ts";
 import { sameColumn } from "../../model/column-paths.ts";
-import { addAsset, addGap, type Draft, once } from "../../source-kit/frames/account.ts";
+import { addAsset, addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import {
   alsoReading,
   decidedBy,
@@ -12,6 +12,7 @@ import {
   through,
   withOnly,
 } from "../../source-kit/frames/frame.ts";
+import { once } from "../../source-kit/once.ts";
 import type { Settings } from "../../source-kit/source.ts";
 import { aggregates, definitionIn } from "./dax.ts";
 import { isAutomaticCalendar, type Names, VALUE } from "./names.ts";
@@ -45,10 +46,17 @@ function originsInCalculated(dax: string, { name, sourceColumn = name }: Column,
   return copies.length > 0 ? copies.slice(0, reference?.table ? 1 : undefined) : originsOfDax(dax, names);
 }
 
-function addTable(draft: Draft, model: Model, table: ModelTable, names: Names, file: string, settings: Settings): void {
+function addTable(
+  account: OpenAccount,
+  model: Model,
+  table: ModelTable,
+  names: Names,
+  file: string,
+  settings: Settings,
+): void {
   const asset = names.tableAsset(table.name);
   const evidence: Evidence = { record: `Power BI table "${table.name}"`, file: table.file ?? file, line: table.line };
-  const loaded = frameOfPartitions(draft, model, table, { asset, evidence, settings });
+  const loaded = frameOfPartitions(account, model, table, { asset, evidence, settings });
   const formula = table.partitions.find(({ source }) => source.type === "calculated")?.source.expression;
   const items = table.calculationGroup?.calculationItems.map(({ expression }) => expression).join("\n");
   const flattened = (origins: readonly Origin[]): Origin[] =>
@@ -75,27 +83,27 @@ function addTable(draft: Draft, model: Model, table: ModelTable, names: Names, f
   const frame = decidedBy(alsoReading(withOnly(loaded, fields), readsOfDax(formula ?? "", names)), deciding, "filter");
   // A table that only holds measures has no data of its own.
   if (columns.length > 0 || frame.inputs.length > 0)
-    addAsset(draft, { asset, assetKind: "semantic-model", description: table.description }, frame, evidence);
+    addAsset(account, { asset, assetKind: "semantic-model", description: table.description }, frame, evidence);
 
   for (const { name, expression = "", description, ...where } of table.measures) {
     const metric = names.measureAsset(name);
     const at = { record: `DAX measure "${name}"`, file: where.file ?? file, line: where.line };
     const value = frameOfFields([{ name: VALUE, origins: originsOfDax(expression, names, table.name) }]);
     addAsset(
-      draft,
+      account,
       { asset: metric, assetKind: "metric", description },
       alsoReading(value, readsOfDax(expression, names)),
       at,
     );
     for (const one of names.referencesIn(expression)) {
       if (!one.field || !names.table(one.table) || names.originOf(one)) continue;
-      addGap(draft, "unknown-column", `It names ${one.table}[${one.field}], which the model lacks.`, at, metric);
+      addGap(account, "unknown-column", `It names ${one.table}[${one.field}], which the model lacks.`, at, metric);
     }
   }
 }
 
 /** States each table as a semantic model, and each measure as a metric. */
-export function addModel(draft: Draft, model: Model, names: Names, file: string, settings: Settings): void {
+export function addModel(account: OpenAccount, model: Model, names: Names, file: string, settings: Settings): void {
   for (const table of model.tables)
-    if (!isAutomaticCalendar(table.name)) addTable(draft, model, table, names, file, settings);
+    if (!isAutomaticCalendar(table.name)) addTable(account, model, table, names, file, settings);
 }

@@ -1,7 +1,7 @@
 import type { AssetName } from "../../model/assets.ts";
 import { sameColumn } from "../../model/column-paths.ts";
-import { once } from "../../source-kit/frames/account.ts";
-import { copyOf, type Origin } from "../../source-kit/frames/frame.ts";
+import { copiedFrom, type Origin } from "../../source-kit/frames/frame.ts";
+import { once } from "../../source-kit/once.ts";
 import { type Reference, referencesIn } from "./dax.ts";
 import type { Model, ModelTable } from "./tabular.ts";
 
@@ -62,8 +62,8 @@ export function namesOf(model: Model, name: string): Names {
     originOf({ table: owner, field = "" }, home) {
       const [holder, measure] = [table(owner ?? home), measures.get(field.toLowerCase())];
       const column = holder?.columns.find((one) => sameColumn(one.name, field));
-      if (holder && column && (owner || !measure)) return copyOf(tableAsset(holder.name), column.name);
-      return measure && copyOf(measureAsset(measure.name), VALUE);
+      if (holder && column && (owner || !measure)) return copiedFrom(tableAsset(holder.name), column.name);
+      return measure && copiedFrom(measureAsset(measure.name), VALUE);
     },
     keysBetween(used) {
       const [first, ...others] = new Set(used.flatMap(tablesBehind));
@@ -77,8 +77,8 @@ export function namesOf(model: Model, name: string): Names {
       return others
         .flatMap((other) => ways.get(other) ?? [])
         .flatMap((link) => [
-          copyOf(tableAsset(link.fromTable), link.fromColumn),
-          copyOf(tableAsset(link.toTable), link.toColumn),
+          copiedFrom(tableAsset(link.fromTable), link.fromColumn),
+          copiedFrom(tableAsset(link.toTable), link.toColumn),
         ]);
     },
   };

@@ -1,10 +1,11 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { messageOf } from "../../model/failure.ts";
-import { addGap, type Draft, once } from "../../source-kit/frames/account.ts";
+import { addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import { EMPTY, type Frame, frameOf, stacked } from "../../source-kit/frames/frame.ts";
 import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
 import { connectionOfKeys, fileNamed, tableIn, warehouseOf } from "../../source-kit/names/warehouse.ts";
+import { once } from "../../source-kit/once.ts";
 import type { Settings } from "../../source-kit/source.ts";
 import { evaluate, loaded, type Scope } from "./m-evaluate.ts";
 import { parseM } from "./m-syntax.ts";
@@ -27,7 +28,7 @@ function valueOfDataSource({
 
 /** The rows that a table's partitions load. Queries that it builds on are followed afresh, so its gaps are its own. */
 export function frameOfPartitions(
-  draft: Draft,
+  account: OpenAccount,
   model: Model,
   table: ModelTable,
   where: { readonly asset: AssetName; readonly evidence: Evidence; readonly settings: Settings },
@@ -37,12 +38,12 @@ export function frameOfPartitions(
   const queries = new Map<string, Frame>();
   const host: Host = {
     settings,
-    gap: (kind, message) => addGap(draft, kind, message, evidence, asset),
+    gap: (kind, message) => addGap(account, kind, message, evidence, asset),
     query(sql, connection) {
       const own = { ...asset, name: `${asset.name}/query ${queries.size + 1}` };
       const key = JSON.stringify([sql, connection]);
       const frame =
-        queries.get(key) ?? addQuery(draft, sqlLogic(sql, warehouseOf(connection, settings), evidence), own);
+        queries.get(key) ?? addQuery(account, sqlLogic(sql, warehouseOf(connection, settings), evidence), own);
       queries.set(key, frame);
       return frame;
     },

@@ -1,15 +1,9 @@
 import type { AssetName } from "../../model/assets.ts";
 import { kindOf } from "../../model/columns.ts";
 import { groupBy } from "../../model/grouping.ts";
-import {
-  addAsset,
-  addGap,
-  type Draft,
-  distinctNames,
-  frameOfCharts,
-  type Shown,
-} from "../../source-kit/frames/account.ts";
-import { copyOf, decidedBy, frameOfFields, type Origin, through } from "../../source-kit/frames/frame.ts";
+import { addAsset, addGap, frameOfCharts, type OpenAccount, type Shown } from "../../source-kit/frames/account.ts";
+import { copiedFrom, decidedBy, frameOfFields, type Origin, through } from "../../source-kit/frames/frame.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
 import type { Layout, Use, Visual } from "./layout.ts";
 import { originsOfDax } from "./model.ts";
 import { isAutomaticCalendar, type Names, POWER_BI, VALUE } from "./names.ts";
@@ -29,7 +23,7 @@ function titleOf({ title, type = "visual", uses }: Visual): string {
 }
 
 /** States each visual with data as a chart, and each page and the whole report as a dashboard. */
-export function addReport(draft: Draft, { name, file, layout, names, hasModel }: Report): void {
+export function addReport(account: OpenAccount, { name, file, layout, names, hasModel }: Report): void {
   const assetAt = (...path: string[]): AssetName => ({
     namespace: POWER_BI,
     name: ["reports", name, ...path].join("/"),
@@ -42,11 +36,11 @@ export function addReport(draft: Draft, { name, file, layout, names, hasModel }:
     if (own) return through(originsOfDax(own, names, use.table), use.how);
     if (isAutomaticCalendar(use.table)) return [];
     if (hasModel)
-      addGap(draft, "unknown-column", `It names ${use.table}[${field}], which the model lacks.`, { file: at }, about);
+      addGap(account, "unknown-column", `It names ${use.table}[${field}], which the model lacks.`, { file: at }, about);
     if (hasModel && (use.isMeasure || !names.table(use.table))) return [];
     const asset = use.isMeasure ? names.measureAsset(field) : names.tableAsset(use.table);
-    draft.claims.push({ kind: "asset", asset, assetKind: use.isMeasure ? "metric" : "semantic-model" });
-    return through([copyOf(asset, use.isMeasure ? VALUE : field)], use.how);
+    account.claims.push({ kind: "asset", asset, assetKind: use.isMeasure ? "metric" : "semantic-model" });
+    return through([copiedFrom(asset, use.isMeasure ? VALUE : field)], use.how);
   };
   const addVisual = (visual: Visual, asset: AssetName, filters: readonly Use[]): Shown => {
     const all = (uses: readonly Use[]): Origin[] => uses.flatMap((use) => originsOf(use, asset, visual.file));
@@ -64,7 +58,7 @@ export function addReport(draft: Draft, { name, file, layout, names, hasModel }:
     );
     const evidence = { record: `Power BI visual ${visual.id}`, file: visual.file };
     const keys = names.keysBetween([...visual.uses, ...filters]);
-    return addAsset(draft, { asset, assetKind: "chart" }, decidedBy(frame, keys, "join"), evidence);
+    return addAsset(account, { asset, assetKind: "chart" }, decidedBy(frame, keys, "join"), evidence);
   };
   const numbered = (_: unknown, position: number): number => position + 1;
   const pages = [...distinctNames(layout.pages, ({ title }) => title, numbered)].map(([page, title]) => {
@@ -76,11 +70,11 @@ export function addReport(draft: Draft, { name, file, layout, names, hasModel }:
     const filters = [...layout.filters, ...page.filters];
     const charts = [...visuals].map(([visual, own]) => addVisual(visual, assetAt(title, own), filters));
     const evidence = { record: `Power BI page "${title}"`, file: page.file };
-    return addAsset(draft, { asset: assetAt(title), assetKind: "dashboard" }, frameOfCharts(charts), evidence);
+    return addAsset(account, { asset: assetAt(title), assetKind: "dashboard" }, frameOfCharts(charts), evidence);
   });
   const evidence = { record: `Power BI report "${name}"`, file };
-  addAsset(draft, { asset: assetAt(), assetKind: "dashboard" }, frameOfCharts(pages), evidence);
+  addAsset(account, { asset: assetAt(), assetKind: "dashboard" }, frameOfCharts(pages), evidence);
   if (hasModel) return;
   const message = `Its model was not read, so the tables behind it are not known. Scan the model's project or .pbit template with it.`;
-  addGap(draft, "dynamic-sql", message, evidence, assetAt());
+  addGap(account, "dynamic-sql", message, evidence, assetAt());
 }

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { messageOf } from "../../model/failure.ts";
 import { unreadable } from "../../source-kit/failure.ts";
-import { accountOf, addGap, newDraft, once } from "../../source-kit/frames/account.ts";
+import { addGap, closeAccount, openAccount } from "../../source-kit/frames/account.ts";
 import { platformOf, warehouseOf } from "../../source-kit/names/warehouse.ts";
+import { once } from "../../source-kit/once.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { isSqlFile } from "../sql/recognise.ts";
 import { interpret, type Session } from "./interpreter.ts";
@@ -38,7 +39,7 @@ function jobOf(file: SourceFile, { code }: Program, context: ScanContext, ran: S
   const asset = { namespace: "python", name: file.path, job: true } as const;
   return {
     asset,
-    draft: newDraft(),
+    account: openAccount(),
     settings: context,
     warehouse,
     views: Object.create(null),
@@ -79,7 +80,7 @@ function follow(
     try {
       work();
     } catch (error) {
-      addGap(module.job.draft, "limit", `It was not followed to its end: ${messageOf(error)}.`, {
+      addGap(module.job.account, "limit", `It was not followed to its end: ${messageOf(error)}.`, {
         file: module.file.path,
       });
     }
@@ -131,7 +132,7 @@ function follow(
             .join("\n"),
         )
       )
-        addGap(module.job.draft, "parse", "It is not valid Python 3 here, so something may have been missed.", {
+        addGap(module.job.account, "parse", "It is not valid Python 3 here, so something may have been missed.", {
           file: file.path,
           line,
         });
@@ -170,17 +171,17 @@ export async function* readPythonFiles(files: readonly SourceFile[], context: Sc
   const modules = follow(programs, entries, sqlFiles, context);
   for (const [file, { isNotebook, unread }] of programs) {
     const module = modules.get(file);
-    const draft = module?.job.draft ?? newDraft();
+    const account = module?.job.account ?? openAccount();
     if (module) {
       const { asset } = module.job;
       runLeftOver(module);
       finish(module.job);
       for (const language of unread)
-        addGap(draft, "dynamic-sql", `Its cells in ${language} are not read.`, { file: file.path }, asset);
-      if (draft.claims.length + draft.logic.length > 0)
-        draft.claims.push({ kind: "asset", asset, assetKind: isNotebook ? "notebook" : "job" });
+        addGap(account, "dynamic-sql", `Its cells in ${language} are not read.`, { file: file.path }, asset);
+      if (account.claims.length + account.logic.length > 0)
+        account.claims.push({ kind: "asset", asset, assetKind: isNotebook ? "notebook" : "job" });
     }
-    if (draft.claims.length + draft.gaps.length > 0 || file.place === context.root)
-      yield accountOf(draft, `file:${file.place}`, file.place);
+    if (account.claims.length + account.gaps.length > 0 || file.place === context.root)
+      yield closeAccount(account, `file:${file.place}`, file.place);
   }
 }

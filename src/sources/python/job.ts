@@ -1,7 +1,7 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Basis, Evidence } from "../../model/claims.ts";
 import { ANY_DATABASE, factsOf } from "../../model/namespaces.ts";
-import { addAsset, addFlow, addGap, type Draft } from "../../source-kit/frames/account.ts";
+import { addAsset, addFlow, addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import { assetKey, EMPTY, type Frame, frameOf, obscured, stacked } from "../../source-kit/frames/frame.ts";
 import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
 import { fileNamed, nameParts, tableIn, type Warehouse } from "../../source-kit/names/warehouse.ts";
@@ -14,7 +14,7 @@ type Place = Pick<Evidence, "file" | "line">;
 /** What one file does when it is run. */
 export interface Job {
   readonly asset: AssetName;
-  readonly draft: Draft;
+  readonly account: OpenAccount;
   readonly settings: Settings;
   /** Where tables are when no connection tells. */
   readonly warehouse: Warehouse;
@@ -33,13 +33,13 @@ function evidenceAt(what: string, at: Place): Evidence {
   return { record: `${what} in Python code`, ...at };
 }
 
-function innerAsset({ asset, draft }: Job, name: string): AssetName {
-  return { namespace: asset.namespace, name: `${asset.name}/${name} ${draft.claims.length + 1}` };
+function innerAsset({ asset, account }: Job, name: string): AssetName {
+  return { namespace: asset.namespace, name: `${asset.name}/${name} ${account.claims.length + 1}` };
 }
 
 function runTime(job: Job, what: string, at: Place): void {
   addGap(
-    job.draft,
+    job.account,
     "dynamic-sql",
     `${what} is computed at run time. A "lineage:" comment can state it.`,
     at,
@@ -66,7 +66,7 @@ export function filesNamed(job: Job, path: Value | undefined, at: Place): AssetN
     if (one.includes(HOLE)) runTime(job, `The path ${shown}`, at);
     if (one.includes(HOLE) && !/\p{L}/u.test(shown.replace(/^\w+:|\.\w+$/g, ""))) return [];
     const asset = fileNamed(shown);
-    job.draft.claims.push({ kind: "asset", asset, assetKind: "file" });
+    job.account.claims.push({ kind: "asset", asset, assetKind: "file" });
     return asset;
   });
 }
@@ -79,21 +79,21 @@ export function read(job: Job, assets: readonly AssetName[], at: Place): Frame {
 
 /** A frame of unknown origin makes the job the edge's start, and a target of unknown name makes it the end. */
 export function write(job: Job, frame: Frame, targets: readonly AssetName[], at: Place): void {
-  const { draft, asset: via } = job;
+  const { account, asset: via } = job;
   const evidence = evidenceAt("write", at);
   for (const to of targets) {
     for (const input of frame.inputs) job.landed.add(assetKey(input));
-    addFlow(draft, frame, { to, via, evidence });
-    if (frame.inputs.length === 0) draft.claims.push({ kind: "edge", from: via, to, basis: "declared", evidence });
+    addFlow(account, frame, { to, via, evidence });
+    if (frame.inputs.length === 0) account.claims.push({ kind: "edge", from: via, to, basis: "declared", evidence });
     if (frame.blind.length > 0)
-      addGap(draft, "no-column-lineage", "Its columns pass through code that is not followed.", at, to);
+      addGap(account, "no-column-lineage", "Its columns pass through code that is not followed.", at, to);
   }
 }
 
 export function defineView(job: Job, name: string, frame: Frame, at: Place): void {
   const asset = innerAsset(job, name);
   const known = frame.inputs.length > 0 ? frame : obscured(frameOf(job.asset));
-  addAsset(job.draft, { asset, assetKind: "view", temporary: true }, known, evidenceAt("temporary view", at));
+  addAsset(job.account, { asset, assetKind: "view", temporary: true }, known, evidenceAt("temporary view", at));
   job.views[name.toLowerCase()] = asset;
   job.feeds.set(assetKey(asset), frame.inputs);
 }
@@ -165,12 +165,12 @@ function runText(job: Job, sql: string, given: Warehouse, at: Place, basis: Basi
   const evidence = evidenceAt("SQL", at);
   const logic = { ...sqlLogic(text, warehouse, evidence, Object.fromEntries(local)), basis, via: job.asset };
   if (!view && !QUERY.test(text)) {
-    job.draft.logic.push(logic);
+    job.account.logic.push(logic);
     for (const [, asset] of local) job.landed.add(assetKey(asset));
     return EMPTY;
   }
   const result = innerAsset(job, "query");
-  const frame = addQuery(job.draft, logic, result);
+  const frame = addQuery(job.account, logic, result);
   job.feeds.set(
     assetKey(result),
     local.map(([, asset]) => asset),
@@ -205,10 +205,10 @@ export function isDatabase(platform: string): boolean {
 }
 
 /** Rows that were read and went nowhere known end at the job. */
-export function finish({ draft, asset, reads, landed, feeds }: Job): void {
+export function finish({ account, asset, reads, landed, feeds }: Job): void {
   for (const key of landed) for (const input of feeds.get(key) ?? []) landed.add(assetKey(input));
   for (const { frame, evidence } of reads) {
     const inputs = frame.inputs.filter((input) => !landed.has(assetKey(input)) && !input.job);
-    addFlow(draft, { ...frame, inputs }, { to: asset, evidence });
+    addFlow(account, { ...frame, inputs }, { to: asset, evidence });
   }
 }

@@ -5,8 +5,8 @@ import { type Text, text } from "./values.ts";
 
 /** Finds the file that an import names, among those of the scan. */
 export function moduleFinder(files: readonly SourceFile[]): (name: string, from: SourceFile) => SourceFile | undefined {
-  const keyOf = (place: string): string => place.replace(/(?:\/__init__)?\.\w+$/, "").replaceAll("-", "_");
-  const byKey = groupBy(files, ({ place }) => keyOf(place));
+  const modulePath = (place: string): string => place.replace(/(?:\/__init__)?\.\w+$/, "").replaceAll("-", "_");
+  const byPath = groupBy(files, ({ place }) => modulePath(place));
   return (name, from) => {
     const steps = /^\.*/.exec(name)?.[0].length ?? 0;
     const path = name.slice(steps).replaceAll(".", "/");
@@ -16,7 +16,7 @@ export function moduleFinder(files: readonly SourceFile[]): (name: string, from:
       steps > 0
         ? above.slice(steps - 1, steps)
         : above.flatMap((folder) => [folder, `${folder}/src`, `${folder}/plugins`]);
-    return roots.flatMap((root) => byKey.get(posix.join(root, path)) ?? []).find((file) => file !== from);
+    return roots.flatMap((root) => byPath.get(posix.join(root, path)) ?? []).find((file) => file !== from);
   };
 }
 

@@ -45,14 +45,14 @@ function inside(node: SyntaxNode | null | undefined): SyntaxNode[][] {
 /** Reads a module. What is not Python is stepped over, and `fault` is the line of the first such place. */
 export function parsePython(source: string): { statements: Statement[]; fault?: number } {
   const lineAt = lineFinder(source);
-  const textOf = (node: SyntaxNode | null | undefined): string => (node ? source.slice(node.from, node.to) : "");
+  const codeOf = (node: SyntaxNode | null | undefined): string => (node ? source.slice(node.from, node.to) : "");
   const one = (nodes: readonly SyntaxNode[]): Expression => expression(nodes.find(({ name }) => /^[A-Z]/.test(name)));
   const many = (nodes: readonly SyntaxNode[]): Expression =>
     nodes.some(({ name }) => name === ",") ? { kind: "list", items: split(nodes, ",").map(one) } : one(nodes);
 
   const partsOf = (node: SyntaxNode): (string | Expression)[] => {
     if (node.name === "ContinuedString") return childrenOf(node).flatMap(partsOf);
-    const [opening = "", prefix = "", quote = ""] = /^(\w*)("""|'''|"|')/.exec(textOf(node)) ?? [];
+    const [opening = "", prefix = "", quote = ""] = /^(\w*)("""|'''|"|')/.exec(codeOf(node)) ?? [];
     const plain = (from: number, to: number): string => {
       const raw = source.slice(from, to);
       const text = /r/i.test(prefix)
@@ -76,7 +76,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
   const argumentsOf = (list: SyntaxNode | null | undefined): Argument[] => {
     if (list?.getChild("for")) return [{ value: comprehension(childrenOf(list)) }];
     return inside(list).map((nodes) => {
-      const name = nodes[1]?.name === "AssignOp" || nodes[0]?.name.startsWith("*") ? textOf(nodes[0]) : undefined;
+      const name = nodes[1]?.name === "AssignOp" || nodes[0]?.name.startsWith("*") ? codeOf(nodes[0]) : undefined;
       return { name, value: expression(nodes.at(-1)) };
     });
   };
@@ -84,9 +84,9 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
     const parameters = inside(node.getChild("ParamList")).flatMap((nodes) => {
       const name = nodes.find((part) => part.name === "VariableName");
       const fallback = nodes.at(-2)?.name === "AssignOp" ? expression(nodes.at(-1)) : undefined;
-      return name ? { name: `${nodes[0] === name ? "" : textOf(nodes[0])}${textOf(name)}`, fallback } : [];
+      return name ? { name: `${nodes[0] === name ? "" : codeOf(nodes[0])}${codeOf(name)}`, fallback } : [];
     });
-    const name = node.name === "FunctionDefinition" ? textOf(node.getChild("VariableName")) : "";
+    const name = node.name === "FunctionDefinition" ? codeOf(node.getChild("VariableName")) : "";
     return { kind: "function", name, parameters, decorators, body, line: lineAt(node.from) };
   };
   const expression = (node: SyntaxNode | undefined): Expression => {
@@ -94,7 +94,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
     const [first, second] = children;
     switch (node?.name) {
       case "VariableName":
-        return { kind: "name", name: textOf(node) };
+        return { kind: "name", name: codeOf(node) };
       case "String":
       case "FormatString":
       case "ContinuedString":
@@ -102,7 +102,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
       case "Number":
       case "Boolean":
       case "None":
-        return { kind: "constant", text: textOf(node) };
+        return { kind: "constant", text: codeOf(node) };
       case "ArrayExpression":
       case "TupleExpression":
       case "SetExpression":
@@ -126,7 +126,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
       case "MemberExpression":
         return second?.name === "Subscript"
           ? { kind: "index", of: expression(first), keys: inside(second).map(one) }
-          : { kind: "attribute", of: expression(first), name: textOf(children.at(-1)) };
+          : { kind: "attribute", of: expression(first), name: codeOf(children.at(-1)) };
       case "CallExpression":
         return {
           kind: "call",
@@ -144,7 +144,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
       case "BinaryExpression":
         return {
           kind: "operation",
-          operator: textOf(second),
+          operator: codeOf(second),
           operands: [expression(first), expression(children.at(-1))],
         };
       case "Slice":
@@ -158,7 +158,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
 
   const imports = (node: SyntaxNode): Statement[] => {
     const [, module, list = ""] =
-      /^(?:from\s*(\S+)\s+)?import\b([\s\S]*)/.exec(textOf(node).replace(/#.*|[()\\]/g, " ")) ?? [];
+      /^(?:from\s*(\S+)\s+)?import\b([\s\S]*)/.exec(codeOf(node).replace(/#.*|[()\\]/g, " ")) ?? [];
     return list.split(",").flatMap((item): Statement[] => {
       const [member = "", alias] = item.trim().split(/\s+as\s+/);
       if (member === "") return [];
@@ -168,7 +168,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
     });
   };
   const decorator = (node: SyntaxNode): Expression => {
-    const names = node.getChildren("VariableName").map(textOf);
+    const names = node.getChildren("VariableName").map(codeOf);
     const start: Expression = { kind: "name", name: names[0] ?? "" };
     const callee = names
       .slice(1)
@@ -179,7 +179,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
   const statements = (node: SyntaxNode, decorators: Expression[] = []): Statement[] => {
     const children = childrenOf(node).filter(({ name }) => name !== "TypeDef");
     const head = children.filter(({ name }) => !/^(?:Body|async|for|with|return)$/.test(name));
-    const [bodies, name] = [node.getChildren("Body"), textOf(node.getChild("VariableName"))];
+    const [bodies, name] = [node.getChildren("Body"), codeOf(node.getChild("VariableName"))];
     const assign = (targets: Expression[], value: Expression): Statement => ({ kind: "assign", targets, value });
     switch (node.name) {
       case "AssignStatement": {
@@ -189,7 +189,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
       case "UpdateStatement": {
         const operands = split(children, "UpdateOp").map(many);
         return [
-          assign(operands.slice(0, 1), { kind: "operation", operator: textOf(children[1]).slice(0, -1), operands }),
+          assign(operands.slice(0, 1), { kind: "operation", operator: codeOf(children[1]).slice(0, -1), operands }),
         ];
       }
       case "ExpressionStatement":

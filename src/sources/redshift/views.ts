@@ -3,8 +3,8 @@ import { numberIn, type Row, textIn } from "../../source-kit/formats/rows.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 import type { AddressOptions } from "../../source-kit/warehouses/address.ts";
 import type { History } from "../../source-kit/warehouses/history.ts";
-import type { View, Warehouse } from "../../source-kit/warehouses/live.ts";
-import type { Origin, Platform } from "../../source-kit/warehouses/platform.ts";
+import type { OpenWarehouse, View } from "../../source-kit/warehouses/live.ts";
+import type { Platform, RowLocation } from "../../source-kit/warehouses/platform.ts";
 import { connectPostgres } from "../postgres/connection.ts";
 
 // https://docs.aws.amazon.com/redshift/latest/dg/cm_chap_system-tables.html
@@ -77,7 +77,7 @@ function historyView(since: number): View {
 }
 
 /** Redshift stores a line end as `\n`, which would make a comment of all that follows one. */
-function addRedshiftRow(row: Row, history: History, origin: Origin): void {
+function addRedshiftRow(row: Row, history: History, origin: RowLocation): void {
   const text = textIn(row, "query_text", "querytxt")
     ?.replace(/(?:\\r)?\\n/g, "\n")
     .replaceAll("\\t", " ");
@@ -95,7 +95,7 @@ export const REDSHIFT: Platform = {
   addHistory: addRedshiftRow,
 };
 
-export async function openRedshift(options: AddressOptions, context: ScanContext): Promise<Warehouse> {
+export async function openRedshift(options: AddressOptions, context: ScanContext): Promise<OpenWarehouse> {
   return {
     ...(await connectPostgres("redshift", options, context)),
     catalog: CATALOG,

@@ -5,11 +5,12 @@ import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { distinctBy, groupBy, sortedSet } from "../../model/grouping.ts";
 import type { Contract, SchemaFormat } from "../../model/streams.ts";
-import { HttpClient, HttpError, httpOptions, inParallel } from "../../source-kit/servers/http.ts";
+import { clusterOf } from "../../source-kit/names/kafka.ts";
+import { HttpClient, HttpError } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
+import { inParallel } from "../../source-kit/servers/in-parallel.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
-import { clusterOf } from "../kafka/names.ts";
-import type { Outline } from "./document.ts";
-import { gapsOfCut } from "./document.ts";
+import { gapsOfCut, type Outline } from "./document.ts";
 import { definitionOf, formatNamed, type Version } from "./formats.ts";
 import { mappedUses, topicOfSubject, type Use } from "./subjects.ts";
 

@@ -1,6 +1,6 @@
 import type { Contract } from "../../model/streams.ts";
+import { isTopicName } from "../../source-kit/names/kafka.ts";
 import type { Settings } from "../../source-kit/source.ts";
-import { isTopicName } from "../kafka/names.ts";
 
 export interface Use {
   readonly topic: string;

@@ -1,19 +1,23 @@
 import { resolve } from "node:path";
 import { causeOf, unreadable } from "../../source-kit/failure.ts";
 import { folderTree } from "../../source-kit/files/folder.ts";
-import { accountOf, type Draft, newDraft } from "../../source-kit/frames/account.ts";
+import { closeAccount, type OpenAccount, openAccount } from "../../source-kit/frames/account.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { gridsOf } from "./grid.ts";
 import type { SheetOptions } from "./index.ts";
 import { addMapping } from "./mapping.ts";
 
-async function draftOf(file: SourceFile, settings: ScanContext, options?: SheetOptions): Promise<Draft | undefined> {
-  const [draft, titles] = [newDraft(), options?.columns];
+async function accountOfFile(
+  file: SourceFile,
+  settings: ScanContext,
+  options?: SheetOptions,
+): Promise<OpenAccount | undefined> {
+  const [account, titles] = [openAccount(), options?.columns];
   const grids = (await gridsOf(file, titles)).filter(({ name }) => !options?.sheet || name === options.sheet);
   const read = grids.filter((grid) =>
-    addMapping(draft, grid, { file: file.path, settings, titles, separator: options?.separator }),
+    addMapping(account, grid, { file: file.path, settings, titles, separator: options?.separator }),
   );
-  return read.length > 0 ? draft : undefined;
+  return read.length > 0 ? account : undefined;
 }
 
 const NO_HEADER =
@@ -25,8 +29,8 @@ export async function* readSheetFiles(files: readonly SourceFile[], context: Sca
   // Excel keeps a lock file of this name beside an open workbook.
   for (const file of files.filter(({ place }) => !place.includes("/~$"))) {
     try {
-      const draft = await draftOf(file, context);
-      if (draft) yield accountOf(draft, `file:${file.place}`, file.place);
+      const account = await accountOfFile(file, context);
+      if (account) yield closeAccount(account, `file:${file.place}`, file.place);
       else if (file.place === context.root || !file.extension.startsWith("xls")) throw new Error(NO_HEADER);
       else others.push(file.path);
     } catch (error) {
@@ -45,13 +49,13 @@ export async function* readConfiguredSheet(options: SheetOptions, context: ScanC
     const tree = await folderTree(resolve(context.directory, options.file), context.directory);
     const file = (await tree.list()).files.find(({ place }) => place === tree.root);
     if (!file) throw new Error("it is no file");
-    const draft = await draftOf(file, context, options);
+    const account = await accountOfFile(file, context, options);
     const wanted = Object.values(options.columns);
-    if (!draft)
+    if (!account)
       throw new Error(
         wanted.length > 0 ? `no row has the headers ${wanted.join(", ")}, with a source and a target` : NO_HEADER,
       );
-    yield accountOf(draft, context.root);
+    yield closeAccount(account, context.root);
   } catch (error) {
     throw new Error(`${options.file}: ${causeOf(error)}`);
   }

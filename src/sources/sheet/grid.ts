@@ -57,7 +57,7 @@ function addressOf(reference: string): [number, number] {
   ];
 }
 
-function textOf(item: Element | undefined): string {
+function richText(item: Element | undefined): string {
   const text = [...childrenAt(item, "t"), ...childrenAt(item, "r", "t")].map((one) => one.text).join("");
   return text.replaceAll("_x000D_", "");
 }
@@ -69,7 +69,7 @@ function rowsOfWorksheet(root: Element, strings: readonly string[]): Row[] {
       const [{ r, t }, value] = [cell.attributes, childAt(cell, "v")?.text ?? ""];
       const position = r ? addressOf(r)[1] : cells.length;
       if (position < WIDEST)
-        cells[position] = t === "s" ? (strings[Number(value)] ?? "") : value || textOf(childAt(cell, "is"));
+        cells[position] = t === "s" ? (strings[Number(value)] ?? "") : value || richText(childAt(cell, "is"));
     }
     return { line: Number(row.attributes.r ?? at + 1), cells: Array.from(cells, (cell) => cell ?? "") };
   });
@@ -104,7 +104,7 @@ async function gridsOfWorkbook(file: SourceFile, titles: Titles | undefined): Pr
   for (const { attributes } of childrenAt(readXml(book), "sheets", "sheet")) {
     const text = await textAt(targets.get(attributes.id) ?? "");
     if (!text || !(mayMap(shared) || mayMap(text))) continue;
-    strings ??= childrenAt(readXml(shared), "si").map(textOf);
+    strings ??= childrenAt(readXml(shared), "si").map(richText);
     grids.push({ name: attributes.name, rows: rowsOfWorksheet(readXml(text), strings) });
   }
   return grids;

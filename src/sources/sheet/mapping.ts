@@ -3,14 +3,14 @@ import type { EdgeClaim } from "../../model/claims.ts";
 import type { ColumnEdge, How } from "../../model/columns.ts";
 import { messageOf } from "../../model/failure.ts";
 import { redactSecretsInSql } from "../../model/secrets.ts";
-import { addGap, type Draft } from "../../source-kit/frames/account.ts";
+import { addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import { assetKey } from "../../source-kit/frames/frame.ts";
 import type { Settings } from "../../source-kit/source.ts";
 import type { Grid } from "./grid.ts";
 import { type Header, headerOf, isMapping, MOST_TITLE_ROWS, type Titles } from "./header.ts";
 import { type Cells, cleaned, type End, endsOf, filledIn, hasNoSource } from "./rows.ts";
 
-export interface Reading {
+export interface SheetContext {
   readonly file: string;
   readonly settings: Settings;
   /** Given where a person has said that the file is a mapping sheet. */
@@ -54,7 +54,12 @@ function namesColumns(header: Header, [titles, ...body]: Grid["rows"], separator
   return names.some(({ length }) => length > 3) || alike.length > ends.length / 4;
 }
 
-function endsOfRow(row: Cells, { settings }: Reading, sheet: string | undefined, hasColumns: boolean): [End[], End[]] {
+function endsOfRow(
+  row: Cells,
+  { settings }: SheetContext,
+  sheet: string | undefined,
+  hasColumns: boolean,
+): [End[], End[]] {
   const [sources, named] = [endsOf(row, "source", settings, hasColumns), row.targetTable ?? row.targetName];
   // A workbook may have a sheet for each target table.
   const own = named === undefined && sheet && !/^sheet\d*$|mapping/i.test(sheet) ? { ...row, targetTable: sheet } : row;
@@ -72,10 +77,10 @@ function endsOfRow(row: Cells, { settings }: Reading, sheet: string | undefined,
 }
 
 /** States a worksheet's rows as edges, each bad row as a gap. False where it is no mapping. */
-export function addMapping(draft: Draft, grid: Grid, reading: Reading): boolean {
-  const found = findHeader(grid, reading.titles);
+export function addMapping(account: OpenAccount, grid: Grid, context: SheetContext): boolean {
+  const found = findHeader(grid, context.titles);
   if (!found) return false;
-  const { file, separator } = reading;
+  const { file, separator } = context;
   let { header } = found;
   let above: Cells = {};
   const body = grid.rows.slice(found.at + 1);
@@ -88,7 +93,7 @@ export function addMapping(draft: Draft, grid: Grid, reading: Reading): boolean 
   });
   const edges = new Map<string, Mapped>();
   for (const [at, { line, cells, fault }] of body.entries()) {
-    const again = headerOf(cells, body[at - 1]?.cells, reading.titles);
+    const again = headerOf(cells, body[at - 1]?.cells, context.titles);
     const isHeader = again !== undefined && again.size >= header.size - 1 && (again.size > 2 || header.size === 2);
     if (isHeader) [header, above] = [again, {}];
     const given: Cells = Object.fromEntries(
@@ -120,14 +125,14 @@ export function addMapping(draft: Draft, grid: Grid, reading: Reading): boolean 
         ...Object.fromEntries(Object.entries(row).filter(([role, cell]) => cell !== "" || role === "targetColumn")),
       };
       if (isAlone && (names[0]?.[0] === "targetTable" || (hasColumns && names[0]?.[0] === "sourceTable"))) continue;
-      const [sources, targets] = endsOfRow(row, reading, grid.name, hasColumns);
+      const [sources, targets] = endsOfRow(row, context, grid.name, hasColumns);
       const [rule, owner] = [row.rule ?? "", { source: row.sourceOwner, target: row.targetOwner }];
       const via: AssetName | undefined = row.job ? { namespace: "sheet", name: row.job, job: true } : undefined;
       for (const [ends, name] of [
         [sources, owner.source],
         [targets, owner.target],
       ] as const)
-        for (const { asset } of name ? ends : []) draft.claims.push({ kind: "asset", asset, owners: [name ?? ""] });
+        for (const { asset } of name ? ends : []) account.claims.push({ kind: "asset", asset, owners: [name ?? ""] });
       for (const [from, to] of sources.flatMap((source) => targets.map((target) => [source, target] as const))) {
         const evidence = { record: grid.name ? `mapping sheet "${grid.name}"` : "mapping sheet", file, line };
         const key = [assetKey(from.asset), assetKey(to.asset), row.job].join("\n");
@@ -142,15 +147,15 @@ export function addMapping(draft: Draft, grid: Grid, reading: Reading): boolean 
       if (sources.length > 0 && fromColumn !== toColumn)
         throw new Error(`It names no ${fromColumn ? "target" : "source"} column, so only its tables are linked.`);
     } catch (error) {
-      addGap(draft, "read", `${grid.name ? `Sheet "${grid.name}", row` : "Row"} ${line}: ${messageOf(error)}`, {
+      addGap(account, "read", `${grid.name ? `Sheet "${grid.name}", row` : "Row"} ${line}: ${messageOf(error)}`, {
         file,
         line,
       });
     }
   }
   if (body.every(({ cells }) => cells.join("").trim() === ""))
-    addGap(draft, "unsupported", `${grid.name ? `Sheet "${grid.name}"` : "It"} has headers and no rows.`, { file });
+    addGap(account, "unsupported", `${grid.name ? `Sheet "${grid.name}"` : "It"} has headers and no rows.`, { file });
   for (const { claim, columns } of edges.values())
-    draft.claims.push({ ...claim, ...(columns.length > 0 && { columns }) });
+    account.claims.push({ ...claim, ...(columns.length > 0 && { columns }) });
   return true;
 }

@@ -7,9 +7,10 @@ import { DAY, HOUR } from "../../model/time.ts";
 import { columnKey, type Row, rowOf } from "../../source-kit/formats/rows.ts";
 import { serverAt } from "../../source-kit/names/databases.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
-import { HttpClient, HttpError, httpOptions } from "../../source-kit/servers/http.ts";
+import { HttpClient, HttpError } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
-import { historyOption, type Warehouse } from "../../source-kit/warehouses/live.ts";
+import { historyOption, type OpenWarehouse } from "../../source-kit/warehouses/live.ts";
 import { addSnowflakeRow } from "./history.ts";
 import { catalogViews, historyViews } from "./views.ts";
 
@@ -45,7 +46,7 @@ const statement = z.object({
   data: rows.default([]),
 });
 
-function keyOf({ privateKey = "", passphrase }: Options, directory: string): KeyObject {
+function privateKeyOf({ privateKey = "", passphrase }: Options, directory: string): KeyObject {
   try {
     const isText = privateKey.includes("-----BEGIN");
     const key = isText ? privateKey.replaceAll("\\n", "\n") : readFileSync(resolve(directory, privateKey));
@@ -71,7 +72,7 @@ async function keyPairToken({ account, username = "" }: Options, key: KeyObject)
     .sign(key);
 }
 
-export async function openSnowflake(options: Options, context: ScanContext): Promise<Warehouse> {
+export async function openSnowflake(options: Options, context: ScanContext): Promise<OpenWarehouse> {
   const { account, url = `https://${account}.snowflakecomputing.com`, token, role, warehouse, databases } = options;
   const client = new HttpClient({ ...options, url, username: undefined }, context);
   const headers = {
@@ -79,7 +80,7 @@ export async function openSnowflake(options: Options, context: ScanContext): Pro
     ...(!token && { "x-snowflake-authorization-token-type": "KEYPAIR_JWT" }),
   };
   if (!token) {
-    const key = keyOf(options, context.directory);
+    const key = privateKeyOf(options, context.directory);
     await client.signIn(() => keyPairToken(options, key));
   }
   // The API takes these names as they are stored.

@@ -6,7 +6,7 @@ import { nameOfPath } from "../../model/namespaces.ts";
 import { nestedIn, type Row } from "../../source-kit/formats/rows.ts";
 import { withoutRunSuffixes } from "../../source-kit/warehouses/fingerprint.ts";
 import { type History, hasFailed, whoAndWhen } from "../../source-kit/warehouses/history.ts";
-import type { Origin, Platform } from "../../source-kit/warehouses/platform.ts";
+import type { Platform, RowLocation } from "../../source-kit/warehouses/platform.ts";
 import { withoutCredentials } from "../../sql/secrets.ts";
 
 // https://docs.snowflake.com/en/sql-reference/account-usage/access_history
@@ -55,8 +55,8 @@ function columnsBetween(source: Accessed, target: Accessed): ColumnEdge[] {
   return [...direct, ...others];
 }
 
-function addAccess(row: Row, history: History, origin: Origin): void {
-  const { namespace } = history.site;
+function addAccess(row: Row, history: History, origin: RowLocation): void {
+  const { namespace } = history.warehouse;
   const use = whoAndWhen(row, origin);
   const [read, written] = [objectsIn(row, "direct_objects_accessed"), objectsIn(row, "objects_modified")];
   const add = (
@@ -90,7 +90,7 @@ function addAccess(row: Row, history: History, origin: Origin): void {
 }
 
 /** A row of QUERY_HISTORY, of ACCESS_HISTORY, or of the two joined. */
-export function addSnowflakeRow(row: Row, history: History, origin: Origin): void {
+export function addSnowflakeRow(row: Row, history: History, origin: RowLocation): void {
   history.addRow(row, origin);
   if (("objects_modified" in row || "direct_objects_accessed" in row) && !hasFailed(row))
     addAccess(row, history, origin);

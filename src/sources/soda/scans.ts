@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { checked } from "../../source-kit/formats/loose.ts";
+import { anyRecord, checked, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
 import { checkedTable, type Results } from "../../source-kit/quality/results.ts";
-import { instant, label, settings } from "../../source-kit/servers/api.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 
 const list = z.array(z.unknown());
@@ -18,7 +17,7 @@ const checkShape = z.object({
   table: label,
   column: label,
   outcome: z.enum(["pass", "warn", "fail"]).nullable(),
-  diagnostics: settings,
+  diagnostics: anyRecord,
 });
 
 /** A check names its table alone. The queries that ran for it have the schema too. */
@@ -40,7 +39,7 @@ export function scanResults(document: unknown, context: ScanContext): Results {
     const fullName = tablesRead(scan.queries);
     // A check on a query of its own belongs to no table.
     const attached = [...scan.checks, ...scan.automatedMonitoringChecks].filter(
-      (check) => settings.parse(check).table !== null,
+      (check) => recordOf(check).table !== null,
     );
     return attached.map((check) => () => {
       const { name, dataSource, table, column, outcome, diagnostics } = checked(checkShape, check);

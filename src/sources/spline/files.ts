@@ -3,7 +3,7 @@ import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { failure } from "../../source-kit/failure.ts";
 import { parseJson } from "../../source-kit/formats/json.ts";
-import { settings } from "../../source-kit/servers/api.ts";
+import { recordOf } from "../../source-kit/formats/loose.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { claimsOfPlan } from "./plan.ts";
 
@@ -24,7 +24,7 @@ export async function* readPlans(files: readonly SourceFile[], context: ScanCont
     for (const parsed of byLine ? text.trim().split(/\n\s*/).map(parseJson) : [whole]) {
       if (parsed.kind === "broken") miss(`${parsed.cause}.`);
       for (const item of parsed.kind === "value" ? [parsed.value].flat() : []) {
-        const record = settings.parse(item);
+        const record = recordOf(item);
         if (record.planId && !record.operations) continue;
         try {
           claims.push(...claimsOfPlan(record.executionPlan ?? record.plan ?? record, file.path, context));

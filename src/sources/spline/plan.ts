@@ -4,23 +4,22 @@ import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, type How, kindOf } from "../../model/columns.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import { assetOn } from "../../source-kit/catalogs/names.ts";
-import { checked, maybeList } from "../../source-kit/formats/loose.ts";
+import { anyRecord, checked, idText, label, maybeList, recordOf } from "../../source-kit/formats/loose.ts";
 import { type Row, textIn } from "../../source-kit/formats/rows.ts";
 import { databaseAt, qualified } from "../../source-kit/names/databases.ts";
-import { key, label, settings } from "../../source-kit/servers/api.ts";
 import type { Settings } from "../../source-kit/source.ts";
 
 const operation = z.object({
-  id: key,
+  id: idText,
   name: label,
-  childIds: maybeList(key),
-  output: z.array(key).nullish().catch(undefined),
-  params: settings,
+  childIds: maybeList(idText),
+  output: z.array(idText).nullish().catch(undefined),
+  params: anyRecord,
 });
-const derived = z.object({ id: key, name: label, childRefs: z.unknown().optional(), extra: settings });
+const derived = z.object({ id: idText, name: label, childRefs: z.unknown().optional(), extra: anyRecord });
 const planShape = z.object({
   name: label,
-  extraInfo: settings,
+  extraInfo: anyRecord,
   operations: z.object({
     write: operation.extend({ outputSource: z.string() }),
     reads: maybeList(operation.extend({ inputSources: z.array(z.string()) })),
@@ -41,7 +40,7 @@ const DECIDING: readonly (readonly [string, How])[] = [
 /** Attributes and expressions are numbered apart, so their ids are marked. */
 function referencesIn(value: unknown): string[] {
   if (typeof value !== "object" || value === null) return [];
-  const { __attrId: attribute, __exprId: expression } = settings.parse(value);
+  const { __attrId: attribute, __exprId: expression } = recordOf(value);
   if (attribute !== undefined && attribute !== null) return [`a${attribute}`];
   return expression !== undefined && expression !== null
     ? [`e${expression}`]
@@ -49,7 +48,7 @@ function referencesIn(value: unknown): string[] {
 }
 
 function assetOf(uri: string, params: Row, context: Settings): AssetName {
-  const identifier = settings.parse(settings.parse(params.table).identifier);
+  const identifier = recordOf(recordOf(params.table).identifier);
   const table = textIn(identifier, "table");
   if (table) return assetOn("hive", `${textIn(identifier, "database") ?? "default"}.${table}`, context);
   if (uri.startsWith("kafka:")) return assetOn("kafka", uri.replace(/^kafka:(?:\/\/[^/]*\/)?/, ""), context);

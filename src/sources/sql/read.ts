@@ -3,10 +3,11 @@ import type { SqlLogic } from "../../model/logic.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import type { Finding, ScanContext, Settings, SourceFile } from "../../source-kit/source.ts";
+import { readScripts } from "../../source-kit/stream-sql/read.ts";
+import { scriptsAmong } from "../../source-kit/stream-sql/recognise.ts";
 import { detectDialect } from "../../sql/index.ts";
 import { flinkSql } from "../flink/tables.ts";
 import { ksql } from "../ksqldb/tables.ts";
-import { readScripts, scriptsAmong } from "./stream-scripts.ts";
 
 export async function* readSqlFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
   const texts = new Map<SourceFile, string>();

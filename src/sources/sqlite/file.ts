@@ -4,7 +4,7 @@ import { messageOf } from "../../model/failure.ts";
 import type { Row } from "../../source-kit/formats/rows.ts";
 import { serverAt } from "../../source-kit/names/databases.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
-import type { View, Warehouse } from "../../source-kit/warehouses/live.ts";
+import type { OpenWarehouse, View } from "../../source-kit/warehouses/live.ts";
 
 const advice = "Check that path names a SQLite file.";
 const OWN = "m.name not like 'sqlite\\_%' escape '\\'";
@@ -34,7 +34,7 @@ const CATALOG: readonly View[] = [
   },
 ];
 
-export async function openSqlite({ path }: { readonly path: string }, context: ScanContext): Promise<Warehouse> {
+export async function openSqlite({ path }: { readonly path: string }, context: ScanContext): Promise<OpenWarehouse> {
   const { default: Database } = await import("better-sqlite3");
   let database: Sqlite.Database;
   try {

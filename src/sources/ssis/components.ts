@@ -4,7 +4,7 @@ import { childAt, childrenAt, type Element } from "../../source-kit/formats/xml.
 import { type Frame, frameOf } from "../../source-kit/frames/frame.ts";
 import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
 import { fileNamed, nameParts, tableIn, type Warehouse } from "../../source-kit/names/warehouse.ts";
-import { type Task, targetOf, textOf } from "./connections.ts";
+import { savedText, type Task, targetOf } from "./connections.ts";
 import { settingOf } from "./settings.ts";
 
 /** A property of a component, of one of its inputs or outputs, or of a column. */
@@ -71,14 +71,14 @@ export function outsideOf(component: Element, within: Task): Outside {
   };
   const task = { ...within, evidence };
   const setting = (property: string): string | undefined =>
-    textOf(
+    savedText(
       task,
       settingOf(task.element, `[${name}].[${property}]`, valueIn(component, property), task.variables),
       `The ${property} of "${name}"`,
     );
   const variable = (property: string): string | undefined => {
     const named = valueIn(component, property);
-    return named && textOf(task, task.variables(named) ?? { text: "", varies: true }, `The variable ${named}`);
+    return named && savedText(task, task.variables(named) ?? { text: "", varies: true }, `The variable ${named}`);
   };
   const mode = valueIn(component, "AccessMode");
   const connection = childrenAt(component, "connections", "connection").find(
@@ -120,6 +120,6 @@ export function rowsOutside(
 ): Frame | undefined {
   if (asset) return frameOf(asset);
   return sql && warehouse
-    ? addQuery(task.draft, { ...sqlLogic(sql, warehouse, evidence), via: task.job }, innerAsset(task, component))
+    ? addQuery(task.account, { ...sqlLogic(sql, warehouse, evidence), via: task.job }, innerAsset(task, component))
     : undefined;
 }

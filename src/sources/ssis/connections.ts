@@ -2,7 +2,7 @@ import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { ANY_DATABASE } from "../../model/namespaces.ts";
 import { childAt, type Element } from "../../source-kit/formats/xml.ts";
-import { addGap, type Draft } from "../../source-kit/frames/account.ts";
+import { addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import {
   connectionKeys,
   connectionOfKeys,
@@ -15,7 +15,7 @@ import { propertyOf, type Setting, settingOf, type Variables } from "./settings.
 
 /** One task of a package, and what it can see. */
 export interface Task {
-  readonly draft: Draft;
+  readonly account: OpenAccount;
   readonly element: Element;
   readonly job: AssetName;
   readonly evidence: Evidence;
@@ -31,12 +31,12 @@ export interface Target {
 }
 
 /** The setting's text, with a gap where a run may use another. */
-export function textOf(task: Task, setting: Setting | undefined, what: string): string | undefined {
+export function savedText(task: Task, setting: Setting | undefined, what: string): string | undefined {
   if (setting?.varies) {
     const used = setting.text
       ? "The value that was saved with the package is used."
       : "No value was saved with the package.";
-    addGap(task.draft, "dynamic-sql", `${what} is set at run time. ${used}`, task.evidence, task.job);
+    addGap(task.account, "dynamic-sql", `${what} is set at run time. ${used}`, task.evidence, task.job);
   }
   return setting?.text || undefined;
 }
@@ -52,7 +52,7 @@ function managerNamed(managers: readonly Element[], references: readonly (string
 }
 
 export function targetOf(task: Task, ...references: readonly (string | undefined)[]): Target {
-  const { draft, variables, settings, job } = task;
+  const { account, variables, settings, job } = task;
   const manager = managerNamed(task.managers, references);
   // Where nothing tells the product, the SQL is most likely that of SQL Server, and the tables may be any database's.
   const warehouseFor = (given: Parameters<typeof warehouseOf>[0]): Warehouse => {
@@ -61,12 +61,12 @@ export function targetOf(task: Task, ...references: readonly (string | undefined
   };
   if (!manager) {
     const message = `The connection manager ${references.find(Boolean)} is not among the files, so its server and database are not known.`;
-    addGap(draft, "ambiguous-name", message, task.evidence, job);
+    addGap(account, "ambiguous-name", message, task.evidence, job);
     return { warehouse: warehouseFor({}) };
   }
   const [name, kind = ""] = [propertyOf(manager, "ObjectName"), propertyOf(manager, "CreationName")];
   const setting = (property: string, stored?: string): string | undefined =>
-    textOf(
+    savedText(
       task,
       settingOf(manager, property, stored, variables),
       `The ${property} of the connection manager "${name}"`,
@@ -78,14 +78,14 @@ export function targetOf(task: Task, ...references: readonly (string | undefined
     const asset = text
       ? fileNamed(text)
       : { namespace: job.namespace, name: `${job.name.split("/")[0]}/caches/${name}` };
-    draft.claims.push({ kind: "asset", asset, assetKind: "file", temporary: !text });
+    account.claims.push({ kind: "asset", asset, assetKind: "file", temporary: !text });
     return { warehouse: warehouseFor({}), asset };
   }
   const isOffice = kind === "EXCEL" || /Microsoft\.(?:ACE|Jet)\./i.test(text);
   if (isOffice || /FILE$/.test(kind)) {
     const path = isOffice ? (setting("ExcelFilePath") ?? connectionKeys(text).get("data source")) : text;
     const asset = fileNamed(path || `${name}`);
-    draft.claims.push({ kind: "asset", asset, assetKind: "file" });
+    account.claims.push({ kind: "asset", asset, assetKind: "file" });
     return { warehouse: warehouseFor({}), asset };
   }
   const stored = connectionOfKeys(text, kind.split(",")[0]);

@@ -1,6 +1,6 @@
 import type { How } from "../../model/columns.ts";
 import { childrenAt, type Element } from "../../source-kit/formats/xml.ts";
-import { addAsset, addFlow, addGap, once } from "../../source-kit/frames/account.ts";
+import { addAsset, addFlow, addGap } from "../../source-kit/frames/account.ts";
 import {
   alsoReading,
   assetKey,
@@ -16,6 +16,7 @@ import {
   withOnly,
 } from "../../source-kit/frames/frame.ts";
 import { sqlLogic } from "../../source-kit/frames/queries.ts";
+import { once } from "../../source-kit/once.ts";
 import {
   columnsOf,
   idOf,
@@ -143,7 +144,7 @@ function frameOfOutput(station: Station, output: Element, task: Task): Frame {
       return { name, origins };
     if (origins) return { name, origins: through(originsAt(station, name), "transformation") };
     const message = `"${component.attributes.name}" does not say how it makes its columns, so each may come from any that it is given.`;
-    addGap(task.draft, "no-column-lineage", message, outside.evidence, task.job);
+    addGap(task.account, "no-column-lineage", message, outside.evidence, task.job);
     const all = through(
       offered.flatMap((one) => originsAt(station, idOf(one))),
       "transformation",
@@ -167,9 +168,12 @@ function addCommand(task: Task, { component, outside }: Station, row: Frame, por
     part === "?" ? `(select "${names[position++]}" from ssis_row)` : part,
   );
   const isCall = /^\s*(?:exec|\{\s*call)/i.test(sql);
-  if (isCall) addFlow(task.draft, obscured(row), { to: task.job, evidence });
-  else addAsset(task.draft, { asset, assetKind: "view", temporary: true }, row, evidence);
-  task.draft.logic.push({ ...sqlLogic(isCall ? sql : text, warehouse, evidence, { ssis_row: asset }), via: task.job });
+  if (isCall) addFlow(task.account, obscured(row), { to: task.job, evidence });
+  else addAsset(task.account, { asset, assetKind: "view", temporary: true }, row, evidence);
+  task.account.logic.push({
+    ...sqlLogic(isCall ? sql : text, warehouse, evidence, { ssis_row: asset }),
+    via: task.job,
+  });
 }
 
 /** Whether the rows are known to land somewhere. */
@@ -181,11 +185,11 @@ function addWrite(task: Task, station: Station): boolean {
       origins: originsIn(frame, column.attributes.lineageId ?? ""),
     }));
     const row = withOnly(frame, fields);
-    if (asset) addFlow(task.draft, row, { to: asset, via: task.job, evidence });
+    if (asset) addFlow(task.account, row, { to: asset, via: task.job, evidence });
     else if (sql && !/^\s*select\b/i.test(sql)) addCommand(task, station, row, port);
     else {
       addGap(
-        task.draft,
+        task.account,
         "unsupported",
         `Where "${station.component.attributes.name}" puts its rows is not known.`,
         evidence,
@@ -216,7 +220,7 @@ export function addDataFlow(task: Task, pipeline: Element): void {
     const outside = outsideOf(component, task);
     const read = isWriter(component) ? undefined : rowsOutside(component, outside, task);
     const message = `What "${component.attributes.name}" reads is not known: it is a script, or a kind of source that is not followed.`;
-    if (inputs.length === 0 && !read) addGap(task.draft, "dynamic-sql", message, outside.evidence, task.job);
+    if (inputs.length === 0 && !read) addGap(task.account, "dynamic-sql", message, outside.evidence, task.job);
     return { component, inputs, outside, read };
   }, undefined);
 
@@ -225,11 +229,11 @@ export function addDataFlow(task: Task, pipeline: Element): void {
   const landed = new Set(writers.flatMap(({ inputs }) => inputs.flatMap(({ frame }) => frame.inputs.map(assetKey))));
   for (const { read, outside } of stations) {
     const inputs = read?.inputs.filter((asset) => !landed.has(assetKey(asset))) ?? [];
-    addFlow(task.draft, obscured({ ...EMPTY, inputs }), { to: task.job, evidence: outside.evidence });
+    addFlow(task.account, obscured({ ...EMPTY, inputs }), { to: task.job, evidence: outside.evidence });
   }
   for (const { inputs, outside } of writers) {
     const { asset: to, evidence } = outside;
     if (to && inputs.every(({ frame }) => frame.inputs.length === 0))
-      task.draft.claims.push({ kind: "edge", from: task.job, to, basis: "declared", evidence });
+      task.account.claims.push({ kind: "edge", from: task.job, to, basis: "declared", evidence });
   }
 }

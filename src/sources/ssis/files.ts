@@ -3,7 +3,7 @@ import { groupBy } from "../../model/grouping.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import { membersOf, stemOf } from "../../source-kit/files/archive.ts";
 import { type Element, readXml } from "../../source-kit/formats/xml.ts";
-import { accountOf, newDraft } from "../../source-kit/frames/account.ts";
+import { closeAccount, openAccount } from "../../source-kit/frames/account.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { addPackage } from "./package.ts";
 import { projectParameters } from "./settings.ts";
@@ -44,7 +44,7 @@ async function* readProject(
   const projectName = /\.ispac$/i.test(folder) ? stemOf(folder) : posix.basename(folder);
   for (const file of files.filter(isPackage)) {
     try {
-      const [text, draft] = [await file.text(), newDraft()];
+      const [text, account] = [await file.text(), openAccount()];
       for (const other of await neededBy(file, text))
         if (!shared.has(other.place)) shared.set(other.place, readXml(await other.text()));
       const roots = [...shared.values()];
@@ -55,8 +55,8 @@ async function* readProject(
         parameters: projectParameters(roots.find(({ name }) => name === "Parameters")),
       };
       const job = { namespace: "ssis", name: `${projectName}/${stemOf(nameOf(file))}`, job: true } as const;
-      addPackage(draft, readXml(text), { job, file: file.path, project, settings: context });
-      yield accountOf(draft, `file:${file.place}`, file.place);
+      addPackage(account, readXml(text), { job, file: file.path, project, settings: context });
+      yield closeAccount(account, `file:${file.place}`, file.place);
     } catch (error) {
       yield unreadable(file, error);
     }

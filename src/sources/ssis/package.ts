@@ -1,11 +1,11 @@
 import type { AssetName } from "../../model/assets.ts";
 import { childAt, childrenAt, type Element } from "../../source-kit/formats/xml.ts";
-import { addFlow, addGap, type Draft } from "../../source-kit/frames/account.ts";
+import { addFlow, addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import { frameOf, obscured } from "../../source-kit/frames/frame.ts";
 import { sqlLogic } from "../../source-kit/frames/queries.ts";
 import { nameParts, tableIn } from "../../source-kit/names/warehouse.ts";
 import type { Settings } from "../../source-kit/source.ts";
-import { type Task, targetOf, textOf } from "./connections.ts";
+import { savedText, type Task, targetOf } from "./connections.ts";
 import { addDataFlow } from "./data-flow.ts";
 import { assignedIn, membersAt, propertyOf, settingOf, type Variables, variablesIn } from "./settings.ts";
 
@@ -20,14 +20,14 @@ export interface Project {
 const MOVES_NO_DATA = /Expression|SendMail|Wmi|DbMaintenance(?!TSQL)|DataProfiling|NotifyOperator/i;
 
 function addSqlTask(task: Task, { attributes }: Element): void {
-  const { draft, element, variables, evidence, job } = task;
+  const { account, element, variables, evidence, job } = task;
   const { SqlStatementSource: stored, SqlStmtSourceType: kind, Connection: connection } = attributes;
   if (kind === "FileConnection") {
-    addGap(draft, "dynamic-sql", "Its SQL is in a file of its own. Scan that file as SQL.", evidence, job);
+    addGap(account, "dynamic-sql", "Its SQL is in a file of its own. Scan that file as SQL.", evidence, job);
     return;
   }
   const given = settingOf(element, "SqlStatementSource", stored, variables);
-  const sql = textOf(
+  const sql = savedText(
     task,
     kind === "Variable" ? (variables(given?.text ?? "") ?? { text: "", varies: true }) : given,
     "Its SQL",
@@ -37,16 +37,16 @@ function addSqlTask(task: Task, { attributes }: Element): void {
   // SQL Server runs a procedure that is named at the start of a batch.
   const isCall = /^true$/i.test(attributes.IsStoredProc ?? "") || /^\s*(?:[\w[\]]+\.[\w[\]]|\[|u?sp_)/i.test(sql);
   const text = isCall ? `exec ${sql}` : sql;
-  draft.logic.push({ ...sqlLogic(text, warehouse, evidence), via: job });
+  account.logic.push({ ...sqlLogic(text, warehouse, evidence), via: job });
 }
 
 function addBulkInsert(task: Task, { attributes }: Element): void {
   const from = targetOf(task, attributes.SourceConnectionName).asset;
   const { warehouse } = targetOf(task, attributes.DestinationConnectionName);
   const setting = settingOf(task.element, "DestinationTableName", attributes.DestinationTableName, task.variables);
-  const table = textOf(task, setting, "Its table");
+  const table = savedText(task, setting, "Its table");
   if (from && table)
-    addFlow(task.draft, obscured(frameOf(from)), {
+    addFlow(task.account, obscured(frameOf(from)), {
       to: tableIn(warehouse, nameParts(table)),
       via: task.job,
       evidence: task.evidence,
@@ -54,7 +54,7 @@ function addBulkInsert(task: Task, { attributes }: Element): void {
 }
 
 function addTask(task: Task, data: Element, project: Project): void {
-  const { draft, element, evidence, job } = task;
+  const { account, element, evidence, job } = task;
   const kind = (propertyOf(element, "ExecutableType") ?? data.name).split(",")[0]?.split(".").at(-1) ?? "";
   if (data.name === "pipeline") addDataFlow(task, data);
   else if (data.name === "SqlTaskData") addSqlTask(task, data);
@@ -64,7 +64,7 @@ function addTask(task: Task, data: Element, project: Project): void {
       childAt(data, "PackageName")?.text ?? targetOf(task, childAt(data, "Connection")?.text).asset?.name ?? "";
     if (!project.packages.has(name.split(/[\\/]/).at(-1)?.toLowerCase() ?? ""))
       addGap(
-        draft,
+        account,
         "dynamic-sql",
         `It runs the package ${name}, which is not among the project's files.`,
         evidence,
@@ -72,13 +72,13 @@ function addTask(task: Task, data: Element, project: Project): void {
       );
   } else if (!MOVES_NO_DATA.test(kind)) {
     const message = `The task "${propertyOf(element, "ObjectName")}" (${kind}) is not followed, so any data that it moves is not seen.`;
-    addGap(draft, "unsupported", message, evidence, job);
+    addGap(account, "unsupported", message, evidence, job);
   }
 }
 
 /** States a package as a job, with the edges of every task that is not disabled. */
 export function addPackage(
-  draft: Draft,
+  account: OpenAccount,
   root: Element,
   where: { readonly job: AssetName; readonly file: string; readonly project: Project; readonly settings: Settings },
 ): void {
@@ -89,7 +89,7 @@ export function addPackage(
     );
   const managers = [...membersAt(root, "ConnectionManager"), ...project.managers];
   const assigned = assignedIn(root, variablesIn(root, project.parameters, new Map()));
-  draft.claims.push({
+  account.claims.push({
     kind: "asset",
     asset: job,
     assetKind: "job",
@@ -97,7 +97,7 @@ export function addPackage(
   });
   if (membersAt(root, "Configuration").length > 0)
     addGap(
-      draft,
+      account,
       "ambiguous-name",
       "Its package configurations are not read, and may point its connections elsewhere.",
       { file },
@@ -108,7 +108,7 @@ export function addPackage(
     const variables = variablesIn(element, outer, assigned);
     const [data] = childrenAt(element, "ObjectData").flatMap(({ children }) => children);
     const evidence = { record: `SSIS task "${propertyOf(element, "ObjectName")}"`, file, line: data?.line };
-    if (data) addTask({ draft, element, job, evidence, variables, managers, settings }, data, project);
+    if (data) addTask({ account, element, job, evidence, variables, managers, settings }, data, project);
     for (const inner of [...membersAt(element, "Executable"), ...membersAt(element, "EventHandler")])
       visit(inner, variables);
   };

@@ -1,5 +1,5 @@
 import { childAt, childrenAt, descendants, type Element } from "../../source-kit/formats/xml.ts";
-import { once } from "../../source-kit/frames/account.ts";
+import { once } from "../../source-kit/once.ts";
 
 /** A value as it stood when the package was saved. */
 export interface Setting {
@@ -98,16 +98,16 @@ export function variablesIn(
   assigned: ReadonlyMap<string | undefined, string | undefined>,
 ): Variables {
   const declared = new Map<string, Element>();
-  const keyOf = (one: Element): string =>
+  const fullNameOf = (one: Element): string =>
     `${propertyOf(one, "Namespace") ?? "$Package"}::${propertyOf(one, "ObjectName")}`;
   for (const one of [...membersAt(container, "Variable"), ...membersAt(container, "PackageParameter")])
-    declared.set(keyOf(one), one).set(propertyOf(one, "ObjectName") ?? "", one);
+    declared.set(fullNameOf(one), one).set(propertyOf(one, "ObjectName") ?? "", one);
   const variables: Variables = once((name: string) => {
     const one = declared.get(name);
     if (!one) return outer(name);
-    const files = assigned.get(keyOf(one));
+    const files = assigned.get(fullNameOf(one));
     const stored = childAt(one, "VariableValue")?.text ?? propertyOf(one, "ParameterValue") ?? "";
-    if (assigned.has(keyOf(one))) return files ? { text: files } : { text: stored, varies: true };
+    if (assigned.has(fullNameOf(one))) return files ? { text: files } : { text: stored, varies: true };
     const isWorked = /^(?:true|-1)$/i.test(propertyOf(one, "EvaluateAsExpression") ?? "");
     return worked(isWorked ? propertyOf(one, "Expression") : undefined, stored, variables);
   }, undefined);

@@ -1,17 +1,19 @@
 import { z } from "zod";
 import { addTo, distinctBy } from "../../model/grouping.ts";
+import { failedObject } from "../../source-kit/failure.ts";
 import { idText, maybeList, maybeText } from "../../source-kit/formats/loose.ts";
 import {
-  accountOf,
+  closeAccount,
   type Described,
-  type Draft,
-  distinctNames,
-  newDraft,
+  type OpenAccount,
+  openAccount,
   type Shown,
 } from "../../source-kit/frames/account.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
 import { type Connection, connectionOfUrl } from "../../source-kit/names/warehouse.ts";
-import { HttpClient, HttpError, type HttpRequest, inParallel } from "../../source-kit/servers/http.ts";
-import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../../source-kit/servers/sign-in.ts";
+import { HttpClient, HttpError, type HttpRequest } from "../../source-kit/servers/http.ts";
+import { inParallel } from "../../source-kit/servers/in-parallel.ts";
+import { attempt, clientBeforeSignIn, toolNamespace } from "../../source-kit/servers/tools.ts";
 import type { Finding, Probe, ScanContext } from "../../source-kit/source.ts";
 import { addChart, addDashboard, addOrphan } from "./charts.ts";
 import { addDataset, type Dataset, datasetShape } from "./datasets.ts";
@@ -89,7 +91,7 @@ export async function* scanSuperset(options: SupersetOptions, context: ScanConte
     const each = async (
       kind: Kind,
       add: (
-        draft: Draft,
+        account: OpenAccount,
         one: Item,
         described: Described,
         evidence: { record: string; url?: string },
@@ -101,18 +103,22 @@ export async function* scanSuperset(options: SupersetOptions, context: ScanConte
         ({ id }) => id,
       );
       return inParallel([...names], async ([one, name]) => {
-        const [place, draft, path] = [`${context.root}/${kind}s/${one.id}`, newDraft(), one.url ?? one.explore_url];
+        const [place, account, path] = [
+          `${context.root}/${kind}s/${one.id}`,
+          openAccount(),
+          one.url ?? one.explore_url,
+        ];
         const url = path && URL.canParse(path, client.url) ? new URL(path, client.url).href : undefined;
         const owners = one.owners.map((owner) => [owner.first_name, owner.last_name].join(" ").trim());
-        const asset = { namespace: namespaceAt("superset", client), name: `${kind}s/${name}` };
+        const asset = { namespace: toolNamespace("superset", client), name: `${kind}s/${name}` };
         try {
           await add(
-            draft,
+            account,
             one,
             { asset, owners, url, description: one.description },
             { record: `Superset ${kind} ${one.id}`, url },
           );
-          return accountOf(draft, place);
+          return closeAccount(account, place);
         } catch (error) {
           unread.add(`${kind} ${one.id}`);
           if (kind === "chart") for (const { id } of one.dashboards) addTo(charts, id, { asset });
@@ -122,26 +128,26 @@ export async function* scanSuperset(options: SupersetOptions, context: ScanConte
     };
     const connections = new Map<string, Promise<Connection | undefined>>();
     const [datasets, charts] = [new Map<string | undefined, Dataset>(), new Map<string, Shown[]>()];
-    yield* await each("dataset", async (draft, { id }, described, evidence) => {
+    yield* await each("dataset", async (account, { id }, described, evidence) => {
       const { result } = await client.json(`/api/v1/dataset/${id}`, dataset);
       const asked = connections.get(result.database.id) ?? connectionOf(client, result.database.id);
       connections.set(result.database.id, asked);
       const connection = (await asked) ?? { product: result.database.backend };
-      datasets.set(id, addDataset(draft, result, described, { connection, settings: context, evidence }));
+      datasets.set(id, addDataset(account, result, described, { connection, settings: context, evidence }));
     });
-    yield* await each("chart", async (draft, one, described, evidence) => {
+    yield* await each("chart", async (account, one, described, evidence) => {
       const isTable = one.datasource_type === "table";
       if (isTable && unread.has(`dataset ${one.datasource_id}`)) throw new Error("its dataset could not be read.");
       const source = isTable ? datasets.get(one.datasource_id) : undefined;
       const shown = source
-        ? addChart(draft, described, one.params, source, evidence)
-        : addOrphan(draft, described, "Its dataset is deleted, or hidden from the source's account.", evidence);
+        ? addChart(account, described, one.params, source, evidence)
+        : addOrphan(account, described, "Its dataset is deleted, or hidden from the source's account.", evidence);
       for (const { id } of one.dashboards) addTo(charts, id, shown);
     });
-    yield* await each("dashboard", async (draft, { id }, described, evidence) => {
+    yield* await each("dashboard", async (account, { id }, described, evidence) => {
       const { json_metadata: metadata } = (await client.json(`/api/v1/dashboard/${id}`, dashboard)).result;
       const parts = { charts: charts.get(id) ?? [], metadata, datasetOf: (key: string) => datasets.get(key) };
-      addDashboard(draft, described, parts, evidence);
+      addDashboard(account, described, parts, evidence);
     });
   } finally {
     await client.close();

@@ -6,12 +6,12 @@ import {
   addAsset,
   addGap,
   type Described,
-  type Draft,
   frameOfCharts,
+  type OpenAccount,
   type Shown,
 } from "../../source-kit/frames/account.ts";
 import {
-  copyOf,
+  copiedFrom,
   decidedBy,
   EMPTY,
   type Field,
@@ -33,7 +33,7 @@ const OVER_TIME = /^(?:line|area|bar|big_number|compare|dual_line|cal_heatmap|ho
 
 /** States a chart from its saved controls. */
 export function addChart(
-  draft: Draft,
+  account: OpenAccount,
   described: Described,
   given: unknown,
   dataset: Dataset,
@@ -41,11 +41,11 @@ export function addChart(
 ): Shown {
   const params = recordOf(unquoted(given));
   const { asset, warehouse, columns, metrics } = dataset;
-  const ofColumn = (name: string): Origin[] => [copyOf(asset, name)];
+  const ofColumn = (name: string): Origin[] => [copiedFrom(asset, name)];
   const ofSql = (sql: string): readonly Origin[] => {
     const { origins, problem } = readExpression(withoutJinja(sql), warehouse, ofColumn);
     const message = `Its custom SQL was not followed in full: ${problem}.`;
-    if (problem) addGap(draft, "no-column-lineage", message, evidence, described.asset);
+    if (problem) addGap(account, "no-column-lineage", message, evidence, described.asset);
     return origins;
   };
   const fieldsOf = (value: unknown, isMetric: boolean): Field[] => {
@@ -98,21 +98,21 @@ export function addChart(
   const frame = fields.length > 0 ? read : { ...read, blind: [asset] };
   if (fields.length === 0) {
     const message = `No column is known among the controls of this ${params.viz_type ?? "kind of"} chart.`;
-    addGap(draft, "no-column-lineage", message, evidence, described.asset);
+    addGap(account, "no-column-lineage", message, evidence, described.asset);
   }
-  return addAsset(draft, { assetKind: "chart", ...described }, frame, evidence);
+  return addAsset(account, { assetKind: "chart", ...described }, frame, evidence);
 }
 
 /** A chart whose dataset is not known could read any table. */
-export function addOrphan(draft: Draft, described: Described, why: string, evidence: Evidence): Shown {
-  addGap(draft, "dynamic-sql", why, evidence, described.asset);
-  addAsset(draft, { assetKind: "chart", ...described }, EMPTY, evidence);
+export function addOrphan(account: OpenAccount, described: Described, why: string, evidence: Evidence): Shown {
+  addGap(account, "dynamic-sql", why, evidence, described.asset);
+  addAsset(account, { assetKind: "chart", ...described }, EMPTY, evidence);
   return { asset: described.asset };
 }
 
 /** States a dashboard, which shows its charts and is filtered by the columns of its native filters. */
 export function addDashboard(
-  draft: Draft,
+  account: OpenAccount,
   described: Described,
   parts: { readonly charts: readonly Shown[]; readonly metadata: unknown; datasetOf(key: string): Dataset | undefined },
   evidence: Evidence,
@@ -122,8 +122,8 @@ export function addDashboard(
     .flatMap((filter) => itemsOf(recordOf(filter).targets).map(recordOf))
     .flatMap(({ datasetUuid, datasetId, column }) => {
       const [dataset, name] = [parts.datasetOf(String(datasetUuid ?? datasetId)), textOf(recordOf(column).name)];
-      return dataset && name ? copyOf(dataset.asset, name) : [];
+      return dataset && name ? copiedFrom(dataset.asset, name) : [];
     });
   const frame = decidedBy(frameOfCharts(parts.charts), origins, "filter");
-  addAsset(draft, { assetKind: "dashboard", ...described }, frame, evidence);
+  addAsset(account, { assetKind: "dashboard", ...described }, frame, evidence);
 }

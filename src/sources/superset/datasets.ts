@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { maybeList, maybeText } from "../../source-kit/formats/loose.ts";
-import { addAsset, addGap, type Described, type Draft } from "../../source-kit/frames/account.ts";
+import { addAsset, addGap, type Described, type OpenAccount } from "../../source-kit/frames/account.ts";
 import { type Field, frameOf, type Origin, originsIn, withOnly } from "../../source-kit/frames/frame.ts";
 import { addQuery, readExpression, sqlLogic } from "../../source-kit/frames/queries.ts";
 import { type Connection, tableIn, type Warehouse, warehouseOf } from "../../source-kit/names/warehouse.ts";
@@ -37,7 +37,7 @@ export function withoutJinja(sql: string): string {
 
 /** States a dataset as a semantic model whose columns are its columns and saved metrics. */
 export function addDataset(
-  draft: Draft,
+  account: OpenAccount,
   given: z.output<typeof datasetShape>,
   described: Described,
   where: { readonly connection: Connection; readonly settings: Settings; readonly evidence: Evidence },
@@ -47,11 +47,12 @@ export function addDataset(
   const { catalog: database = connection.database, schema = connection.schema, sql } = given;
   const warehouse = warehouseOf({ ...connection, database, schema }, settings);
   const rows = sql?.trim()
-    ? addQuery(draft, sqlLogic(sql, warehouse, evidence), { ...asset, name: `${asset.name}/query` })
+    ? addQuery(account, sqlLogic(sql, warehouse, evidence), { ...asset, name: `${asset.name}/query` })
     : frameOf(tableIn(warehouse, [given.table_name]));
   const workedOut = (name: string, expression: string): readonly Origin[] => {
     const { origins, problem } = readExpression(withoutJinja(expression), warehouse, (one) => originsIn(rows, one));
-    if (problem) addGap(draft, "no-column-lineage", `"${name}" was not followed in full: ${problem}.`, evidence, asset);
+    if (problem)
+      addGap(account, "no-column-lineage", `"${name}" was not followed in full: ${problem}.`, evidence, asset);
     return origins;
   };
   const columns = given.columns.map(({ column_name: name, type, description, expression }): Field => {
@@ -65,7 +66,7 @@ export function addDataset(
   });
   const listed = withOnly(rows, [...columns, ...metrics]);
   const frame = columns.length > 0 ? listed : { ...listed, rest: rows.rest, fields: [...rows.fields, ...metrics] };
-  addAsset(draft, { assetKind: "semantic-model", description: given.description, ...described }, frame, evidence);
+  addAsset(account, { assetKind: "semantic-model", description: given.description, ...described }, frame, evidence);
   return {
     asset,
     warehouse,

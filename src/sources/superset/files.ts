@@ -7,7 +7,8 @@ import { membersOf } from "../../source-kit/files/archive.ts";
 import { nearestFiles } from "../../source-kit/files/nearest.ts";
 import { checked, recordOf } from "../../source-kit/formats/loose.ts";
 import { parseYamlParts } from "../../source-kit/formats/yaml.ts";
-import { accountOf, addGap, type Draft, distinctNames, newDraft, type Shown } from "../../source-kit/frames/account.ts";
+import { addGap, closeAccount, type OpenAccount, openAccount, type Shown } from "../../source-kit/frames/account.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
 import { connectionOfUrl } from "../../source-kit/names/warehouse.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { addChart, addDashboard, addOrphan } from "./charts.ts";
@@ -53,7 +54,7 @@ export async function* readBundles(given: readonly SourceFile[], context: ScanCo
   function* each(
     key: string,
     prefix: string,
-    add: (draft: Draft, one: Exported, asset: AssetName) => void,
+    add: (account: OpenAccount, one: Exported, asset: AssetName) => void,
   ): Iterable<Finding> {
     const own = all.filter(({ fields }) => key in fields);
     const names = distinctNames(
@@ -64,9 +65,9 @@ export async function* readBundles(given: readonly SourceFile[], context: ScanCo
     const byUuid = new Map([...names].map(([{ uuid }, name]) => [uuid, name]));
     for (const one of own) {
       try {
-        const draft = newDraft();
-        add(draft, one, { namespace: "superset", name: `${prefix}/${byUuid.get(one.uuid)}` });
-        yield accountOf(draft, `file:${one.file.place}`, one.file.place);
+        const account = openAccount();
+        add(account, one, { namespace: "superset", name: `${prefix}/${byUuid.get(one.uuid)}` });
+        yield closeAccount(account, `file:${one.file.place}`, one.file.place);
       } catch (error) {
         yield unreadable(one.file, error);
       }
@@ -78,14 +79,14 @@ export async function* readBundles(given: readonly SourceFile[], context: ScanCo
     ({ uuid }) => uuid,
   );
   const [datasets, charts] = [new Map<unknown, Dataset>(), new Map<unknown, Shown>()];
-  yield* each("table_name", "datasets", (draft, { file, fields, uuid }, asset) => {
+  yield* each("table_name", "datasets", (account, { file, fields, uuid }, asset) => {
     const evidence = { record: `Superset dataset ${uuid}`, file: file.path };
     const [database] = nearestFiles(file, databases.get(String(fields.database_uuid)) ?? []);
     const connection = connectionOfUrl(textOf(database?.fields.sqlalchemy_uri) ?? "");
     const where = { connection, settings: context, evidence };
-    datasets.set(uuid, addDataset(draft, checked(datasetShape, fields), { asset }, where));
+    datasets.set(uuid, addDataset(account, checked(datasetShape, fields), { asset }, where));
   });
-  yield* each("slice_name", "charts", (draft, { file, fields, uuid }, asset) => {
+  yield* each("slice_name", "charts", (account, { file, fields, uuid }, asset) => {
     const evidence = { record: `Superset chart ${uuid}`, file: file.path };
     const [dataset, described] = [
       datasets.get(fields.dataset_uuid),
@@ -93,11 +94,11 @@ export async function* readBundles(given: readonly SourceFile[], context: ScanCo
     ];
     const lacking = `Its dataset ${fields.dataset_uuid} is not among the files that were read.`;
     const shown = dataset
-      ? addChart(draft, described, fields.params, dataset, evidence)
-      : addOrphan(draft, described, lacking, evidence);
+      ? addChart(account, described, fields.params, dataset, evidence)
+      : addOrphan(account, described, lacking, evidence);
     charts.set(uuid, shown);
   });
-  yield* each("dashboard_title", "dashboards", (draft, { file, fields, uuid }, asset) => {
+  yield* each("dashboard_title", "dashboards", (account, { file, fields, uuid }, asset) => {
     const evidence = { record: `Superset dashboard ${uuid}`, file: file.path };
     const placed = Object.values(recordOf(fields.position))
       .map(recordOf)
@@ -106,10 +107,10 @@ export async function* readBundles(given: readonly SourceFile[], context: ScanCo
       const { uuid: key, sliceName } = recordOf(meta);
       const chart = charts.get(key);
       const message = `Its chart "${sliceName ?? key}" is not among the files that were read.`;
-      if (!chart) addGap(draft, "dynamic-sql", message, evidence, asset);
+      if (!chart) addGap(account, "dynamic-sql", message, evidence, asset);
       return chart ?? [];
     });
     const parts = { charts: shown, metadata: fields.metadata, datasetOf: (key: string) => datasets.get(key) };
-    addDashboard(draft, { asset, description: textOf(fields.description) }, parts, evidence);
+    addDashboard(account, { asset, description: textOf(fields.description) }, parts, evidence);
   });
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { onFirstUse } from "../../source-kit/first-use.ts";
-import { httpOptions } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { SourceFile, System } from "../../source-kit/source.ts";
 
 const options = httpOptions.extend({

@@ -1,12 +1,14 @@
 import { z } from "zod";
 import type { Traits } from "../../model/assets.ts";
 import { groupBy } from "../../model/grouping.ts";
+import { failedObject } from "../../source-kit/failure.ts";
 import { fileOfBytes } from "../../source-kit/files/archive.ts";
 import { checked, itemsOf, maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
 import type { Element } from "../../source-kit/formats/xml.ts";
-import { accountOf, addViews, distinctNames, newDraft } from "../../source-kit/frames/account.ts";
+import { addViews, closeAccount, openAccount } from "../../source-kit/frames/account.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
 import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
-import { attempt, clientBeforeSignIn, failedObject, namespaceAt } from "../../source-kit/servers/sign-in.ts";
+import { attempt, clientBeforeSignIn, toolNamespace } from "../../source-kit/servers/tools.ts";
 import type { Finding, Probe, ScanContext } from "../../source-kit/source.ts";
 import { type DataSource, describeDataSource, publishedAsset } from "./data-source.ts";
 import { readDocument } from "./document.ts";
@@ -74,19 +76,19 @@ export async function* scanSite(options: TableauOptions, context: ScanContext): 
   const client = clientBeforeSignIn(options, options.token ?? options.password, context);
   try {
     const site = await signIn(client, options);
-    const namespace = [namespaceAt("tableau", client), options.site].filter(Boolean).join("/");
+    const namespace = [toolNamespace("tableau", client), options.site].filter(Boolean).join("/");
     const published = new Map<string, DataSource>();
     for (const one of await list(client, site, "datasource", options.pageSize)) {
-      const [place, id, draft] = [`${context.root}/datasources/${one.id}`, one.contentUrl ?? one.name, newDraft()];
+      const [place, id, account] = [`${context.root}/datasources/${one.id}`, one.contentUrl ?? one.name, openAccount()];
       try {
         const source = describeDataSource(
           await download(client, site, "datasource", one),
           publishedAsset(namespace, id),
         );
         const traits = { ...traitsOf(one), description: one.description, localNames: [one.name] };
-        addPublished(draft, source, { where: { url: one.webpageUrl }, traits, published }, context);
+        addPublished(account, source, { where: { url: one.webpageUrl }, traits, published }, context);
         published.set(id, source);
-        yield accountOf(draft, place);
+        yield closeAccount(account, place);
       } catch (error) {
         yield failedObject(place, `The data source "${one.name}"`, error, context);
       }
@@ -98,14 +100,14 @@ export async function* scanSite(options: TableauOptions, context: ScanContext): 
       ({ contentUrl, id }) => contentUrl ?? id,
     );
     for (const [one, name] of workbooks) {
-      const [place, draft] = [`${context.root}/workbooks/${one.id}`, newDraft()];
+      const [place, account] = [`${context.root}/workbooks/${one.id}`, openAccount()];
       try {
         const root = await download(client, site, "workbook", one);
         const where = { url: one.webpageUrl };
-        addWorkbook(draft, { root, asset: { namespace, name }, where, traits: traitsOf(one), published }, context);
+        addWorkbook(account, { root, asset: { namespace, name }, where, traits: traitsOf(one), published }, context);
         for (const view of views.get(one.id) ?? [])
-          addViews(draft, { namespace, name: `${name}/${view.name}` }, view.usage?.totalViewCount, context.time);
-        yield accountOf(draft, place);
+          addViews(account, { namespace, name: `${name}/${view.name}` }, view.usage?.totalViewCount, context.time);
+        yield closeAccount(account, place);
       } catch (error) {
         yield failedObject(place, `The workbook "${one.name}"`, error, context);
       }

@@ -1,9 +1,9 @@
 import type { AssetName } from "../../model/assets.ts";
 import { childAt, childrenAt, descendants, type Element } from "../../source-kit/formats/xml.ts";
-import { addAsset, addGap, type Described, once } from "../../source-kit/frames/account.ts";
+import { addAsset, addGap, type Described } from "../../source-kit/frames/account.ts";
 import {
   alsoReading,
-  copyOf,
+  copiedFrom,
   decidedBy,
   EMPTY,
   type Frame,
@@ -14,8 +14,9 @@ import {
   through,
   withOnly,
 } from "../../source-kit/frames/frame.ts";
+import { once } from "../../source-kit/once.ts";
 import { fieldOfInstance, type Reference, referencesIn, unbracketed } from "./document.ts";
-import { type Reading, readRelations } from "./relations.ts";
+import { type DataSourceContext, readRelations } from "./relations.ts";
 
 interface Definition {
   readonly caption?: string;
@@ -111,34 +112,38 @@ export function publishedAsset(namespace: string, id: string): AssetName {
   return { namespace, name: `datasources/${id}` };
 }
 
-interface Basis {
+interface Underlying {
   readonly frame: Frame;
   originsOf(name: string, definition: Definition): readonly Origin[];
 }
 
-function publishedBasis(connection: Element, { published }: Surroundings, { draft, asset, evidence }: Reading): Basis {
+function underlyingPublished(
+  connection: Element,
+  { published }: Surroundings,
+  { account, asset, evidence }: DataSourceContext,
+): Underlying {
   const id = connection.attributes.dbname ?? "";
   const known = published.get(id);
   const from = known?.asset ?? publishedAsset(asset.namespace, id);
   if (!known) {
-    draft.claims.push({ kind: "asset", asset: from, assetKind: "semantic-model" });
+    account.claims.push({ kind: "asset", asset: from, assetKind: "semantic-model" });
     const message = `It reads the published data source "${id}", which this scan did not read, so the tables behind it are not known. Scan its .tds or .tdsx file with the workbook, or the server.`;
-    addGap(draft, "dynamic-sql", message, evidence, asset);
+    addGap(account, "dynamic-sql", message, evidence, asset);
   }
   return {
     frame: frameOf(from, []),
     originsOf(name, { column, published: caption }) {
       const remote = column?.field || name;
-      return [copyOf(from, (known && columnsNamed(known, remote)[0]) ?? caption ?? remote)];
+      return [copiedFrom(from, (known && columnsNamed(known, remote)[0]) ?? caption ?? remote)];
     },
   };
 }
 
-function ownBasis(source: DataSource, connection: Element, reading: Reading): Basis {
-  const relations = readRelations(source.element, connection, reading);
+function underlyingTables(source: DataSource, connection: Element, context: DataSourceContext): Underlying {
+  const relations = readRelations(source.element, connection, context);
   if (relations.size === 0) {
     const message = `Its ${connection.attributes.class} connection lists no tables.`;
-    addGap(reading.draft, "unsupported", message, reading.evidence, source.asset);
+    addGap(context.account, "unsupported", message, context.evidence, source.asset);
   }
   const whole = joined([...relations.values()]);
   const isMapped = [...source.fields.values()].some(({ column }) => column);
@@ -160,23 +165,24 @@ export function addDataSource(
   source: DataSource,
   traits: Omit<Described, "asset">,
   around: Surroundings,
-  reading: Reading,
+  context: DataSourceContext,
 ): void {
   const { element, fields, asset } = source;
   const connection = childAt(element, "connection");
   const isProxy = connection?.attributes.class === "sqlproxy";
-  const basis =
-    connection && (isProxy ? publishedBasis(connection, around, reading) : ownBasis(source, connection, reading));
+  const underlying =
+    connection &&
+    (isProxy ? underlyingPublished(connection, around, context) : underlyingTables(source, connection, context));
   const referred = ({ owner, field }: Reference): readonly Origin[] => {
     if (owner === undefined || owner === element.attributes.name)
       return originsOf(fieldOfInstance(field, (name) => fields.has(name)));
     const other = around.siblings.get(owner);
-    return other ? columnsNamed(other, field).map((column) => copyOf(other.asset, column)) : [];
+    return other ? columnsNamed(other, field).map((column) => copiedFrom(other.asset, column)) : [];
   };
   const originsOf: (name: string) => readonly Origin[] = once((name: string) => {
     const definition = fields.get(name) ?? {};
     const { uses, formula } = definition;
-    if (!uses) return name.startsWith(":") ? [] : (basis?.originsOf(name, definition) ?? []);
+    if (!uses) return name.startsWith(":") ? [] : (underlying?.originsOf(name, definition) ?? []);
     return through(uses.flatMap(referred), AGGREGATE.test(formula ?? "") ? "aggregation" : "transformation", formula);
   }, []);
   const columns = [...fields]
@@ -191,7 +197,7 @@ export function addDataSource(
     elements.flatMap(({ attributes }) => referencesIn(attributes[attribute]).flatMap(referred));
   const filters = [...childrenAt(element, "filter"), ...childrenAt(element, "extract", "filter")];
   const relationships = descendants(childAt(element, "object-graph", "relationships"), "expression");
-  const frame = withOnly(alsoReading(EMPTY, basis ? [basis.frame] : []), columns);
+  const frame = withOnly(alsoReading(EMPTY, underlying ? [underlying.frame] : []), columns);
   const decided = decidedBy(decidedBy(frame, named(relationships, "op"), "join"), named(filters, "column"), "filter");
-  addAsset(reading.draft, { asset, assetKind: "semantic-model", ...traits }, decided, reading.evidence);
+  addAsset(context.account, { asset, assetKind: "semantic-model", ...traits }, decided, context.evidence);
 }

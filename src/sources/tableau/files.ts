@@ -1,7 +1,8 @@
 import { unreadable } from "../../source-kit/failure.ts";
 import { stemOf } from "../../source-kit/files/archive.ts";
 import { childAt } from "../../source-kit/formats/xml.ts";
-import { accountOf, distinctNames, newDraft } from "../../source-kit/frames/account.ts";
+import { closeAccount, openAccount } from "../../source-kit/frames/account.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { type DataSource, describeDataSource, publishedAsset } from "./data-source.ts";
 import { readDocument } from "./document.ts";
@@ -24,20 +25,20 @@ export async function* readTableauFiles(files: readonly SourceFile[], context: S
   );
   for (const file of [...files.filter(isDataSource), ...workbooks]) {
     try {
-      const [root, draft] = [await readDocument(file), newDraft()];
+      const [root, account] = [await readDocument(file), openAccount()];
       const given = { where: { file: file.path }, traits: {}, published };
       if (root.name === "workbook") {
         const asset = { namespace: TABLEAU, name: names.get(file) ?? stemOf(file.path) };
-        addWorkbook(draft, { ...given, root, asset }, context);
+        addWorkbook(account, { ...given, root, asset }, context);
       } else {
         // A server makes a data source's id from its name, by leaving out all but these characters.
         const id =
           childAt(root, "repository-location")?.attributes.id ?? stemOf(file.path).replace(/[^\p{L}\d_-]/gu, "");
         const source = describeDataSource(root, publishedAsset(TABLEAU, id));
-        addPublished(draft, source, given, context);
+        addPublished(account, source, given, context);
         published.set(id, source);
       }
-      yield accountOf(draft, `file:${file.place}`, file.place);
+      yield closeAccount(account, `file:${file.place}`, file.place);
     } catch (error) {
       yield unreadable(file, error);
     }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { text } from "../../source-kit/options.ts";
-import { httpOptions } from "../../source-kit/servers/http.ts";
+import { httpOptions } from "../../source-kit/servers/http-options.ts";
 
 export const tableauOptions = httpOptions
   .extend({

@@ -1,7 +1,7 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { childrenAt, descendants, type Element } from "../../source-kit/formats/xml.ts";
-import { addGap, type Draft } from "../../source-kit/frames/account.ts";
+import { addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import {
   EMPTY,
   type Frame,
@@ -23,8 +23,8 @@ import {
 import type { Settings } from "../../source-kit/source.ts";
 import { referencesIn, unbracketed } from "./document.ts";
 
-export interface Reading {
-  readonly draft: Draft;
+export interface DataSourceContext {
+  readonly account: OpenAccount;
   readonly settings: Settings;
   /** The data source. */
   readonly asset: AssetName;
@@ -57,12 +57,16 @@ function plainSql(text: string): string {
   return text.replace(/<\[?Parameters\]?\.[^>]+>|<<|>>/g, (found) => (found.length === 2 ? found.charAt(0) : "0"));
 }
 
-function leafOf(relation: Element, connection: Element, { draft, settings, asset, evidence }: Reading): Frame {
+function frameOfLeaf(
+  relation: Element,
+  connection: Element,
+  { account, settings, asset, evidence }: DataSourceContext,
+): Frame {
   const { name = "", table = "", type } = relation.attributes;
   const at = { ...evidence, line: relation.line };
   const file = fileAt(connection, table);
   if (file && type === "table") {
-    draft.claims.push({ kind: "asset", asset: file, assetKind: "file" });
+    account.claims.push({ kind: "asset", asset: file, assetKind: "file" });
     return frameOf(file);
   }
   if (file) return frameOf(file);
@@ -73,7 +77,7 @@ function leafOf(relation: Element, connection: Element, { draft, settings, asset
       ...at,
       record: `custom SQL "${name}" of the ${evidence.record}`,
     });
-    return addQuery(draft, logic, { ...asset, name: `${asset.name}/${name}` });
+    return addQuery(account, logic, { ...asset, name: `${asset.name}/${name}` });
   };
   if (type === "text") return query(plainSql(relation.text));
   if (type === "table") {
@@ -84,7 +88,7 @@ function leafOf(relation: Element, connection: Element, { draft, settings, asset
     return isMade ? query(`select * from ${leaf}`) : frameOf(tableIn(warehouse, parts));
   }
   const what = type === "stored-proc" ? `the procedure ${relation.attributes["stored-proc"]}` : `a ${type} relation`;
-  addGap(draft, "dynamic-sql", `"${name}" is ${what}, whose tables are not known from here.`, at, asset);
+  addGap(account, "dynamic-sql", `"${name}" is ${what}, whose tables are not known from here.`, at, asset);
   return EMPTY;
 }
 
@@ -103,7 +107,7 @@ function pivoted(relation: Element, inner: Frame): Frame {
 }
 
 /** The tables, queries and unions of a data source, by the names that its fields know them by. */
-export function readRelations(source: Element, connection: Element, reading: Reading): Map<string, Frame> {
+export function readRelations(source: Element, connection: Element, context: DataSourceContext): Map<string, Frame> {
   const named = new Map(
     childrenAt(connection, "named-connections", "named-connection").map((one) => [
       one.attributes.name,
@@ -118,7 +122,7 @@ export function readRelations(source: Element, connection: Element, reading: Rea
     const parts = childrenAt(relation, "relation").map(visit);
     const own = named.get(through) ?? (named.size === 1 ? [...named.values()][0] : undefined) ?? connection;
     const inner =
-      parts.length === 0 ? leafOf(relation, own, reading) : type === "union" ? stacked(parts) : joined(parts);
+      parts.length === 0 ? frameOfLeaf(relation, own, context) : type === "union" ? stacked(parts) : joined(parts);
     const frame = type === "pivot" ? pivoted(relation, inner) : inner;
     if (name !== undefined) frames.set(name, frame);
     return frame;

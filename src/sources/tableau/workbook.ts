@@ -3,15 +3,10 @@ import type { Evidence } from "../../model/claims.ts";
 import type { How } from "../../model/columns.ts";
 import { groupBy } from "../../model/grouping.ts";
 import { childAt, childrenAt, descendants, type Element } from "../../source-kit/formats/xml.ts";
-import {
-  addAsset,
-  type Draft,
-  distinctNames,
-  frameOfCharts,
-  once,
-  type Shown,
-} from "../../source-kit/frames/account.ts";
-import { copyOf, type Frame, frameOfFields, type Origin, through } from "../../source-kit/frames/frame.ts";
+import { addAsset, frameOfCharts, type OpenAccount, type Shown } from "../../source-kit/frames/account.ts";
+import { copiedFrom, type Frame, frameOfFields, type Origin, through } from "../../source-kit/frames/frame.ts";
+import { distinctNames } from "../../source-kit/names/titles.ts";
+import { once } from "../../source-kit/once.ts";
 import type { Settings } from "../../source-kit/source.ts";
 import { addDataSource, columnsNamed, type DataSource, describeDataSource } from "./data-source.ts";
 import { qualifiedReferencesIn, type Reference, unbracketed } from "./document.ts";
@@ -55,7 +50,7 @@ function frameOfSheet(sheet: Element, sources: ReadonlyMap<string, DataSource>):
   );
   const originsOf = ({ owner = "", field, role }: Use): Origin[] => {
     const source = sources.get(owner);
-    const copies = source ? columnsNamed(source, field).map((column) => copyOf(source.asset, column)) : [];
+    const copies = source ? columnsNamed(source, field).map((column) => copiedFrom(source.asset, column)) : [];
     return through(copies, role ?? (AGGREGATED.test(field) ? "aggregation" : "identity"));
   };
   const all = [...uses, ...listed.filter(({ field }) => !placed.has(field))];
@@ -87,7 +82,7 @@ function dataSourcesOf({ root, asset }: Workbook): Map<string, DataSource> {
 }
 
 /** States a workbook's data sources, its worksheets as charts, and its dashboards and stories. */
-export function addWorkbook(draft: Draft, workbook: Workbook, settings: Settings): void {
+export function addWorkbook(account: OpenAccount, workbook: Workbook, settings: Settings): void {
   const { root, asset, where, traits, published } = workbook;
   const evidenceOf = (what: string, { line, attributes }: Element): Evidence => ({
     record: `Tableau ${what} "${attributes.caption ?? attributes.name}"`,
@@ -96,8 +91,8 @@ export function addWorkbook(draft: Draft, workbook: Workbook, settings: Settings
   });
   const siblings = dataSourcesOf(workbook);
   for (const source of siblings.values()) {
-    const reading = { draft, settings, asset: source.asset, evidence: evidenceOf("data source", source.element) };
-    addDataSource(source, traits, { siblings, published }, reading);
+    const context = { account, settings, asset: source.asset, evidence: evidenceOf("data source", source.element) };
+    addDataSource(source, traits, { siblings, published }, context);
   }
   const sheets = [...childrenAt(root, "worksheets", "worksheet"), ...childrenAt(root, "dashboards", "dashboard")];
   const byName = new Map(sheets.map((sheet) => [sheet.attributes.name, sheet]));
@@ -105,24 +100,29 @@ export function addWorkbook(draft: Draft, workbook: Workbook, settings: Settings
     const own = { asset: { ...asset, name: `${asset.name}/${sheet.attributes.name}` }, ...traits };
     const evidence = evidenceOf(sheet.name, sheet);
     if (sheet.name === "worksheet")
-      return addAsset(draft, { ...own, assetKind: "chart" }, frameOfSheet(sheet, siblings), evidence);
+      return addAsset(account, { ...own, assetKind: "chart" }, frameOfSheet(sheet, siblings), evidence);
     const names = descendants(childAt(sheet, "zones")).map(
       ({ attributes }) => attributes["captured-sheet"] ?? attributes.name,
     );
     const parts = [...new Set(names)].flatMap((name) => (name && byName.get(name)) || []);
     const charts = parts.flatMap((part) => shown(part) ?? []);
-    return addAsset(draft, { ...own, assetKind: "dashboard" }, frameOfCharts(charts), evidence);
+    return addAsset(account, { ...own, assetKind: "dashboard" }, frameOfCharts(charts), evidence);
   }, undefined);
   for (const sheet of sheets) shown(sheet);
 }
 
 /** States a data source that stands alone, as those that are published do. */
 export function addPublished(
-  draft: Draft,
+  account: OpenAccount,
   source: DataSource,
   { where, traits, published }: Pick<Workbook, "where" | "traits" | "published">,
   settings: Settings,
 ): void {
   const evidence = { record: `Tableau data source "${source.asset.name.replace("datasources/", "")}"`, ...where };
-  addDataSource(source, traits, { siblings: new Map(), published }, { draft, settings, asset: source.asset, evidence });
+  addDataSource(
+    source,
+    traits,
+    { siblings: new Map(), published },
+    { account, settings, asset: source.asset, evidence },
+  );
 }

@@ -3,72 +3,13 @@ import { type Claim, HEARSAY } from "../../model/claims.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import type { LocalTable, StreamSqlLogic } from "../../model/logic.ts";
-import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
-import { sqlLineage, type TableName } from "../../sql/index.ts";
+import type { Finding, Settings } from "../source.ts";
+import { StreamCatalog } from "./catalog.ts";
+import { type Binding, type Creation, type Script, type StreamEngine, tablesIn, withInherited } from "./scripts.ts";
 import { blank, unquoted, withoutComments, withoutSecrets } from "./statements.ts";
-import {
-  type Binding,
-  type Creation,
-  nearestTo,
-  type Script,
-  type StreamEngine,
-  scriptOf,
-  withInherited,
-} from "./stream-catalog.ts";
 
 const SESSION =
   /^(?:drop|set|unset|reset|define|undefine|show|list|describe|explain|print|terminate|pause|resume|assert|run\s+script|add\s+jar|(?:un)?load\s+module|create\s+(?:temporary\s+)?(?:system\s+)?(?:function|type|database))\b/i;
-
-/** The tables that the scripts of one scan define between them. */
-export class StreamCatalog {
-  readonly #engine: StreamEngine;
-  readonly #settings: Settings;
-  readonly #all: readonly Creation[];
-  readonly #byName: ReadonlyMap<string, readonly Creation[]>;
-
-  constructor(engine: StreamEngine, scripts: readonly Script[], settings: Settings) {
-    this.#engine = engine;
-    this.#settings = settings;
-    this.#all = scripts.flatMap(({ creations }) => creations).filter(({ what }) => what !== "connector");
-    this.#byName = groupBy(this.#all, ({ name }) => name);
-  }
-
-  bind(creation: Creation): Binding {
-    const whole = withInherited(creation, this.#all);
-    const parts = creation.spelt.map(unquoted);
-    const placed = whole.options.has("connector") ? undefined : this.#inCatalog(creation.file, parts, creation);
-    const bound = placed ?? this.#engine.bind(whole, this.#settings);
-    return { columns: whole.columns.map(({ name }) => name), open: !whole.complete, ...bound };
-  }
-
-  /** What a name means in a file. Undefined where no script defines it. */
-  lookUp(file: SourceFile | undefined, parts: readonly string[]): Binding | undefined {
-    const named = (this.#byName.get(parts.at(-1)?.toLowerCase() ?? "") ?? []).filter(({ what }) => what !== "catalog");
-    const qualifier = (own: readonly string[]): string | undefined => own.at(-2)?.toLowerCase();
-    const fitting = named.filter(
-      ({ spelt }) => !qualifier(spelt) || !qualifier(parts) || qualifier(spelt.map(unquoted)) === qualifier(parts),
-    );
-    const [first, ...others] = nearestTo(file, fitting).map((one) => this.bind(one));
-    const inCatalog = this.#inCatalog(file, parts);
-    if (!first || (inCatalog && first.unknown)) return inCatalog && { ...first, unknown: undefined, ...inCatalog };
-    const differs = others.some(({ assets }) => JSON.stringify(assets) !== JSON.stringify(first.assets));
-    return differs ? { ...first, doubt: `several scripts define ${parts.join(".")} differently` } : first;
-  }
-
-  #inCatalog(
-    file: SourceFile | undefined,
-    [catalog, ...rest]: readonly string[],
-    creation?: Creation,
-  ): Binding | undefined {
-    const candidates =
-      rest.length > 0 && creation?.what !== "view" ? (this.#byName.get(catalog?.toLowerCase() ?? "") ?? []) : [];
-    const [found] = nearestTo(
-      file,
-      candidates.filter(({ what }) => what === "catalog"),
-    );
-    return found && this.#engine.inCatalog?.(found, rest);
-  }
-}
 
 /** The script's queries alone. Definitions go into the logic as bindings, and their secrets stay behind. */
 function queriesOf(script: Script, usedElsewhere: (view: string) => boolean): string {
@@ -81,11 +22,6 @@ function queriesOf(script: Script, usedElsewhere: (view: string) => boolean): st
     return withoutSecrets(lasts ? statement.text.replace(/\b(create\s+)temporary\b/i, "$1") : statement.text);
   });
   return texts.join("");
-}
-
-function tablesIn(text: string, { dialect }: StreamEngine): { read: TableName[]; written: TableName[] } {
-  const { flows } = sqlLineage(text, { dialect });
-  return { read: flows.flatMap(({ inputs }) => inputs), written: flows.flatMap(({ target }) => target ?? []) };
 }
 
 function definitionClaims(creation: Creation, binding: Binding, written: boolean): Claim[] {
@@ -189,40 +125,4 @@ export function* readScripts(engine: StreamEngine, scripts: readonly Script[], s
       if (creation.what === "connector" && engine.connector) yield engine.connector(creation, settings);
     }
   }
-}
-
-/** The engine's scripts among SQL files: those that show it, and then those that use mostly what these define. */
-export function scriptsAmong(texts: ReadonlyMap<SourceFile, string>, engine: StreamEngine, given: boolean): Script[] {
-  const shows = (file: SourceFile, text: string): boolean =>
-    given || file.extension === engine.dialect || (engine.signs.test(text) && engine.signs.test(withoutComments(text)));
-  const scripts = [...texts].flatMap(([file, text]) => (shows(file, text) ? scriptOf(file, text, engine) : []));
-  const defined = new Set(scripts.flatMap(({ creations }) => creations.map(({ name }) => name)));
-  const mentions = (text: string): boolean =>
-    (text.toLowerCase().match(/\w+/g) ?? []).some((word) => defined.has(word));
-  const waiting = new Map(
-    scripts.length > 0 ? [...texts].filter(([file]) => !scripts.some((one) => one.file === file)) : [],
-  );
-  for (let before = 0; scripts.length > before; ) {
-    before = scripts.length;
-    for (const [file, text] of waiting) {
-      if (!mentions(text)) continue;
-      const script = scriptOf(file, text, engine);
-      // A table with columns and no connector is a database's.
-      if (script.creations.some(({ what, derived }) => what === "table" && !derived)) continue;
-      const own = new Set(script.creations.map(({ name }) => name));
-      const { read, written } = tablesIn(text, engine);
-      const isDefined = ({ parts }: TableName): boolean =>
-        parts.length === 1
-          ? defined.has(parts[0]?.toLowerCase() ?? "")
-          : parts.length === 3 && defined.has(parts[0]?.toLowerCase() ?? "");
-      const others = distinctBy([...read, ...written], ({ parts }) => parts.join(".")).filter(
-        ({ parts }) => !own.has(parts.at(-1)?.toLowerCase() ?? ""),
-      );
-      if (!read.some(isDefined) || others.filter(isDefined).length * 2 <= others.length) continue;
-      scripts.push(script);
-      waiting.delete(file);
-      for (const name of own) defined.add(name);
-    }
-  }
-  return scripts;
 }

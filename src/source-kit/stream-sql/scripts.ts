@@ -1,9 +1,9 @@
 import type { AssetKind, AssetName } from "../../model/assets.ts";
 import type { Column } from "../../model/columns.ts";
 import type { LocalTable } from "../../model/logic.ts";
-import { nearestFiles } from "../../source-kit/files/nearest.ts";
-import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
-import { sqlLineage } from "../../sql/index.ts";
+import { sqlLineage, type TableName } from "../../sql/index.ts";
+import { nearestFiles } from "../files/nearest.ts";
+import type { Finding, Settings, SourceFile } from "../source.ts";
 import { optionsOf, outline, type Statement, statementsIn, unquoted } from "./statements.ts";
 
 /** A table, stream, view, catalog or connector that a script creates. */
@@ -138,4 +138,9 @@ export function withInherited(creation: Creation, all: readonly Creation[], dept
     complete: base.complete,
     inherited: [base.statement, ...(base.inherited ?? [])],
   };
+}
+
+export function tablesIn(text: string, { dialect }: StreamEngine): { read: TableName[]; written: TableName[] } {
+  const { flows } = sqlLineage(text, { dialect });
+  return { read: flows.flatMap(({ inputs }) => inputs), written: flows.flatMap(({ target }) => target ?? []) };
 }

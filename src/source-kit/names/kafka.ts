@@ -1,7 +1,7 @@
 import type { AssetName } from "../../model/assets.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
 import { KAFKA, KAFKA_GROUPS } from "../../model/streams.ts";
-import type { Settings } from "../../source-kit/source.ts";
+import type { Settings } from "../source.ts";
 
 const ADDRESS = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::\d+)?$/i;
 const DEVELOPERS_OWN = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::9092)?$/i;
