@@ -36,8 +36,13 @@ export function unreachable(place: string, message: string): Finding {
 }
 
 /** Says that one object could not be read, so that what was known of it stays and the others go on. */
-export function failedObject(place: string, what: string, error: unknown, context: ScanContext): Finding {
-  context.signal.throwIfAborted();
+export function failedObject(
+  place: string,
+  what: string,
+  error: unknown,
+  { signal }: Pick<ScanContext, "signal">,
+): Finding & { kind: "account" } {
+  signal.throwIfAborted();
   const message = `${what} could not be read: ${messageOf(error)}`;
   return { kind: "account", scope: `failed:${place}`, place, mode: "failed", gaps: [{ kind: "source", message }] };
 }

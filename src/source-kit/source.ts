@@ -54,7 +54,7 @@ export interface SourceFile {
 
 /** How a system's files are told and read. */
 export interface FileReader {
-  /** Whether a file is this system's, given the start of its text. */
+  /** Whether a file is this system's, given the start of its text, or for a `.zip` its members' paths, one a line. */
   recognises(file: SourceFile, head: string): boolean;
   /**
    * Makes, for one scan, a test of whether a file is this system's by where it lies, whatever its text looks like:

@@ -8,6 +8,7 @@ import type { SqlLogic } from "../../model/logic.ts";
 import { identify } from "../../model/names.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import { redactSecrets, redactSecretsInSql } from "../../model/secrets.ts";
+import { rulesOf } from "../../sql/dialect-rules.ts";
 import {
   type Definition,
   type Flow,
@@ -36,7 +37,8 @@ export function namingOf(logic: SqlLogic): {
 } {
   const local = new Map(Object.entries(logic.tables ?? {}));
   const given = new Map<string, AssetName>();
-  const defaults = [logic.database, logic.schema].flatMap((part) => part?.toLowerCase() ?? []);
+  const schema = logic.schema ?? (logic.database && rulesOf(logic.dialect).usualSchema);
+  const defaults = [logic.database, schema].flatMap((part) => part?.toLowerCase() ?? []);
   return {
     tableOf(asset) {
       given.set(asset.name.toLowerCase(), asset);

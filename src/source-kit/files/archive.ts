@@ -6,6 +6,7 @@ import { isSkipped } from "./tree.ts";
 
 const LARGEST_UNPACKED = 400 * 2 ** 20;
 const MOST_MEMBERS = 100_000;
+const DAMAGED = "it is not a zip archive, or is damaged or encrypted";
 
 class TooLarge extends Error {}
 
@@ -48,8 +49,24 @@ function unpack(bytes: Buffer, wanted: RegExp): Record<string, Uint8Array> {
       },
     });
   } catch (error) {
-    throw error instanceof TooLarge ? error : new Error("it is not a zip archive, or is damaged or encrypted");
+    throw error instanceof TooLarge ? error : new Error(DAMAGED);
   }
+}
+
+/** The paths of a zip archive's first members. Nothing is unpacked. */
+export function pathsIn(bytes: Buffer): string[] {
+  const paths: string[] = [];
+  try {
+    unzipSync(bytes, {
+      filter({ name }) {
+        if (paths.push(name.replaceAll("\\", "/")) >= MOST_MEMBERS) throw new TooLarge();
+        return false;
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof TooLarge)) throw new Error(DAMAGED);
+  }
+  return paths;
 }
 
 /** The members of a zip archive whose paths match, as files in a folder of the archive's name. Nothing is written. */

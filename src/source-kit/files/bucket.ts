@@ -1,23 +1,14 @@
 import { posix } from "node:path";
-import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import aws4 from "aws4";
 import { isUnder } from "../../model/reports.ts";
-import { HttpClient, HttpError } from "../servers/http.ts";
+import { childAt, childrenAt, readXml } from "../formats/xml.ts";
+import { HttpClient } from "../servers/http.ts";
+import { HttpError } from "../servers/http-error.ts";
 import type { ScanContext } from "../source.ts";
 import { type Remote, TOP } from "./remote.ts";
 import { type FileTree, fileAt, isSkipped, type Storage } from "./tree.ts";
 
 const PIECE = 16 * 2 ** 20;
-
-function childrenOf(element: XmlElement | null, name: string): XmlElement[] {
-  return (element?.children ?? []).flatMap((child) =>
-    child instanceof XmlElement && child.name === name ? child : [],
-  );
-}
-
-function textOf(element: XmlElement | null, name: string): string | undefined {
-  return childrenOf(element, name)[0]?.text;
-}
 
 /** A signature covers a stricter encoding than that of `encodeURIComponent`. */
 function encoded(text: string): string {
@@ -65,10 +56,10 @@ export async function bucketTree(remote: Remote, root: string, context: ScanCont
         if (!(error instanceof HttpError) || !error.status) throw error;
         throw new Error(`${error.message} It needs s3:ListBucket and s3:GetObject, and the bucket's own region.`);
       });
-      const page = parseXml(bytes.toString()).root;
-      for (const one of childrenOf(page, "Contents"))
-        sizes.set(`${TOP}/${textOf(one, "Key")}`, Number(textOf(one, "Size")));
-      token = textOf(page, "NextContinuationToken");
+      const page = readXml(bytes.toString());
+      for (const one of childrenAt(page, "Contents"))
+        sizes.set(`${TOP}/${childAt(one, "Key")?.text}`, Number(childAt(one, "Size")?.text));
+      token = childAt(page, "NextContinuationToken")?.text;
     } while (token);
     return sizes;
   }

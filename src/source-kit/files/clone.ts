@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../../model/failure.ts";
 import type { ScanContext } from "../source.ts";
-import { treeOfCommit } from "./git.ts";
+import { listCommit } from "./git.ts";
 import { plainAddress, type Remote, TOP } from "./remote.ts";
 import type { FileTree } from "./tree.ts";
 
@@ -46,9 +46,9 @@ export async function clonedTree(remote: Remote, root: string, { signal, directo
   try {
     await git("init", "--quiet", "--bare", folder);
     await git("--git-dir", folder, "fetch", "--quiet", "--depth=1", "--no-tags", "--", address, `${ref}:refs/scanned`);
-    const tree = await treeOfCommit({ folder, commit: "refs/scanned", top: TOP }, root, TOP);
-    if ((await tree.list()).files.length === 0) throw new Error(`it has no file under "${remote.path}"`);
-    return { ...tree, close };
+    const listing = await listCommit({ folder, commit: "refs/scanned", top: TOP }, root, TOP);
+    if (listing.files.length + listing.obstacles.length === 0) throw new Error(`it has no file under "${remote.path}"`);
+    return { root, list: async () => listing, close };
   } catch (error) {
     await close();
     const said = /^(?:fatal|error): (.*)$/m.exec(messageOf(error))?.[1] ?? messageOf(error);

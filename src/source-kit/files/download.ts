@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { HttpClient, HttpError } from "../servers/http.ts";
+import { HttpClient } from "../servers/http.ts";
+import { HttpError } from "../servers/http-error.ts";
 import type { ScanContext } from "../source.ts";
 import { type Remote, TOP } from "./remote.ts";
 import { type FileTree, fileAt, type Storage } from "./tree.ts";

@@ -3,8 +3,17 @@ import { stat } from "node:fs/promises";
 import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
 import { isUnder } from "../../model/reports.ts";
-import type { FileTree, Storage } from "./tree.ts";
-import { fileAt, isSkipped, MAX_BYTES, marksEnvironment, placeOf } from "./tree.ts";
+import {
+  type FileTree,
+  fileAt,
+  isSkipped,
+  type Listing,
+  MAX_BYTES,
+  marksEnvironment,
+  placeOf,
+  type Storage,
+  shownPath,
+} from "./tree.ts";
 
 interface Blob {
   readonly id: string;
@@ -30,16 +39,18 @@ export async function gitTree(path: string, ref: string, shownFrom: string): Pro
   const tree = await git(top, ["rev-parse", "--verify", "--end-of-options", ref]).catch((error: unknown) => {
     throw new Error(`"${ref}" is not a git ref in ${top}. In a shallow clone, fetch it first.`, { cause: error });
   });
-  return treeOfCommit({ folder: top, commit: tree.toString().trim(), top }, root, await placeOf(shownFrom));
+  const commit = { folder: top, commit: tree.toString().trim(), top };
+  const { files } = await listCommit(commit, root, await placeOf(shownFrom));
+  return { root, list: async () => ({ files, obstacles: [] }) };
 }
 
-/** The files of a commit under `root`, where `top` is the place of the commit's own root. */
-export async function treeOfCommit(
+/** The files of a commit under `root`, where `top` is the place of the commit's own root. A submodule is an obstacle. */
+export async function listCommit(
   { folder, commit, top }: { readonly folder: string; readonly commit: string; readonly top: string },
   root: string,
   shownFrom: string,
-): Promise<FileTree> {
-  const blobs = await listBlobs(folder, commit, top);
+): Promise<Listing> {
+  const { blobs, submodules } = await entriesOf(folder, commit, top);
   const places = withoutToolFolders(
     [...blobs.keys()].filter((place) => isUnder(place, root)),
     root,
@@ -50,7 +61,14 @@ export async function treeOfCommit(
     size: async (place) => blobs.get(place)?.size ?? 0,
     read: blobReader(folder, blobs, places),
   };
-  return { root, list: async () => ({ files: places.map((place) => fileAt(place, storage)), obstacles: [] }) };
+  const error = "it is a submodule. Add its repository as a source, or exclude it";
+  return {
+    files: places.map((place) => fileAt(place, storage)),
+    obstacles: withoutToolFolders(
+      submodules.filter((place) => isUnder(place, root)),
+      root,
+    ).map((place) => ({ place, path: shownPath(place, shownFrom), error })),
+  };
 }
 
 function git(folder: string, args: readonly string[], input = ""): Promise<Buffer> {
@@ -68,13 +86,19 @@ async function nearestFolder(place: string): Promise<string> {
   return found?.isDirectory() || parent === place ? place : nearestFolder(parent);
 }
 
-async function listBlobs(folder: string, tree: string, top: string): Promise<Map<string, Blob>> {
+async function entriesOf(
+  folder: string,
+  tree: string,
+  top: string,
+): Promise<{ blobs: Map<string, Blob>; submodules: string[] }> {
   const blobs = new Map<string, Blob>();
+  const submodules: string[] = [];
   for (const entry of (await git(folder, ["ls-tree", "-r", "-z", "--long", tree])).toString().split("\0")) {
-    const [, id, size, name] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(entry) ?? [];
-    if (id && name) blobs.set(posix.join(top, name), { id, size: Number(size) });
+    const [, mode = "", id = "", size, name = ""] = /^(\d+) \w+ (\w+) +(\S+)\t(.*)$/s.exec(entry) ?? [];
+    if (mode.startsWith("100")) blobs.set(posix.join(top, name), { id, size: Number(size) });
+    else if (mode === "160000") submodules.push(posix.join(top, name));
   }
-  return blobs;
+  return { blobs, submodules };
 }
 
 function withoutToolFolders(places: readonly string[], root: string): string[] {

@@ -20,8 +20,14 @@ test("a git remote is read at its ref, and a file that leaves it takes its edges
   write(cwd, { "sql/c.sql": null });
   git("commit", "-qam", "second");
   expect((await read()).edges).toEqual(["a -> b"]);
+  git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},sql/vendor`);
+  git("commit", "-qm", "third");
+  expect(await read()).toMatchObject({ edges: ["a -> b"], gaps: [expect.stringContaining("submodule")] });
   git("branch", "-m", "gone");
-  expect(await read()).toMatchObject({ edges: ["a -> b"], gaps: [expect.stringContaining("cannot read live")] });
+  expect(await read()).toMatchObject({
+    edges: ["a -> b"],
+    gaps: expect.arrayContaining([expect.stringContaining("cannot read live")]),
+  });
 });
 
 test("a git server is sent the token, and no error holds it", async () => {

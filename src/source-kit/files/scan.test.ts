@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { zipOf } from "../../../test/tools.ts";
 import { folderTree, gitTree, scanFiles } from "../../sources/index.ts";
 import type { System } from "../source.ts";
 import { contextOf, folderWith, gather, type Scanned, scan } from "./fixtures/scan.ts";
@@ -86,4 +87,23 @@ test("a git ref reads as the folder did, even once the folder is gone", async ()
   const tree = await gitTree(`${folder}/sql`, "HEAD", folder);
   expect(await gather(scanFiles(tree, contextOf(tree)))).toEqual(before);
   await expect(gitTree(folder, "nowhere", folder)).rejects.toThrow(/"nowhere" is not a git ref/);
+});
+
+test("a file that a reader opens itself, or that only has a lineage comment, is not passed over", async () => {
+  const { notes } = await scan(
+    folderWith({
+      "application.properties": "spring.kafka.template.default-topic=orders",
+      CODEOWNERS: "* @shop",
+      "Job.java": "// lineage: a -> b",
+      "d.md": "# D",
+    }),
+  );
+  expect(notes).toEqual(["Passed over 1 file of another kind (1 .md)."]);
+});
+
+test("a zip is told by its members, and a damaged one is a gap", async () => {
+  const photos = zipOf({ "a.png": "a" });
+  const { notes, gaps } = await scan(folderWith({ "photos.zip": photos, "cut.zip": photos.subarray(0, 30) }));
+  expect(notes).toEqual(["Passed over 1 file of another kind (1 .zip)."]);
+  expect(gaps).toMatchObject([{ file: "cut.zip", message: expect.stringContaining("damaged") }]);
 });

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { groupBy } from "../../model/grouping.ts";
 import { failure, unreadable } from "../failure.ts";
 import { parseJson } from "../formats/json.ts";
 import type { FileReader, Finding, ScanContext, SourceFile, System } from "../source.ts";
@@ -42,40 +43,38 @@ export async function* scanTree(
   const included = options.include?.length ? matcher(options.include, tree.root) : () => true;
   for (const obstacle of obstacles) if (!excluded(obstacle.place)) yield unreadable(obstacle, obstacle.error);
 
-  const passedOver: SourceFile[] = [];
+  const untaken: SourceFile[] = [];
   for (const file of files.filter(({ place }) => included(place) && !excluded(place))) {
     context.signal.throwIfAborted();
     try {
-      const head = await file.head();
+      const head = await headOf(file);
       const pile = await pileOf(file, head, piles);
-      const named = file.place === tree.root;
       const damage = pile ? undefined : damageOf(file, head);
-      const others = besides.filter(({ reader }) => reader.recognises(file, head));
-      for (const other of others) other.files.push(file);
+      for (const other of besides) if (other.reader.recognises(file, head)) other.files.push(file);
       if (pile && wanted.includes(pile)) pile.files.push(file);
       else if (pile && wanted[0]?.reader.borrows === pile.type) wanted[0].files.push(file);
-      else if (named && options.only !== undefined && !pile) wanted[0]?.files.push(file);
+      else if (file.place === tree.root && options.only !== undefined && !pile) wanted[0]?.files.push(file);
       else if (damage) yield damage;
-      else if (named && !(others.length > 0 && /\blineage:/.test(await file.text())))
-        yield failure(
-          file,
-          `It is none of the kinds of file that this scan reads${options.only ? ` (${options.only})` : ""}.`,
-        );
-      else passedOver.push(file);
+      else untaken.push(file);
     } catch (error) {
       yield unreadable(file, error);
     }
   }
 
-  yield* readPiles([...wanted, ...besides], context, options);
-  if (passedOver.length > 0) yield { kind: "note", message: describePassedOver(passedOver) };
+  const used = new Set<string>();
+  yield* readPiles([...wanted, ...besides], used, context, options);
+  const passedOver = untaken.filter(({ place }) => !used.has(place));
+  const named = passedOver.find(({ place }) => place === tree.root);
+  const limit = options.only ? ` (${options.only})` : "";
+  if (named) yield failure(named, `It is none of the kinds of file that this scan reads${limit}.`);
+  else if (passedOver.length > 0) yield { kind: "note", message: describePassedOver(passedOver) };
 }
 
 /** The files that each system would be given, by its type. Nothing is read past its start. */
 export async function filesByType(systems: readonly System[], tree: FileTree): Promise<Map<string, SourceFile[]>> {
   const piles = pilesOf(systems).filter(({ reader }) => !reader.alongside);
   for (const file of (await tree.list()).files)
-    (await pileOf(file, await file.head().catch(() => ""), piles))?.files.push(file);
+    (await pileOf(file, await headOf(file).catch(() => ""), piles))?.files.push(file);
   return new Map(piles.flatMap(({ type, files }) => (files.length > 0 ? [[type, files]] : [])));
 }
 
@@ -98,6 +97,14 @@ function matcher(globs: readonly string[], root: string): (place: string) => boo
   return (place) => matches(posix.relative(root, place) || posix.basename(place));
 }
 
+/** A zip's start says nothing, so the paths of its members stand in for it. */
+async function headOf(file: TreeFile): Promise<string> {
+  if (file.extension !== "zip") return file.head();
+  const { isZip, pathsIn } = await import("./archive.ts");
+  const bytes = await file.bytes().catch(() => undefined);
+  return bytes && isZip(bytes) ? pathsIn(bytes).join("\n") : "";
+}
+
 async function pileOf(file: TreeFile, head: string, piles: readonly Pile[]): Promise<Pile | undefined> {
   const recognised = piles.find((pile) => pile.reader.recognises(file, head));
   if (!recognised) return undefined;
@@ -114,21 +121,42 @@ function damageOf(file: SourceFile, head: string): Finding | undefined {
   return parsed.kind === "broken" ? failure(file, `Cannot be read: ${parsed.cause}.`, parsed.line) : undefined;
 }
 
-async function* readPiles(piles: readonly Pile[], context: ScanContext, options: ScanOptions): AsyncIterable<Finding> {
+/** The file, with each that is found through it noted in `used`. */
+function tracing(file: SourceFile, used: Set<string>): SourceFile {
+  return {
+    ...file,
+    async beside(path) {
+      const other = await file.beside(path);
+      if (other) used.add(other.place);
+      return other && tracing(other, used);
+    },
+  };
+}
+
+/** `used` gathers the places that readers spoke for, or opened beside their own files. */
+async function* readPiles(
+  piles: readonly Pile[],
+  used: Set<string>,
+  context: ScanContext,
+  options: ScanOptions,
+): AsyncIterable<Finding> {
   const total = piles.reduce((sum, pile) => sum + pile.files.length, 0);
   let before = 0;
   for (const { reader, files } of piles) {
     if (files.length === 0) continue;
     const opened = new Set<string>();
     const watched = files.map((file) => ({
-      ...file,
+      ...tracing(file, used),
       text(): Promise<string> {
         options.onProgress?.(before + opened.size, total);
         opened.add(file.place);
         return file.text();
       },
     }));
-    yield* readPile(reader, watched, context);
+    for await (const finding of readPile(reader, watched, context)) {
+      if (finding.kind === "account") used.add(finding.place);
+      yield finding;
+    }
     before += files.length;
     options.onProgress?.(before, total);
   }
@@ -157,11 +185,9 @@ async function* readPile(
 }
 
 function describePassedOver(files: readonly SourceFile[]): string {
-  const counts = new Map<string, number>();
-  for (const { extension } of files) counts.set(extension, (counts.get(extension) ?? 0) + 1);
-  const kinds = [...counts]
-    .sort((a, b) => b[1] - a[1])
-    .map(([extension, count]) => `${count} ${extension ? `.${extension}` : "without extension"}`);
+  const kinds = [...groupBy(files, ({ extension }) => extension)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([extension, { length }]) => `${length} ${extension ? `.${extension}` : "without extension"}`);
   const what = files.length === 1 ? "1 file of another kind" : `${files.length} files of other kinds`;
   return `Passed over ${what} (${kinds.slice(0, 5).join(", ")}${kinds.length > 5 ? ", ..." : ""}).`;
 }

@@ -48,3 +48,11 @@ export function firstKeys(text: string, objects = 1): ReadonlySet<string> {
   }
   return keys;
 }
+
+/** The keys in a JSON Pointer, such as `/a~1b/0`. https://www.rfc-editor.org/rfc/rfc6901 */
+export function pointerKeys(pointer: string): string[] {
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+}

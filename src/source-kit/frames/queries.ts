@@ -16,11 +16,7 @@ export function sqlLogic(
   evidence: Evidence,
   local: Readonly<Record<string, AssetName>> = {},
 ): SqlLogic {
-  // The engine hands a name back with the qualifiers that it has added.
-  const tables = Object.entries(local).flatMap(([name, asset]) =>
-    [name, tableIn(warehouse, name.split(".")).name.toLowerCase()].map((key) => [key, asset] as const),
-  );
-  const bound = tables.length > 0 && { tables: Object.fromEntries(tables) };
+  const bound = Object.keys(local).length > 0 && { tables: { ...local } };
   return { kind: "sql", text, ...warehouse, ...bound, basis: "declared", evidence };
 }
 

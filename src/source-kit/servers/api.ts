@@ -4,7 +4,8 @@ import type { RunState } from "../../model/readings.ts";
 import { unreachable } from "../failure.ts";
 import { checked, recordOf } from "../formats/loose.ts";
 import type { Finding, Probe, ScanContext, ServerReader } from "../source.ts";
-import { HttpClient, HttpError, type HttpRequest } from "./http.ts";
+import { HttpClient, type HttpRequest } from "./http.ts";
+import { HttpError } from "./http-error.ts";
 import type { HttpOptions } from "./http-options.ts";
 import { inParallel } from "./in-parallel.ts";
 

@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { standIn } from "../../../test/support/stand-in.ts";
-import { HttpClient, httpOptions } from "./http.ts";
+import { HttpClient } from "./http.ts";
+import { httpOptions } from "./http-options.ts";
 
 async function clientOf(routes, options = {}) {
   const server = await standIn(routes);

@@ -6,20 +6,9 @@ import { messageOf } from "../../model/failure.ts";
 import { REDACTED, redactSecrets } from "../../model/secrets.ts";
 import { formatDuration, SECOND } from "../../model/time.ts";
 import type { ScanContext } from "../source.ts";
+import { adviceOn, HttpError, unlessAnswered } from "./http-error.ts";
 import type { HttpOptions } from "./http-options.ts";
 import { tlsSettings } from "./tls.ts";
-
-/** A request that failed for good. Its message holds no secret. */
-export class HttpError extends Error {
-  /** Absent when no answer came. */
-  readonly status: number | undefined;
-
-  constructor(message: string, status?: number) {
-    super(message);
-    this.name = "HttpError";
-    this.status = status;
-  }
-}
 
 export interface HttpRequest {
   /** From the source's `url`, or a whole address on the same server, as a link to a next page is. */
@@ -39,12 +28,6 @@ const WORTH_ANOTHER_TRY: ReadonlySet<number> = new Set([408, 429, 500, 502, 503,
 const FIRST_PAUSE = 200;
 const LONGEST_PAUSE = 60 * SECOND;
 const LARGEST_ANSWER = 400 * 2 ** 20;
-
-function adviceOn(status: number): string {
-  if (status === 401) return " Check the source's credentials.";
-  if (status === 403) return " The source's account lacks the permission to read this.";
-  return status >= 300 && status < 400 ? " Redirects are not followed: set url to the final address." : "";
-}
 
 /** `Retry-After` is a number of seconds, or a date. */
 function pauseAskedBy(header: string | string[] | undefined): number | undefined {
@@ -100,13 +83,13 @@ export class HttpClient {
   }
 
   /** The same, or undefined where the server has no such thing. */
-  async jsonIfFound<T>(request: string | HttpRequest, schema: z.ZodType<T>): Promise<T | undefined> {
-    try {
-      return await this.json(request, schema);
-    } catch (error) {
-      if (error instanceof HttpError && error.status === 404) return undefined;
-      throw error;
-    }
+  jsonIfFound<T>(request: string | HttpRequest, schema: z.ZodType<T>): Promise<T | undefined> {
+    return unlessAnswered([404], this.json(request, schema));
+  }
+
+  /** The same, or undefined where the account may not see it either. */
+  jsonIfAllowed<T>(request: string | HttpRequest, schema: z.ZodType<T>): Promise<T | undefined> {
+    return unlessAnswered([403, 404], this.json(request, schema));
   }
 
   /** Every page, until `next` gives no further request. A page that is asked for twice is an error, not the end. */

@@ -1,11 +1,17 @@
 import { messageOf } from "../../model/failure.ts";
 import type { Probe, ScanContext } from "../source.ts";
-import { HttpClient, HttpError } from "./http.ts";
+import { HttpClient } from "./http.ts";
+import { HttpError } from "./http-error.ts";
 import type { HttpOptions } from "./http-options.ts";
+
+/** The options without the credentials that a client would send with each request. */
+export function withoutSignIn(options: HttpOptions): HttpOptions {
+  return { ...options, username: "", token: undefined };
+}
 
 /** A client for a server that takes credentials at a sign-in, and not with each request. */
 export function clientBeforeSignIn(options: HttpOptions, secret: string | undefined, context: ScanContext): HttpClient {
-  return new HttpClient({ ...options, username: "", token: undefined, password: secret }, context);
+  return new HttpClient({ ...withoutSignIn(options), password: secret }, context);
 }
 
 /** The namespace of a tool's own assets. The same names from its files, which have no host, join them. */

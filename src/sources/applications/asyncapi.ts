@@ -1,5 +1,6 @@
 import { type Claim, HEARSAY } from "../../model/claims.ts";
 import { isRecord, textOf } from "../../model/parsed.ts";
+import { pointerKeys } from "../../source-kit/formats/json.ts";
 import type { YamlPart } from "../../source-kit/formats/yaml.ts";
 import { hostIn } from "../../source-kit/names/databases.ts";
 import { clusterOf, isTopicName } from "../../source-kit/names/kafka.ts";
@@ -14,10 +15,7 @@ type Json = Readonly<Record<string, unknown>>;
 function at(root: unknown, start: unknown, path: readonly string[] = [], depth = 0): Json {
   if (!isRecord(start) || depth > 30) return {};
   if (typeof start.$ref === "string" && start.$ref.startsWith("#/")) {
-    const keys = start.$ref
-      .split("/")
-      .slice(1)
-      .map((key) => decodeURIComponent(key).replaceAll("~1", "/").replaceAll("~0", "~"));
+    const keys = pointerKeys(start.$ref).map(decodeURIComponent);
     return at(root, root, [...keys, ...path], depth + 1);
   }
   const [first, ...rest] = path;

@@ -6,8 +6,11 @@ import { openAtlas } from "./api.ts";
 import { importEntities } from "./lineage.ts";
 
 function recognises({ extension, path }: SourceFile, head: string): boolean {
-  // An archive shows nothing of itself before it is opened.
-  if (extension === "zip") return /atlas/i.test(path);
+  // An export has files that describe it, and one named by the GUID of each entity.
+  if (extension === "zip")
+    return (
+      /(?:^|\/)(?:atlas-[\w-]+|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.json$/m.test(head) || /atlas/i.test(path)
+    );
   return (
     extension === "json" &&
     /"(?:entity|entities|referredEntities)"\s*:/.test(head) &&
@@ -25,8 +28,6 @@ export const atlas: System = {
   summary: "Lineage and owners in Apache Atlas, from its API or an export",
   files: {
     recognises,
-    // Any other zip is taken for a bundle of Superset's, unless the source says that it is Atlas.
-    borrows: "superset",
     read: jsonFiles("Atlas", importEntities, (file) => (file.extension === "zip" ? unpacked(file) : undefined)),
   },
   server: apiReader(httpOptions, openAtlas),

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { messageOf } from "../../model/failure.ts";
-import type { Gap } from "../../model/gaps.ts";
 import type { RunReading } from "../../model/readings.ts";
 import { isSecretKey, REDACTED, redactSecrets } from "../../model/secrets.ts";
 import { KAFKA } from "../../model/streams.ts";
+import { failedObject } from "../../source-kit/failure.ts";
 import { givenCluster, namespaceOfClusterId } from "../../source-kit/names/kafka.ts";
-import { HttpClient, HttpError } from "../../source-kit/servers/http.ts";
+import { HttpClient } from "../../source-kit/servers/http.ts";
 import type { HttpOptions } from "../../source-kit/servers/http-options.ts";
 import { inParallel } from "../../source-kit/servers/in-parallel.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
@@ -41,14 +40,13 @@ function runOf(job: RunReading["job"], status: NonNullable<Expanded["status"]>, 
 
 /** Undefined where the worker does not track topics (403), or is too old to (404). */
 async function activeTopicsOf(client: HttpClient, path: string): Promise<string[] | undefined> {
-  try {
-    return Object.values(await client.json(`${path}/topics`, activeTopics))
+  const found = await client.jsonIfAllowed(`${path}/topics`, activeTopics);
+  return (
+    found &&
+    Object.values(found)
       .flatMap(({ topics }) => topics)
-      .sort();
-  } catch (error) {
-    if (error instanceof HttpError && (error.status === 403 || error.status === 404)) return undefined;
-    throw error;
-  }
+      .sort()
+  );
 }
 
 /** https://kafka.apache.org/documentation/#connect_rest */
@@ -78,11 +76,7 @@ export async function* scanWorkers(options: HttpOptions, context: ScanContext): 
         );
         return { kind: "account", scope: place, place, ...said, readings: status ? [runOf(job, status, config)] : [] };
       } catch (error) {
-        context.signal.throwIfAborted();
-        const gaps: Gap[] = [
-          { kind: "source", message: `The connector ${name} could not be read: ${messageOf(error)}` },
-        ];
-        return { kind: "account", scope: `failed:${place}`, place, mode: "failed", gaps };
+        return failedObject(place, `The connector ${name}`, error, context);
       }
     });
     if (untracked.length > 0) {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { pointerKeys } from "../../source-kit/formats/json.ts";
 import { anyRecord, checked, label, maybeList, recordOf } from "../../source-kit/formats/loose.ts";
 
 /** One part of what DataHub knows of an entity. */
@@ -17,7 +18,7 @@ const LISTS = /^(?:upstreams|owners|tags|fineGrainedLineages|(?:in|out)putDatase
 function addedBy(patch: unknown): unknown {
   const added: Record<string, unknown[]> = {};
   for (const { op, path, value } of checked(patchShape, Array.isArray(patch) ? patch : recordOf(patch).patch)) {
-    const [, list = "", ...keys] = path.split("/").map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
+    const [list = "", ...keys] = pointerKeys(path);
     if (op !== "add" || !LISTS.test(list)) continue;
     const [transformOperation, downstream, , upstream] = keys;
     const inPath = list === "fineGrainedLineages" && upstream !== undefined;

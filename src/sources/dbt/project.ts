@@ -37,15 +37,10 @@ const WITHOUT_DATA = /^(?:test|unit_test|analysis|operation|sql_operation|rpc|fu
 const BORROWED_DIALECTS: ReadonlyMap<string, Dialect> = new Map([
   ["glue", "spark"],
   ["fabricspark", "spark"],
-  ["impala", "hive"],
   ["alloydb", "postgres"],
   ["timescaledb", "postgres"],
-  ["materialize", "postgres"],
   ["risingwave", "postgres"],
-  ["vertica", "postgres"],
   ["singlestore", "mysql"],
-  ["starrocks", "mysql"],
-  ["doris", "mysql"],
   ["tidb", "mysql"],
 ]);
 

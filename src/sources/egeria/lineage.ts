@@ -2,6 +2,7 @@ import type { AssetName } from "../../model/assets.ts";
 import { ANY_DATABASE, nameOfPath } from "../../model/namespaces.ts";
 import type { ImportedLineage, Point } from "../../source-kit/catalogs/import.ts";
 import { assetOn } from "../../source-kit/catalogs/names.ts";
+import { checked } from "../../source-kit/formats/loose.ts";
 import type { Settings } from "../../source-kit/source.ts";
 import { archiveShape, type Entity, entityShape, relationshipShape } from "./archive.ts";
 
@@ -79,9 +80,9 @@ export function importArchives(
 ): (document: unknown, imported: ImportedLineage) => void {
   const entities = new Entities(all, settings);
   return (document, imported) => {
-    const store = archiveShape.parse(document).archiveInstanceStore;
+    const store = checked(archiveShape, document).archiveInstanceStore;
     for (const [position, record] of (store?.entities ?? []).entries())
-      imported.attempt(`entity ${position + 1}`, () => describe(entityShape.parse(record), entities, imported));
+      imported.attempt(`entity ${position + 1}`, () => describe(checked(entityShape, record), entities, imported));
     const jobs = new Map<string, { job: AssetName; inputs: AssetName[]; outputs: AssetName[] }>();
     const sidesOf = (job: AssetName): NonNullable<ReturnType<typeof jobs.get>> => {
       const sides = jobs.get(job.name) ?? { job, inputs: [], outputs: [] };
@@ -90,7 +91,7 @@ export function importArchives(
     };
     for (const [position, record] of (store?.relationships ?? []).entries()) {
       imported.attempt(`relationship ${position + 1}`, () => {
-        const { type, status, entityOneProxy, entityTwoProxy } = relationshipShape.parse(record);
+        const { type, status, entityOneProxy, entityTwoProxy } = checked(relationshipShape, record);
         if (!FEEDS.test(type) || status === "DELETED") return;
         const [from, to] = [entities.pointOf(entityOneProxy), entities.pointOf(entityTwoProxy)];
         if (from.asset.job) sidesOf(from.asset).outputs.push(to.asset);

@@ -10,7 +10,8 @@ import { anyRecord, checked, instant, label } from "../../source-kit/formats/loo
 import { textIn } from "../../source-kit/formats/rows.ts";
 import { serverAt } from "../../source-kit/names/databases.ts";
 import { type Api, eachItem, isPassing } from "../../source-kit/servers/api.ts";
-import { type HttpClient, HttpError, type HttpRequest } from "../../source-kit/servers/http.ts";
+import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
+import { HttpError } from "../../source-kit/servers/http-error.ts";
 import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { copyClaims, PAUSED } from "../../source-kit/syncs/claims.ts";

@@ -5,12 +5,12 @@ import type { AssetName } from "../../model/assets.ts";
 import type { Claim, Evidence } from "../../model/claims.ts";
 import { columnEdgeKey } from "../../model/column-paths.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
-import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import type { Logic } from "../../model/logic.ts";
 import type { RunReading, RunState } from "../../model/readings.ts";
 import type { Account } from "../../model/reports.ts";
+import { failedObject } from "../../source-kit/failure.ts";
 import { folderTree } from "../../source-kit/files/folder.ts";
 import { clusterOf } from "../../source-kit/names/kafka.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
@@ -214,9 +214,7 @@ async function readJob(client: HttpClient, runs: readonly Job[], lookUp: LookUp,
     const where = topics.length > 0 ? seen : { scope: `unmeasured:${place}`, place, readings };
     return { job, account: { ...where, ...fromMetrics(topics, job, client.url, clusterOf(context)) }, groups: [] };
   } catch (error) {
-    context.signal.throwIfAborted();
-    const gaps: Gap[] = [{ kind: "source", message: `The Flink job ${name} could not be read: ${messageOf(error)}` }];
-    return { job, account: { scope: `failed:${place}`, place, mode: "failed", gaps }, groups: [] };
+    return { job, account: failedObject(place, `The Flink job ${name}`, error, context), groups: [] };
   }
 }
 

@@ -1,4 +1,4 @@
-import { unreadable } from "../../source-kit/failure.ts";
+import { readTexts } from "../../source-kit/files/texts.ts";
 import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { Finding, Settings, SourceFile, System } from "../../source-kit/source.ts";
 import { readScripts } from "../../source-kit/stream-sql/read.ts";
@@ -7,14 +7,7 @@ import { scanKsqlServer } from "./api.ts";
 import { ksql } from "./tables.ts";
 
 async function* readKsqlFiles(files: readonly SourceFile[], settings: Settings): AsyncIterable<Finding> {
-  const texts = new Map<SourceFile, string>();
-  for (const file of files) {
-    try {
-      texts.set(file, await file.text());
-    } catch (error) {
-      yield unreadable(file, error);
-    }
-  }
+  const texts = yield* readTexts(files);
   yield* readScripts(ksql, scriptsAmong(texts, ksql, true), settings);
 }
 

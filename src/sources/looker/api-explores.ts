@@ -2,7 +2,7 @@ import { z } from "zod";
 import { groupBy } from "../../model/grouping.ts";
 import { maybeList, maybeText } from "../../source-kit/formats/loose.ts";
 import { type Connection, platformOf, warehouseOf } from "../../source-kit/names/warehouse.ts";
-import { type HttpClient, HttpError } from "../../source-kit/servers/http.ts";
+import type { HttpClient } from "../../source-kit/servers/http.ts";
 import type { Settings } from "../../source-kit/source.ts";
 import type { Block } from "./lookml.ts";
 import { type Project, type View, viewNameOf, viewOf } from "./project.ts";
@@ -66,19 +66,13 @@ function blockOfField({ name, type, description, sql, ...rest }: Field): Block {
 
 /** Undefined where the account may not see connections. */
 async function connectionNamed(client: HttpClient, name: string): Promise<Connection | undefined> {
-  try {
-    const { dialect_name: product, ...rest } = await client.json(
-      `${API}/connections/${encodeURIComponent(name)}`,
-      connection,
-    );
-    // For BigQuery the host is the project, and the database is the dataset.
-    return platformOf(product) === "bigquery"
-      ? { product, database: rest.host, schema: rest.database }
-      : { product, ...rest };
-  } catch (error) {
-    if (error instanceof HttpError && (error.status === 403 || error.status === 404)) return undefined;
-    throw error;
-  }
+  const found = await client.jsonIfAllowed(`${API}/connections/${encodeURIComponent(name)}`, connection);
+  if (!found) return undefined;
+  const { dialect_name: product, ...rest } = found;
+  // For BigQuery the host is the project, and the database is the dataset.
+  return platformOf(product) === "bigquery"
+    ? { product, database: rest.host, schema: rest.database }
+    : { product, ...rest };
 }
 
 export interface Explore extends Project {

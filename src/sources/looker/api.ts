@@ -5,9 +5,10 @@ import { failedObject } from "../../source-kit/failure.ts";
 import { idText, maybeList, maybeText } from "../../source-kit/formats/loose.ts";
 import { addGap, addViews, closeAccount, type OpenAccount, openAccount } from "../../source-kit/frames/account.ts";
 import { distinctNames } from "../../source-kit/names/titles.ts";
+import { accessToken } from "../../source-kit/servers/access-token.ts";
 import type { HttpClient } from "../../source-kit/servers/http.ts";
 import { inParallel } from "../../source-kit/servers/in-parallel.ts";
-import { attempt, clientBeforeSignIn, toolNamespace } from "../../source-kit/servers/tools.ts";
+import { attempt, clientBeforeSignIn, toolNamespace, withoutSignIn } from "../../source-kit/servers/tools.ts";
 import type { Finding, Probe, ScanContext } from "../../source-kit/source.ts";
 import { API, type Explore, exploreReader } from "./api-explores.ts";
 import { addDashboard, addTile, queryOf, type Tile } from "./dashboards.ts";
@@ -43,10 +44,9 @@ const content = z.object({
 const models = z.array(z.object({ name: z.string(), explores: maybeList(z.object({ name: z.string() })) }));
 
 /** https://cloud.google.com/looker/docs/reference/looker-api/latest */
-async function signIn(client: HttpClient, { clientId, clientSecret }: LookerOptions): Promise<void> {
-  const body = new URLSearchParams({ client_id: clientId, client_secret: clientSecret });
-  const answer = await client.json({ path: `${API}/login`, body }, z.object({ access_token: z.string() }));
-  client.authenticate("authorization", `Bearer ${answer.access_token}`);
+async function signIn(client: HttpClient, options: LookerOptions, context: ScanContext): Promise<void> {
+  const body = new URLSearchParams({ client_id: options.clientId, client_secret: options.clientSecret });
+  await client.signIn(() => accessToken(withoutSignIn(options), context, { path: `${API}/login`, body }));
 }
 
 async function search(client: HttpClient, kind: string, limit: number): Promise<Listed[]> {
@@ -83,7 +83,7 @@ function addViewsOf(account: OpenAccount, explore: Explore, url: string): void {
 export async function* scanLooker(options: LookerOptions, context: ScanContext): AsyncIterable<Finding> {
   const client = clientBeforeSignIn(options, options.clientSecret, context);
   try {
-    await signIn(client, options);
+    await signIn(client, options, context);
     const namespace = toolNamespace("looker", client);
     const exploreNamed = exploreReader(client, namespace, context);
     const tileOf = async (title: string, given: unknown[], listened: string[][], evidence: Evidence): Promise<Tile> => {
@@ -154,7 +154,9 @@ export async function* scanLooker(options: LookerOptions, context: ScanContext):
 export async function* testLooker(options: LookerOptions, context: ScanContext): AsyncIterable<Probe> {
   const client = clientBeforeSignIn(options, options.clientSecret, context);
   try {
-    const signedIn = await attempt("sign in", "Check clientId and clientSecret.", () => signIn(client, options));
+    const signedIn = await attempt("sign in", "Check clientId and clientSecret.", () =>
+      signIn(client, options, context),
+    );
     yield signedIn;
     if (signedIn.problem) return;
     for (const [kind, permission] of Object.entries({ dashboards: "see_user_dashboards", looks: "see_looks" })) {

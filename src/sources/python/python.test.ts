@@ -87,3 +87,10 @@ def run(task, pool, out):
   });
   expect(graph).toMatchObject({ assets: [], gaps: [] });
 });
+
+test("a temporary view is found by its short name where the source has a database and no schema", async () => {
+  const code = `spark.table("shop.orders").select("id").createOrReplaceTempView("recent")
+spark.sql("create table mart.ids as select id from recent")`;
+  const { columns } = await scanned({ "n.py": code }, { paths: ["."], dialect: "postgres", database: "wh" });
+  expect(columns).toEqual(["wh.shop.orders.id -> wh.mart.ids.id"]);
+});

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Column } from "../../model/columns.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import { isRecord, textOf } from "../../model/parsed.ts";
+import { pointerKeys } from "../../source-kit/formats/json.ts";
 import { type Format, MOST_COLUMNS, type Outline, pathTo, type SchemaDocument, tagsIn } from "./document.ts";
 
 type Json = Readonly<Record<string, unknown>>;
@@ -61,10 +62,7 @@ class Schemas {
   #follow(reference: string, from: string, depth: number): Node | undefined {
     const [path = "", pointer = ""] = reference.split("#");
     const file = path === "" ? from : [referredFile(from, path), path].find((name) => this.#files.has(name));
-    const keys = pointer
-      .split("/")
-      .slice(1)
-      .map((key) => decodeURIComponent(key).replaceAll("~1", "/").replaceAll("~0", "~"));
+    const keys = pointerKeys(pointer).map(decodeURIComponent);
     const start = file === undefined ? undefined : this.#files.get(file);
     const found = keys.reduce(
       (value: unknown, key) => (typeof value === "object" && value ? Reflect.get(value, key) : undefined),

@@ -1,7 +1,7 @@
 import { type Dialect, dialectNamed, platformOfDialect } from "../../model/dialects.ts";
 import type { SqlLogic } from "../../model/logic.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
-import { unreadable } from "../../source-kit/failure.ts";
+import { readTexts } from "../../source-kit/files/texts.ts";
 import type { Finding, ScanContext, Settings, SourceFile } from "../../source-kit/source.ts";
 import { readScripts } from "../../source-kit/stream-sql/read.ts";
 import { scriptsAmong } from "../../source-kit/stream-sql/recognise.ts";
@@ -10,14 +10,7 @@ import { flinkSql } from "../flink/tables.ts";
 import { ksql } from "../ksqldb/tables.ts";
 
 export async function* readSqlFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
-  const texts = new Map<SourceFile, string>();
-  for (const file of files) {
-    try {
-      texts.set(file, await file.text());
-    } catch (error) {
-      yield unreadable(file, error);
-    }
-  }
+  const texts = yield* readTexts(files);
   const given = givenDialect(context);
   // Their tables are local names for topics, and their scripts lie beside those of the databases around them.
   for (const engine of [flinkSql, ksql]) {

@@ -11,9 +11,10 @@ import {
 } from "../../source-kit/frames/account.ts";
 import { distinctNames } from "../../source-kit/names/titles.ts";
 import { type Connection, connectionOfUrl } from "../../source-kit/names/warehouse.ts";
-import { HttpClient, HttpError, type HttpRequest } from "../../source-kit/servers/http.ts";
+import { accessToken } from "../../source-kit/servers/access-token.ts";
+import { HttpClient, type HttpRequest } from "../../source-kit/servers/http.ts";
 import { inParallel } from "../../source-kit/servers/in-parallel.ts";
-import { attempt, clientBeforeSignIn, toolNamespace } from "../../source-kit/servers/tools.ts";
+import { attempt, clientBeforeSignIn, toolNamespace, withoutSignIn } from "../../source-kit/servers/tools.ts";
 import type { Finding, Probe, ScanContext } from "../../source-kit/source.ts";
 import { addChart, addDashboard, addOrphan } from "./charts.ts";
 import { addDataset, type Dataset, datasetShape } from "./datasets.ts";
@@ -47,11 +48,10 @@ function clientOf(options: SupersetOptions, context: ScanContext): HttpClient {
 }
 
 /** https://superset.apache.org/docs/api */
-async function signIn(client: HttpClient, { username, password, provider }: SupersetOptions): Promise<void> {
-  if (!username) return;
+async function signIn(client: HttpClient, options: SupersetOptions, context: ScanContext): Promise<void> {
+  const { username, password, provider } = options;
   const request = { path: "/api/v1/security/login", body: { username, password, provider } };
-  const answer = await client.json(request, z.object({ access_token: z.string() }));
-  client.authenticate("authorization", `Bearer ${answer.access_token}`);
+  if (username) await client.signIn(() => accessToken(withoutSignIn(options), context, request));
 }
 
 function pageRequest(kind: Kind, number: number, size: number): HttpRequest {
@@ -74,19 +74,15 @@ async function list(client: HttpClient, kind: Kind, size: number): Promise<Item[
 
 /** Superset shows an address only to those who may change the database. Others get its platform alone. */
 async function connectionOf(client: HttpClient, id: string): Promise<Connection | undefined> {
-  try {
-    const shape = z.object({ result: z.object({ sqlalchemy_uri: z.string() }) });
-    return connectionOfUrl((await client.json(`/api/v1/database/${id}/connection`, shape)).result.sqlalchemy_uri);
-  } catch (error) {
-    if (error instanceof HttpError && (error.status === 403 || error.status === 404)) return undefined;
-    throw error;
-  }
+  const shape = z.object({ result: z.object({ sqlalchemy_uri: z.string() }) });
+  const found = await client.jsonIfAllowed(`/api/v1/database/${id}/connection`, shape);
+  return found && connectionOfUrl(found.result.sqlalchemy_uri);
 }
 
 export async function* scanSuperset(options: SupersetOptions, context: ScanContext): AsyncIterable<Finding> {
   const client = clientOf(options, context);
   try {
-    await signIn(client, options);
+    await signIn(client, options, context);
     const unread = new Set<string>();
     const each = async (
       kind: Kind,
@@ -157,7 +153,9 @@ export async function* scanSuperset(options: SupersetOptions, context: ScanConte
 export async function* testSuperset(options: SupersetOptions, context: ScanContext): AsyncIterable<Probe> {
   const client = clientOf(options, context);
   try {
-    const signedIn = await attempt("sign in", "Check username, password and provider.", () => signIn(client, options));
+    const signedIn = await attempt("sign in", "Check username, password and provider.", () =>
+      signIn(client, options, context),
+    );
     yield signedIn;
     if (signedIn.problem) return;
     for (const [kind, resource] of [

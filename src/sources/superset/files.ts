@@ -1,11 +1,10 @@
-import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import { textOf } from "../../model/parsed.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import { membersOf } from "../../source-kit/files/archive.ts";
 import { nearestFiles } from "../../source-kit/files/nearest.ts";
-import { checked, recordOf } from "../../source-kit/formats/loose.ts";
+import { checked, idText, recordOf } from "../../source-kit/formats/loose.ts";
 import { parseYamlParts } from "../../source-kit/formats/yaml.ts";
 import { addGap, closeAccount, type OpenAccount, openAccount, type Shown } from "../../source-kit/frames/account.ts";
 import { distinctNames } from "../../source-kit/names/titles.ts";
@@ -13,6 +12,7 @@ import { connectionOfUrl } from "../../source-kit/names/warehouse.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { addChart, addDashboard, addOrphan } from "./charts.ts";
 import { addDataset, type Dataset, datasetShape } from "./datasets.ts";
+import { EXPORTED } from "./index.ts";
 
 interface Exported {
   readonly file: SourceFile;
@@ -20,26 +20,16 @@ interface Exported {
   readonly uuid: string;
 }
 
-const MEMBER = /(?:^|\/)(?:databases|datasets|charts|dashboards)\/.*\.ya?ml$/i;
-const titled = z.union([z.string(), z.number()]).transform(String);
-
-/** A zip cannot be told by its start. One that holds no export is passed over, unless it was asked for by name. */
-async function* unpacked(file: SourceFile, context: ScanContext, into: SourceFile[]): AsyncIterable<Finding> {
-  const isMeant = file.place === context.root || /(?:dashboard|chart|dataset|database|assets)_export/i.test(file.path);
-  try {
-    const members = await membersOf(file, MEMBER);
-    if (members.length === 0) throw new Error("it holds no Superset export, and other archives are not opened");
-    into.push(...members);
-  } catch (error) {
-    yield isMeant ? unreadable(file, error) : { kind: "note", message: `Passed over ${file.path}.` };
-  }
-}
-
 export async function* readBundles(given: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
   const [files, all]: [SourceFile[], Exported[]] = [[], []];
   for (const file of given) {
-    if (file.extension === "zip") yield* unpacked(file, context, files);
-    else files.push(file);
+    try {
+      const members = file.extension === "zip" ? await membersOf(file, EXPORTED) : [file];
+      if (members.length === 0) throw new Error("it holds no Superset export");
+      files.push(...members);
+    } catch (error) {
+      yield unreadable(file, error);
+    }
   }
   for (const file of files) {
     try {
@@ -59,7 +49,7 @@ export async function* readBundles(given: readonly SourceFile[], context: ScanCo
     const own = all.filter(({ fields }) => key in fields);
     const names = distinctNames(
       distinctBy(own, ({ uuid }) => uuid),
-      ({ fields }) => titled.safeParse(fields[key]).data ?? "Untitled",
+      ({ fields }) => idText.safeParse(fields[key]).data ?? "Untitled",
       ({ uuid }) => uuid.slice(-8),
     );
     const byUuid = new Map([...names].map(([{ uuid }, name]) => [uuid, name]));

@@ -10,8 +10,13 @@ const options = httpOptions.extend({
 
 export type SupersetOptions = z.output<typeof options>;
 
+/** The paths of an export's files. */
+export const EXPORTED = /(?:^|\/)(?:databases|datasets|charts|dashboards)\/.*\.ya?ml$/im;
+
 function recognises({ extension, place }: SourceFile, head: string): boolean {
-  if (extension === "zip") return true;
+  // One with an export's name is meant as one, whatever has become of it.
+  if (extension === "zip")
+    return EXPORTED.test(head) || /(?:dashboard|chart|dataset|database|assets)_export[^/]*$/i.test(place);
   if (!/^ya?ml$/.test(extension)) return false;
   if (/^(?:slice_name|dashboard_title):/m.test(head)) return true;
   // With sorted keys, the name may stand past the start that is looked at.

@@ -92,6 +92,19 @@ test("the API is read past an empty page, needs no right to see hosts, and a ref
   expect(after.gaps).toContainEqual(expect.stringContaining("401"));
 });
 
+test("a token that runs out during a scan is renewed", async () => {
+  let tokens = 0;
+  const empty = (request, response) =>
+    request.headers.authorization === "Bearer token-1" ? refusing(401)(request, response) : { count: 0, result: [] };
+  const { url } = await standIn({
+    "/api/v1/security/login": () => ({ access_token: `token-${++tokens}` }),
+    ...Object.fromEntries(["dataset", "chart", "dashboard"].map((kind) => [`/api/v1/${kind}/`, empty])),
+  });
+  const sources = [{ type: "superset", url, username: "u", password: "hunter2" }];
+  expect((await scanned({ "headwater.yaml": { sources } })).gaps).toEqual([]);
+  expect(tokens).toBe(2);
+});
+
 test.skipIf(!hasCorpus)("a real bundle is read without a gap", async () => {
   const { graph, gaps, traced } = await scanned({}, { paths: [`${CORPUS}/superset`] });
   expect(gaps).toEqual([]);
