@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { expect, inject, test } from "vitest";
 import { writeDbtProject } from "../bench/dbt-project.ts";
 import { cli, ROOT, start } from "./support/cli.ts";
-import { edgesOf, scratch } from "./support/scratch.ts";
+import { edgesOf, scratch, write } from "./support/scratch.ts";
 
 const VIEW = "create view s.café as select id from s.orders;\n";
 
@@ -59,6 +59,22 @@ test("gaps exit 0, and bad usage or input of which nothing is read exits 2 with 
   await refused(["scan", ".", "--dialect", "snowflak"], '"snowflake"');
   await refused(["upstreem"], "Did you mean upstream?");
   await refused(["gaps", "--db", "text.db"], "not a Headwater store");
+});
+
+test("a newcomer's slips each say what to do next, and the store stays out of git", async () => {
+  const cwd = scratch({ "models/ok.sql": VIEW, "models/bad.sql": "create view s.bad as selec 1" });
+  const said = async (args, folder = cwd) => (await cli(args, { cwd: folder })).stderr;
+  expect((await cli(["scan", "."], { cwd })).stdout).toMatch(/bad\.sql.*\[source: files\]/);
+  expect(readFileSync(join(cwd, ".headwater/.gitignore"), "utf8")).toBe("*\n");
+  expect(await said(["upstream", "orders"], join(cwd, "models"))).toContain(`Run this in ${cwd}`);
+  expect(await said(["impact"])).toContain("headwater impact orders.status");
+  expect(await said(["impact", "orders", "--change", "renam"])).toContain('Did you mean "rename"?');
+  expect(await said(["upstream", "orders", "--depth", "x"])).toBe("depth: it must be a number.\n");
+  write(cwd, { "headwater.yaml": "check:\n  unknwon: fail\nretention:\n  events: 30\n" });
+  expect(await said(["check", "models", "--base", "models"])).toContain(
+    'headwater.yaml:2: unknown key "unknwon". Did you mean "unknown"?',
+  );
+  expect(await said(["store", "prune"])).toContain('headwater.yaml:4: events: "30" is not a span of time');
 });
 
 test("a store from a newer version, or another program's database, is refused and left alone", async () => {

@@ -15,7 +15,11 @@ test("the references are those that `npm run references` writes", () => {
 });
 
 test("every command's help has an example of it", () => {
-  for (const command of commandsUnder(buildProgram())) expect(exampleOf(command)).toContain(` ${command.name()}`);
+  const program = buildProgram();
+  const listed = program.commands.filter((command) => command.name() !== "complete-words");
+  for (const command of new Set([...listed, ...commandsUnder(program)]))
+    expect(exampleOf(command)).toContain(` ${command.name()}`);
+  expect(listed.filter((command) => !command.helpGroup()).map((command) => command.name())).toEqual([]);
 });
 
 test("the table of sources has every system", () => {

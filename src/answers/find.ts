@@ -195,7 +195,7 @@ export function notFound(graph: Graph, typed: string, { environment, visible }: 
   const where = environment === undefined ? "" : ` in the environment "${environment}"`;
   return new Failure(
     "not-found",
-    `Nothing is named "${typed}"${where}.${didYouMean(near) || ' Try "headwater search".'}`,
+    `Nothing is named "${typed}"${where}.${didYouMean(near) || ' A column is named with its asset, as in "orders.email". "headwater search" finds both.'}`,
     near,
   );
 }

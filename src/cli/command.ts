@@ -1,7 +1,7 @@
 import { Argument, type Command, Option } from "commander";
 import type { z } from "zod";
 import { Failure } from "../model/failure.ts";
-import { fieldsOf, fromText } from "../operations/fields.ts";
+import { type Field, fieldsOf, fromText } from "../operations/fields.ts";
 import { type Headwater, type HeadwaterOptions, openHeadwater } from "../operations/headwater.ts";
 import { print, printableValue } from "./terminal.ts";
 import { flatten, type Lines } from "./text/layout.ts";
@@ -35,10 +35,16 @@ function kebab(name: string): string {
 }
 
 /** The command for `plan backfill` is `backfill` under `plan`. */
-function commandAt(program: Command, name: string): Command {
+export function commandAt(program: Command, name: string): Command {
   return name
     .split(" ")
     .reduce((parent, word) => parent.commands.find((one) => one.name() === word) ?? parent.command(word), program);
+}
+
+/** The example ends the command's help, and follows any complaint about how the command was typed. */
+export function giveExample(command: Command, example: string): Command {
+  const text = `Example:\n  headwater ${example}`;
+  return command.addHelpText("after", `\n${text}`).showHelpAfterError(`${text}\nAdd --help for more.`);
 }
 
 function globalsOf(command: Command): Globals {
@@ -55,6 +61,30 @@ function globalsOf(command: Command): Globals {
   };
 }
 
+function argumentOf(field: Field): Argument {
+  const shown = `${kebab(field.name)}${field.list ? "..." : ""}`;
+  const argument = new Argument(field.required ? `<${shown}>` : `[${shown}]`, helpOf(field));
+  choices.set(argument, field.choices);
+  return argument;
+}
+
+/** A switch also has a hidden `--no-` form. */
+function optionsOf(field: Field): Option[] {
+  const name = kebab(field.name);
+  if (field.type === "boolean") return [new Option(`--${name}`, helpOf(field)), new Option(`--no-${name}`).hideHelp()];
+  const option = new Option(`--${name} <${field.type === "number" ? "n" : "value"}>`, helpOf(field));
+  choices.set(option, field.choices);
+  if (field.list) option.argParser((value: string, earlier: string[] = []) => [...earlier, value]);
+  return [option.makeOptionMandatory(field.required)];
+}
+
+function helpOf({ description, choices: values, fallback, type }: Field): string {
+  const hasDefault = fallback !== undefined && type !== "boolean";
+  return [description, values && `One of: ${values.join(", ")}.`, hasDefault && `Default: ${fallback}.`]
+    .filter(Boolean)
+    .join(" ");
+}
+
 /** Adds a command whose arguments and flags are the fields of its input. */
 export function addCommand(
   program: Command,
@@ -62,32 +92,12 @@ export function addCommand(
   action: (input: Record<string, unknown>, globals: Globals) => Promise<void>,
 ): void {
   const { name, summary, example, positional = [] } = spec;
-  const command = commandAt(program, name)
-    .description(summary)
-    .addHelpText("after", `\nExample:\n  headwater ${example}`);
+  const command = giveExample(commandAt(program, name).description(summary), example);
   const fields = fieldsOf(spec.input).filter(({ type }) => type !== "json");
-  for (const field of positional.flatMap((key) => fields.find((one) => one.name === key) ?? [])) {
-    const shown = `${kebab(field.name)}${field.list ? "..." : ""}`;
-    const argument = new Argument(field.required ? `<${shown}>` : `[${shown}]`, field.description);
-    choices.set(argument, field.choices);
-    command.addArgument(argument);
-  }
-  for (const field of fields.filter((one) => !positional.includes(one.name))) {
-    const flag = `--${kebab(field.name)}`;
-    const help = [
-      field.description,
-      field.choices && `One of: ${field.choices.join(", ")}.`,
-      field.fallback !== undefined && field.type !== "boolean" && `Default: ${field.fallback}.`,
-    ];
-    const option = new Option(
-      field.type === "boolean" ? flag : `${flag} <${field.type === "number" ? "n" : "value"}>`,
-      help.filter(Boolean).join(" "),
-    );
-    choices.set(option, field.choices);
-    if (field.list) option.argParser((value: string, earlier: string[] = []) => [...earlier, value]);
-    command.addOption(option.makeOptionMandatory(field.required && field.type !== "boolean"));
-    if (field.type === "boolean") command.addOption(new Option(`--no-${kebab(field.name)}`).hideHelp());
-  }
+  const byPosition = positional.flatMap((key) => fields.find((field) => field.name === key) ?? []);
+  const flags = fields.filter((field) => !byPosition.includes(field));
+  for (const argument of byPosition.map(argumentOf)) command.addArgument(argument);
+  for (const option of flags.flatMap(optionsOf)) command.addOption(option);
   command.action(async () => {
     const given: Record<string, unknown> = {
       ...command.opts(),

@@ -1,5 +1,5 @@
 import { Argument, type Command, type Option } from "commander";
-import { choicesOf } from "./command.ts";
+import { choicesOf, commandAt, giveExample } from "./command.ts";
 import { print } from "./terminal.ts";
 
 const ASK = "headwater complete-words --";
@@ -9,6 +9,7 @@ const SCRIPTS = {
   bash: `_headwater() { COMPREPLY=($(${ASK} "\${COMP_WORDS[@]:1:COMP_CWORD}")); }
 complete -o default -F _headwater headwater`,
   zsh: `_headwater() { local -a found=(\${(f)"$(${ASK} "\${(@)words[2,CURRENT]}")"}); compadd -a found || _files; }
+(( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }
 compdef _headwater headwater`,
   fish: `complete -c headwater -a '(${ASK} (commandline -opc)[2..] "$(commandline -ct)")'`,
 };
@@ -41,11 +42,14 @@ export function completionsOf(program: Command, words: readonly string[]): strin
 }
 
 export function addCompletion(program: Command): void {
-  program
-    .command("completion")
+  giveExample(commandAt(program, "completion"), "completion bash >> ~/.bashrc")
     .description("Print a script that completes commands, flags and their values in a shell")
-    .addArgument(new Argument("<shell>").choices(Object.keys(SCRIPTS)))
-    .addHelpText("after", "\nExample:\n  headwater completion bash >> ~/.bashrc")
+    .addArgument(
+      new Argument(
+        "<shell>",
+        "Add the script to its start-up file: ~/.bashrc, ~/.zshrc or ~/.config/fish/config.fish.",
+      ).choices(Object.keys(SCRIPTS)),
+    )
     .action((shell: keyof typeof SCRIPTS) => print(SCRIPTS[shell]));
   program
     .command("complete-words [words...]", { hidden: true })

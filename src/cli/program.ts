@@ -3,11 +3,12 @@ import manifest from "../../package.json" with { type: "json" };
 import { addCheck } from "./check.ts";
 import { addCheckSchema } from "./check-schema.ts";
 import { addCompletion } from "./completion.ts";
+import { addContents } from "./contents.ts";
 import { addEvaluate } from "./evaluate.ts";
-import { addQuestions } from "./questions.ts";
+import { addOperations } from "./operations.ts";
 import { addRun } from "./run.ts";
 import { addScan } from "./scan.ts";
-import { addServe } from "./serve.ts";
+import { addMcp, addServe } from "./serve.ts";
 import { addInit, addSourceTest } from "./set-up.ts";
 import { addSql } from "./sql.ts";
 import { addStoreCommands } from "./store.ts";
@@ -21,23 +22,22 @@ export function buildProgram(): Command {
     .option("--key <key>", "The API key for --server. Also HEADWATER_KEY, which keeps it out of the shell's history.")
     .option("--config <file>", "The configuration. Default: the nearest headwater.yaml.")
     .option("--json", "Print the answer as JSON.")
-    .configureHelp({ showGlobalOptions: true })
-    .showSuggestionAfterError()
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .showHelpAfterError('"headwater --help" lists the commands.')
     .exitOverride();
+  addContents(program);
   addInit(program);
   addScan(program);
   addCheck(program);
-  addQuestions(program);
+  addOperations(program);
   addSourceTest(program);
   addCheckSchema(program);
   addEvaluate(program);
   addSql(program);
   addServe(program);
+  addMcp(program);
   addRun(program);
   addStoreCommands(program);
   addCompletion(program);
-  for (const group of program.commands.filter((command) => command.description() === "")) {
-    group.description(group.commands.map((command) => command.name()).join(", "));
-  }
   return program;
 }

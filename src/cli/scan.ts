@@ -4,6 +4,9 @@ import { addCommand, EXIT_BAD_USE, printAnswer, withHeadwater } from "./command.
 import { progressLine, warn } from "./terminal.ts";
 import { scanLines } from "./text/assets.ts";
 
+const NO_KNOWN_FILE =
+  "There is no file there of a kind that Headwater reads, such as SQL, a dbt manifest or OpenLineage events.";
+
 export function addScan(program: Command): void {
   const spec = {
     name: "scan",
@@ -20,9 +23,7 @@ export function addScan(program: Command): void {
     ).finally(() => progress.clear());
     await printAnswer(summary, globals, scanLines);
     if (!summary.nothingRead) return;
-    warn(
-      `Nothing could be read. ${summary.gaps[0]?.message ?? "There is no file there of a kind that Headwater reads."}`,
-    );
+    warn(`Nothing could be read. ${summary.gaps[0]?.message ?? NO_KNOWN_FILE}`);
     process.exitCode = EXIT_BAD_USE;
   });
 }

@@ -25,14 +25,17 @@ const spec = {
 /** A scan that hangs must not keep a server from ending. It is one transaction, so nothing is left half done. */
 const PATIENCE = 25_000;
 
-export function addServe(program: Command): void {
+export function addMcp(program: Command): void {
   const mcp = {
     name: "mcp",
     summary: "Serve MCP to an agent on standard input and output",
-    example: "mcp --db lineage.db",
+    example: "mcp --config /path/to/headwater.yaml",
     input: z.object({}),
   };
   addCommand(program, mcp, (_input, globals) => serveMcp(globals));
+}
+
+export function addServe(program: Command): void {
   addCommand(program, spec, async (input, globals) => {
     const server = await serve({ ...parseInput(spec, input), db: globals.db, config: globals.config });
     const stopping = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { count } from "../model/count.ts";
 import { type InitResult, initInput, type SourceTests, sourceTestInput } from "../operations/scan/set-up.ts";
 import { addCommand, EXIT_FOUND, printAnswer, withHeadwater } from "./command.ts";
 import { bold, dim, warning } from "./terminal.ts";
-import { count, indent, type Lines, table } from "./text/layout.ts";
+import { indent, type Lines, table } from "./text/layout.ts";
 
 function initLines({ file, written, text, sources }: InitResult): Lines {
   if (!written) return [text.trimEnd()];

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { z } from "zod";
+import type { Dialect } from "../model/dialects.ts";
 import { Failure } from "../model/failure.ts";
 import { parseInput } from "../operations/operation.ts";
 import { scanInput } from "../operations/scan/scan.ts";
@@ -51,20 +52,21 @@ async function* linesOf(input: NodeJS.ReadStream): AsyncIterable<string[]> {
   yield [rest];
 }
 
+async function answerBatch(dialect: Dialect | undefined): Promise<void> {
+  const { answerLine } = await import("../operations/sql.ts");
+  let first = 1;
+  for await (const lines of linesOf(process.stdin)) {
+    const answers = lines.map((line, offset) => (line.trim() ? `${answerLine(line, first + offset, dialect)}\n` : ""));
+    first += lines.length;
+    if (!process.stdout.write(answers.join(""))) await once(process.stdout, "drain");
+  }
+}
+
 export function addSql(program: Command): void {
   addCommand(program, spec, async (input, globals) => {
     const { file, batch, ...settings } = parseInput(spec, input);
-    const { answerLine, explainSql } = await import("../operations/sql.ts");
-    if (batch) {
-      let number = 0;
-      for await (const lines of linesOf(process.stdin)) {
-        const answers = lines.flatMap((line) =>
-          ++number && line.trim() ? `${answerLine(line, number, settings.dialect)}\n` : [],
-        );
-        if (!process.stdout.write(answers.join(""))) await once(process.stdout, "drain");
-      }
-      return;
-    }
+    if (batch) return answerBatch(settings.dialect);
+    const { explainSql } = await import("../operations/sql.ts");
     if (file === undefined && process.stdin.isTTY)
       throw new Failure("bad-input", 'Name a file, as in "headwater sql query.sql".');
     const answer = explainSql({ sql: await readTextFile(file ?? "-"), ...settings });

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { z } from "zod";
+import { count } from "../model/count.ts";
 import { Failure } from "../model/failure.ts";
 import { loadConfig, storeOf } from "../operations/config/config.ts";
 import { word } from "../operations/inputs.ts";
 import { parseInput } from "../operations/operation.ts";
 import { addCommand, type Globals, printAnswer } from "./command.ts";
-import { count } from "./text/layout.ts";
 
 async function ownStore({ db, server, config }: Globals): Promise<string> {
   if (server) throw new Failure("bad-input", "This command works on a store itself. Give --db, not --server.");
@@ -27,8 +27,8 @@ export function addStoreCommands(program: Command): void {
     example: "store copy .headwater/headwater.db postgres://headwater@db/headwater",
     positional: ["from", "to"],
     input: z.object({
-      from: word.describe("The store to read. Given alone, it is the one to write, from --db."),
-      to: word.optional(),
+      from: word.describe("The store to read. If only one is named, --db is read and that one is written."),
+      to: word.optional().describe("The empty store to write."),
     }),
   };
   addCommand(program, copying, async (input, globals) => {

@@ -4,6 +4,7 @@ import { didYouMean, nearest } from "../model/nearest.ts";
 import { grantsFor, isUnlimited, type Role } from "./access/roles.ts";
 import { scrubbed, seesEverything } from "./access/sight.ts";
 import { type Context, lookAtAll } from "./context.ts";
+import { asSentence, wordIssue } from "./issues.ts";
 import { countLookup } from "./questions/weeks.ts";
 
 /** One thing that a user can ask or do. The command line, the routes and the library are all built from these. */
@@ -55,16 +56,18 @@ export function parseInput<Input extends z.ZodObject>(
   const known = Object.keys(schema.shape);
   const unknown =
     typeof input === "object" && input !== null ? Object.keys(input).find((key) => !known.includes(key)) : undefined;
-  if (unknown !== undefined)
-    throw new Failure("bad-input", `${name} takes no "${unknown}".${didYouMean(nearest(unknown, known, 1))}`);
-  const { data, error, success } = schema.safeParse(input ?? {});
+  if (unknown !== undefined) {
+    const hint = didYouMean(nearest(unknown, known, 1)) || ` It takes ${known.join(", ") || "nothing"}.`;
+    throw new Failure("bad-input", `${name} takes no "${unknown}".${hint}`);
+  }
+  const { data, error, success } = schema.safeParse(input ?? {}, { error: wordIssue });
   if (success) return data;
   throw new Failure(
     "bad-input",
     error.issues
-      .map(({ path, message }) => `${path.join(".") || name}: ${message}`)
+      .map(({ path, message }) => `${path.join(".") || name}: ${asSentence(message)}`)
       .slice(0, 5)
-      .join("; "),
+      .join(" "),
   );
 }
 

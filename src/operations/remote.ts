@@ -50,7 +50,7 @@ export async function callServer(
     const response = await fetch(server.replace(/\/+$/, "") + routeOf(operation), request).catch((error: unknown) => {
       throw new Failure(
         "unavailable",
-        `Cannot reach ${shown}: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}.`,
+        `Cannot reach ${shown}: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}. Check the address, and that "headwater serve" is running there.`,
       );
     });
     const body = parsed(await response.text());

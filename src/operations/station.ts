@@ -1,6 +1,9 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Intake } from "../intake/intake.ts";
 import { Ledger } from "../ledger/ledger.ts";
-import { type Config, storeOf } from "./config/config.ts";
+import { Failure } from "../model/failure.ts";
+import { type Config, DEFAULT_STORE, nearestFile, storeOf } from "./config/config.ts";
 import type { Station } from "./context.ts";
 
 export interface StationOptions {
@@ -11,7 +14,17 @@ export interface StationOptions {
 }
 
 export async function openStation(config: Config, { db, create, clock }: StationOptions): Promise<Station> {
-  const ledger = await Ledger.open(db ?? storeOf(config), { create, clock, rules: config.rules, teams: config.teams });
+  const store = db ?? storeOf(config);
+  const isMissing = store === join(config.directory, DEFAULT_STORE) && !existsSync(store);
+  const above = isMissing && !create && nearestFile(config.directory, [DEFAULT_STORE]);
+  if (above)
+    throw new Failure(
+      "not-found",
+      `There is no store in this folder. Run this in ${dirname(dirname(above))}, which has one, or pass --db.`,
+    );
+  const ledger = await Ledger.open(store, { create, clock, rules: config.rules, teams: config.teams });
+  // The default store lies in a user's repository, and is not for committing.
+  if (isMissing) writeFileSync(join(dirname(store), ".gitignore"), "*\n");
   let intake: Promise<Intake> | undefined;
   return {
     ledger,

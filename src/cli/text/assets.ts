@@ -1,9 +1,10 @@
+import { count } from "../../model/count.ts";
 import type { OutputOf } from "../../operations/all.ts";
 import type { ScanSummary } from "../../operations/scan/scan.ts";
 import type { ChangeShape, ColumnEdgeShape, EvidenceShape } from "../../operations/shapes.ts";
 import { bold, dim, warning } from "../terminal.ts";
 import {
-  count,
+  fileOf,
   gapLine,
   gapLines,
   indent,
@@ -16,17 +17,10 @@ import {
   table,
 } from "./layout.ts";
 
-function fileOf({ file, line }: { file?: string; line?: number }): string | undefined {
-  return file && line ? `${file}:${line}` : file;
-}
-
-export function changeLines(changes: readonly ChangeShape[], withNames: boolean): Lines {
-  return changes.map(({ time, asset, summary, diff, commit }) => [
-    [dim(shortTime(time)), withNames && bold(asset.name), summary, commit && dim(`commit ${commit}`)]
-      .filter(Boolean)
-      .join("  "),
-    withNames && diff && indent([dim(diff)]),
-  ]);
+function historyLines(changes: readonly ChangeShape[]): Lines {
+  return table(
+    changes.map(({ time, summary, commit }) => [dim(shortTime(time)), summary, commit && dim(`commit ${commit}`)]),
+  );
 }
 
 export function showLines(asset: OutputOf<"show">): Lines {
@@ -76,7 +70,7 @@ export function showLines(asset: OutputOf<"show">): Lines {
     asset.logic.map((logic) => section(`Logic: ${fileOf(logic) ?? logic.record}`, [logic.text.trim()])),
     section("Reads from", neighbours(asset.upstream)),
     section("Read by", neighbours(asset.downstream)),
-    section("History", changeLines(asset.history, false)),
+    section("History", historyLines(asset.history)),
     gapLines(asset.gaps),
   ];
 }
@@ -159,7 +153,9 @@ export function allGapLines(found: OutputOf<"gaps">): Lines {
   return found.total === 0 ? ["No gaps."] : [found.gaps.map(gapLine), pageLine(found)];
 }
 
-export function scanLines({ reports, events, assets, edges, columnEdges, changed, notes, gaps }: ScanSummary): Lines {
+export function scanLines(summary: ScanSummary): Lines {
+  const { reports, events, assets, edges, columnEdges, changed, notes, gaps, nothingRead } = summary;
+  if (nothingRead) return [notes.map(dim), gaps.length > 0 && gapLines(gaps)];
   const read = [reports > 0 && count(reports, "record"), events > 0 && count(events, "event")]
     .filter(Boolean)
     .join(" and ");

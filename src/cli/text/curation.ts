@@ -1,8 +1,9 @@
+import { count } from "../../model/count.ts";
 import { groupBy } from "../../model/grouping.ts";
 import type { OutputOf } from "../../operations/all.ts";
 import { bold, dim, warning } from "../terminal.ts";
-import { count, indent, type Lines, nameOf, pageLine, section, shortTime, table } from "./layout.ts";
-import { ownerLines } from "./questions.ts";
+import { indent, type Lines, nameOf, pageLine, section, shortTime, table } from "./layout.ts";
+import { ownerLines } from "./reached.ts";
 
 export function decisionLines(decision: OutputOf<"propose">): Lines {
   const { id, state, summary, reason, approvers } = decision;

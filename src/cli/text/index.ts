@@ -1,22 +1,16 @@
 import type { OperationKey, OutputOf } from "../../operations/all.ts";
+import { alertLines, sentLines } from "./alerts.ts";
 import { allGapLines, evidenceLines, scanLines, searchLines, showLines } from "./assets.ts";
 import { checkLines } from "./check.ts";
 import { decisionLines, incidentLines, incidentListLines, proposalLines, questionLines } from "./curation.ts";
+import { healthLines } from "./health.ts";
 import type { Lines } from "./layout.ts";
 import { lineageLines } from "./lineage.ts";
-import { alertLines, backfillLines, eraseLines, migrateLines, retireLines, testLines } from "./plans.ts";
-import { changeLines, healthLines, impactLines, traceLines, whyLines } from "./questions.ts";
-import {
-  factLines,
-  keyLines,
-  logLines,
-  newKeyLines,
-  refusedLines,
-  runLines,
-  sourceLines,
-  verifyLines,
-} from "./server.ts";
+import { backfillLines, eraseLines, migrateLines, retireLines, testLines } from "./plans.ts";
+import { changeLines, impactLines, traceLines, whyLines } from "./questions.ts";
+import { keyLines, logLines, newKeyLines, refusedLines, runLines, sourceLines, whoamiLines } from "./server.ts";
 import { consumerLines, processorLines, producerLines, schemaLines, sinkLines } from "./streaming.ts";
+import { clearedLines, pruneLines, purgeLines, replayLines, retiredLines, verifyLines } from "./upkeep.ts";
 
 /** How each answer reads on a terminal. An operation that gives a file's text needs none. */
 export const TEXT: { readonly [K in OperationKey]?: (answer: OutputOf<K>) => Lines } = {
@@ -33,9 +27,9 @@ export const TEXT: { readonly [K in OperationKey]?: (answer: OutputOf<K>) => Lin
   planMigrate: migrateLines,
   planTests: testLines,
   planErase: eraseLines,
-  sendAlerts: factLines,
+  sendAlerts: sentLines,
   listAlerts: alertLines,
-  retireSource: factLines,
+  retireSource: retiredLines,
   propose: decisionLines,
   proposals: proposalLines,
   approve: decisionLines,
@@ -58,15 +52,15 @@ export const TEXT: { readonly [K in OperationKey]?: (answer: OutputOf<K>) => Lin
   refresh: scanLines,
   runs: runLines,
   sources: sourceLines,
-  replayEvents: factLines,
+  replayEvents: replayLines,
   refusedEvents: refusedLines,
-  clearRefused: factLines,
+  clearRefused: clearedLines,
   createKey: newKeyLines,
   listKeys: keyLines,
   revokeKey: (key) => keyLines({ keys: [key] }),
-  whoami: factLines,
+  whoami: whoamiLines,
   log: logLines,
-  purge: factLines,
-  prune: factLines,
+  purge: purgeLines,
+  prune: pruneLines,
   verify: verifyLines,
 };

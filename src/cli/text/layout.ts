@@ -19,13 +19,17 @@ export function section(title: string, lines: Lines): string[] {
   return flatten(lines).length === 0 ? [] : ["", bold(title), ...indent(lines)];
 }
 
+/** A longer cell pushes only its own row out of line. */
+const WIDEST_COLUMN = 70;
+
+/** Rows in aligned columns. A column that is empty in every row takes no room. */
 export function table(rows: readonly (readonly (string | undefined)[])[]): string[] {
   const widthOf = (cell = ""): number => stripVTControlCharacters(cell).length;
   const widths: number[] = [];
-  for (const row of rows)
-    row.forEach(
-      (cell, column) => void widths.splice(column, 1, Math.min(70, Math.max(widths[column] ?? 0, widthOf(cell)))),
-    );
+  for (const row of rows) {
+    for (const [column, cell] of row.entries())
+      widths[column] = Math.min(WIDEST_COLUMN, Math.max(widths[column] ?? 0, widthOf(cell)));
+  }
   return rows.map((row) =>
     row
       .flatMap((cell = "", column) =>
@@ -34,10 +38,6 @@ export function table(rows: readonly (readonly (string | undefined)[])[]): strin
       .join("  ")
       .trimEnd(),
   );
-}
-
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 export function shortTime(time: string | undefined): string {
@@ -55,8 +55,8 @@ export function kindOf({ kind, system, environment }: AssetShape): string {
 
 const GAPS_SHOWN = 10;
 
-export function gapLine({ kind, message }: Pick<GapShape, "message"> & { kind: string }): string {
-  return `${warning(kind)}  ${message}`;
+export function gapLine({ kind, message, source }: { kind: string; message: string; source?: string }): string {
+  return `${warning(kind)}  ${message}${source ? dim(`  [source: ${source}]`) : ""}`;
 }
 
 /** Every answer ends with what it could not see. */
@@ -68,4 +68,8 @@ export function gapLines(gaps: readonly GapShape[]): string[] {
 
 export function pageLine({ total, next }: { total: number; next: number | null }): string | false {
   return next !== null && dim(`${total - next} more of ${total}: add --offset ${next}.`);
+}
+
+export function fileOf({ file, line }: { file?: string; line?: number }): string | undefined {
+  return file && line ? `${file}:${line}` : file;
 }

@@ -1,7 +1,8 @@
+import { count } from "../../model/count.ts";
 import { groupBy } from "../../model/grouping.ts";
 import type { OutputOf } from "../../operations/all.ts";
 import { bold, dim, warning } from "../terminal.ts";
-import { count, gapLines, kindOf, type Lines, nameOf } from "./layout.ts";
+import { gapLines, kindOf, type Lines, nameOf } from "./layout.ts";
 
 type Lineage = OutputOf<"upstream">;
 type Link = Lineage["edges"][number];

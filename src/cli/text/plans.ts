@@ -1,13 +1,10 @@
+import { count } from "../../model/count.ts";
 import { groupBy } from "../../model/grouping.ts";
 import { formatDuration, SECOND } from "../../model/time.ts";
 import type { OutputOf } from "../../operations/all.ts";
 import { bold, danger, dim, warning } from "../terminal.ts";
-import { count, gapLines, kindOf, type Lines, nameOf, pageLine, section, shortTime, table } from "./layout.ts";
-import { ownerLines } from "./questions.ts";
-
-function doubt(standing: string): string {
-  return standing === "confirmed" ? "" : warning(standing);
-}
+import { gapLines, kindOf, type Lines, nameOf, section, shortTime, table } from "./layout.ts";
+import { doubt, ownerLines } from "./reached.ts";
 
 export function backfillLines({ start, since, waves, untouched, owners, gaps }: OutputOf<"planBackfill">): Lines {
   return [
@@ -133,16 +130,4 @@ export function testLines({ unchecked, singlePoints, slowestChain, gaps }: Outpu
     ),
     gapLines(gaps),
   ];
-}
-
-export function alertLines(answer: OutputOf<"listAlerts">): Lines {
-  const rows = answer.messages.map(({ time, state, channel, kind, name, error }) => [
-    dim(shortTime(time)),
-    state,
-    channel,
-    kind,
-    name,
-    error && warning(error),
-  ]);
-  return [answer.total === 0 && "There are no messages.", table(rows), pageLine(answer)];
 }

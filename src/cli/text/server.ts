@@ -1,6 +1,7 @@
+import { count } from "../../model/count.ts";
 import type { OutputOf } from "../../operations/all.ts";
 import { bold, danger, dim, warning } from "../terminal.ts";
-import { count, indent, type Lines, pageLine, shortTime, table } from "./layout.ts";
+import { indent, type Lines, pageLine, section, shortTime, table } from "./layout.ts";
 
 export function runLines({ runs, next }: OutputOf<"runs">): Lines {
   const rows = runs.map(({ time, job, state, id, outputs, error }) => [
@@ -78,14 +79,10 @@ export function refusedLines(refused: OutputOf<"refusedEvents">): Lines {
   ];
 }
 
-export function verifyLines({ problems }: OutputOf<"verify">): Lines {
-  return problems.length === 0
-    ? ["The store is whole."]
-    : [danger("The store is damaged. Restore it from a backup."), indent(problems)];
-}
-
-/** For an answer that is only some counts and names. */
-export function factLines(facts: object): Lines {
-  const shown = (value: unknown): string => (typeof value === "object" ? JSON.stringify(value) : String(value));
-  return table(Object.entries(facts).map(([name, value]) => [dim(name), shown(value)]));
+export function whoamiLines({ name, roles, limited, teams, allTeams }: OutputOf<"whoami">): Lines {
+  return [
+    `${bold(name)}  ${roles.join(", ")}${limited ? "  (some names or texts are hidden from you)" : ""}`,
+    teams.length > 0 && `You act for ${teams.join(", ")}.`,
+    section("Teams", table(allTeams.map((team) => [team.name, team.contact, dim(team.aliases.join(", "))]))),
+  ];
 }

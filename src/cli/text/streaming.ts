@@ -1,6 +1,7 @@
+import { count } from "../../model/count.ts";
 import type { OutputOf } from "../../operations/all.ts";
 import { bold, dim, warning } from "../terminal.ts";
-import { count, gapLines, indent, kindOf, type Lines, nameOf, section, table } from "./layout.ts";
+import { fileOf, gapLines, indent, kindOf, type Lines, nameOf, section, table } from "./layout.ts";
 
 type Neighbours = OutputOf<"producers">;
 type Neighbour = Neighbours["found"][number];
@@ -22,9 +23,9 @@ function marksOf({ status, state, reason, run, owners }: Neighbour): string {
   return marks.filter(Boolean).join("  ");
 }
 
-function evidenceLines({ evidence }: Neighbour): string[] {
+function recordLines({ evidence }: Neighbour): string[] {
   const lines = evidence.map(({ basis, record, file, line }) =>
-    dim(`${basis}: ${record}${file ? `, ${file}${line ? `:${line}` : ""}` : ""}`),
+    dim(`${basis}: ${[record, fileOf({ file, line })].filter(Boolean).join(", ")}`),
   );
   return indent([...new Set(lines)]);
 }
@@ -36,10 +37,7 @@ function neighbourLines(none: string): (answer: Neighbours) => Lines {
     indent(
       answer.found.map((one) => {
         const beyond = one.beyond && `${one.role === "writes" ? "from" : "into"} ${one.beyond.name}`;
-        return [
-          [one.name, kindOf(one), beyond ?? one.role, marksOf(one)].filter(Boolean).join("  "),
-          evidenceLines(one),
-        ];
+        return [[one.name, kindOf(one), beyond ?? one.role, marksOf(one)].filter(Boolean).join("  "), recordLines(one)];
       }),
     ),
     gapLines(answer.gaps),
@@ -62,7 +60,9 @@ export function consumerLines(answer: OutputOf<"consumers">): Lines {
   ]);
   return [
     heading(answer),
-    rows.length === 0 ? "Nothing is known to consume it." : indent(table(rows)),
+    rows.length === 0
+      ? 'Nothing is known to consume it as a group or a service. "headwater downstream" also lists jobs.'
+      : indent(table(rows)),
     gapLines(answer.gaps),
   ];
 }

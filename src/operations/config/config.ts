@@ -12,6 +12,7 @@ import { documentFrom, parseYaml, type YamlDocument } from "./document.ts";
 import { label, listOf, patterns } from "./values.ts";
 
 const FILE_NAMES = ["headwater.yaml", "headwater.yml"];
+export const DEFAULT_STORE = join(".headwater", "headwater.db");
 
 /** Each part is checked by the code that uses it. */
 const later = z.unknown().optional();
@@ -101,11 +102,12 @@ function configOf(document: YamlDocument, directory: string, file?: string): Con
   };
 }
 
-/** The nearest `headwater.yaml`, in a folder or above it, up to the root of its git repository. */
-function nearestFile(folder: string): string | undefined {
-  const file = FILE_NAMES.map((name) => join(folder, name)).find((path) => existsSync(path));
+/** The nearest of these files, in a folder or above it, up to the root of its git repository. */
+export function nearestFile(folder: string, names: readonly string[] = FILE_NAMES): string | undefined {
+  const file = names.map((name) => join(folder, name)).find((path) => existsSync(path));
   return (
-    file ?? (dirname(folder) === folder || existsSync(join(folder, ".git")) ? undefined : nearestFile(dirname(folder)))
+    file ??
+    (dirname(folder) === folder || existsSync(join(folder, ".git")) ? undefined : nearestFile(dirname(folder), names))
   );
 }
 
@@ -129,6 +131,6 @@ export async function loadConfig(
 
 /** The store that the config names, else `.headwater/headwater.db` beside it. */
 export function storeOf({ document, directory }: Config): string {
-  const store = document.read(["store"], z.string().default(join(".headwater", "headwater.db")));
+  const store = document.read(["store"], z.string().default(DEFAULT_STORE));
   return /^\w{2,}:\/\//.test(store) ? store : resolve(directory, store);
 }

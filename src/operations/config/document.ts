@@ -3,6 +3,7 @@ import { Failure, messageOf } from "../../model/failure.ts";
 import { didYouMean, nearest } from "../../model/nearest.ts";
 import { isRecord } from "../../model/parsed.ts";
 import { withinStack } from "../../source-kit/formats/yaml.ts";
+import { asSentence, wordIssue } from "../issues.ts";
 
 export type Path = readonly PropertyKey[];
 
@@ -28,7 +29,7 @@ function keysAt(schema: z.core.$ZodType, path: Path): string[] {
   const shape: Record<string, z.core.$ZodType> | undefined = Reflect.get(def, "shape");
   const wrapped = inner("innerType") ?? inner("in");
   if (wrapped) return keysAt(wrapped, path);
-  if (path.length === 0) return Object.keys(shape ?? {});
+  if (path.length === 0) return Object.keys(shape ?? Reflect.get(inner("keyType")?._zod.def ?? {}, "entries") ?? {});
   const next = shape?.[String(path[0])] ?? inner("element") ?? inner("valueType");
   return next ? keysAt(next, path.slice(1)) : [];
 }
@@ -57,7 +58,7 @@ function documentOf(value: unknown, failure: YamlDocument["failure"], variables:
       const picked =
         pick && isRecord(whole) ? Object.fromEntries(Object.entries(whole).filter(([key]) => pick(key))) : whole;
       const given = filled(picked, path);
-      const result = schema.safeParse(given);
+      const result = schema.safeParse(given, { error: wordIssue });
       if (result.success) return result.data;
       const { issues } = result.error;
       const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
@@ -69,7 +70,9 @@ function documentOf(value: unknown, failure: YamlDocument["failure"], variables:
       const name = String(at.findLast((key) => typeof key === "string") ?? "the file");
       throw failure(
         at,
-        valueAt(given, issue?.path ?? []) === undefined ? `"${name}" is missing.` : `${name}: ${issue?.message}.`,
+        valueAt(given, issue?.path ?? []) === undefined
+          ? `"${name}" is missing.`
+          : asSentence(`${name}: ${issue?.message}`),
       );
     },
   };
@@ -99,7 +102,12 @@ export async function parseYaml(file: string, text: string, variables: NodeJS.Pr
   const document = attempt(() => parseDocument(text, { lineCounter, merge: true, prettyErrors: false }));
   const [error] = document.errors;
   if (error)
-    throw at(error.pos[0], error.code === "RESOURCE_EXHAUSTION" ? "it is nested too deeply." : `${error.message}.`);
+    throw at(
+      error.pos[0],
+      error.code === "RESOURCE_EXHAUSTION"
+        ? "it is nested too deeply."
+        : `this is not YAML: ${error.message}. Check its indentation and quotes.`,
+    );
   attempt(() =>
     visit(document, {
       Alias(_key, alias, above) {

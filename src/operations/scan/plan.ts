@@ -68,7 +68,9 @@ export async function planScan(request: ScanRequest, config: Config, folder: str
     const lack = config.file ? `${config.file} lists no sources` : "there is no headwater.yaml here";
     throw new Failure(
       "bad-input",
-      `Nothing to scan: ${lack}. Name a file or a folder, as in "headwater scan models/".`,
+      names.length > 0
+        ? `There is no source "${names[0]}": ${lack}. Name the file that lists it with --config.`
+        : `Nothing to scan: ${lack}. Name a file or a folder, as in "headwater scan models/".`,
     );
   }
   const chosen = paths.length + names.length === 0 ? sources : names.map((name) => named(sources, name));
