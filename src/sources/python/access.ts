@@ -1,139 +1,37 @@
 import type { AssetName } from "../../model/assets.ts";
-import { KAFKA } from "../../model/streams.ts";
 import { EMPTY, type Frame, frameOf, obscured, selected, stacked } from "../../source-kit/frames/frame.ts";
-import {
-  type Connection,
-  connectionOfKeys,
-  connectionOfUrl,
-  platformOf,
-  type Warehouse,
-  warehouseOf,
-} from "../../source-kit/names/warehouse.ts";
-import { filesNamed, isDatabase, isSql, type Job, read, runSql, sparkWarehouse, tablesNamed, write } from "./job.ts";
+import type { Warehouse } from "../../source-kit/names/warehouse.ts";
+import { bigQueryOf, warehouseAmong, warehouseOpened } from "./connections.ts";
+import { filesNamed, type Job, read, sparkWarehouse, tablesNamed, write } from "./job.ts";
 import { pandasRows } from "./pandas.ts";
+import { FILE_FORMAT, sparkChain } from "./spark-io.ts";
+import { isSql, runSql } from "./sql.ts";
 import {
   argument,
   type Call,
   concatenated,
-  HOLE,
   itemsOf,
   namesOf,
   type Outside,
   plain,
   type Rows,
   text,
-  textsOf,
   UNKNOWN,
   type Value,
 } from "./values.ts";
 
-const OPENS = /(?:connect\w*|create_\w*engine|Client|Hook|Operator|Sensor)$/i;
 const RUNS_SQL =
   /exec|query|sql|fetch|^run|records|get_first|pandas_df|Operator$|Sensor$|copy_expert|^read_(?:gbq|database\w*)$/i;
 /** These run SQL whatever they are given, so that a text which is not known is a gap. */
 const SURELY_SQL =
   /^(?:execute(?:many|script|_values|_batch|_string)?|exec_driver_sql|query|sql|get_records|get_pandas_df|run)$/;
 const CONNECTION = /(?:^|[._])(?:cur|cursor|con|conn|connection|cnxn|engine|db|spark|sqlContext)(?:\(\))?$/i;
-const FILE_FORMAT =
-  "(?:csv|parquet|json|ndjson|excel|feather|orc|pickle|xml|avro|delta|fwf|table|hdf|sas|stata|ipc|text)";
+const FRAME_LIBRARY = /^(?:pandas|pd|polars|awswrangler|dask|geopandas|pyspark|pyarrow|modin|duckdb)\b/;
 const READS_FILE = new RegExp(`^(?:read|scan)_${FILE_FORMAT}$`);
 const WRITES_FILE = new RegExp(`^(?:to|write|sink)_(?!table|text)${FILE_FORMAT}$`);
-const SPARK_FILE = new RegExp(`^${FILE_FORMAT}$`);
-
-function connectionOf(product: string | undefined, settings: ReadonlyMap<string, Value>, address?: Value): Connection {
-  const first = (...keys: string[]): string | undefined => keys.map((key) => plain(settings.get(key))).find(Boolean);
-  // `<>` is how a placeholder looks to the readers of addresses.
-  const given = address?.kind === "text" ? address.texts[0]?.replaceAll(HOLE, "<>") : undefined;
-  if (given?.includes("://")) return connectionOfUrl(given);
-  if (given?.includes("=")) return connectionOfKeys(given.includes(";") ? given : given.replaceAll(" ", ";"), product);
-  const database =
-    product === "duckdb"
-      ? /([\w-]+)\.\w+$/.exec(given ?? "")?.[1]
-      : first("dbname", "database", "db", "project", "sfdatabase");
-  return {
-    product,
-    host: first("account", "host", "server", "sfurl"),
-    port: textsOf(settings.get("port"))[0],
-    database,
-    schema: first("schema", "sfschema"),
-  };
-}
-
-/** The database that a call connects to, where it is one that does. */
-export function warehouseOpened(path: string, call: Call, job: Job): Warehouse | undefined {
-  if (!OPENS.test(path)) return undefined;
-  const platform = platformOf(path.replace(/.*\(\)\./, ""));
-  const product = isDatabase(platform) ? platform : undefined;
-  const connection = connectionOf(product, call.named, argument(call, 0, "url", "dsn"));
-  return isDatabase(platformOf(connection.product)) ? warehouseOf(connection, job.settings) : undefined;
-}
-
-function warehouseAmong(values: readonly (Value | undefined)[], job: Job): Warehouse {
-  for (const value of values) {
-    if (value?.kind === "outside" && value.warehouse) return value.warehouse;
-    if (value?.kind === "text" && /^[\w+]+:\/\//.test(value.texts[0] ?? ""))
-      return warehouseOf(connectionOf(undefined, new Map(), value), job.settings);
-  }
-  return job.warehouse;
-}
-
 function inSchema(table: Value | undefined, ...qualifiers: (Value | undefined)[]): Value {
   const given = qualifiers.filter((one) => one !== undefined).filter(({ kind }) => kind !== "constant");
   return concatenated([...given.flatMap((one) => [one, text(".")]), table ?? UNKNOWN]);
-}
-
-/** The end of a chain such as `spark.read.format(...).option(...)`. Undefined while the chain goes on. */
-function sparkEnd(
-  { options = new Map(), rows }: Outside,
-  name: string,
-  call: Call,
-  job: Job,
-): { assets: AssetName[]; query?: Frame } | undefined {
-  const { args, at } = call;
-  const option = (...keys: string[]): Value | undefined => keys.map((key) => options.get(key)).find(Boolean);
-  if (/^(?:table|saveAsTable|save_as_table|insertInto|toTable)$/.test(name))
-    return { assets: tablesNamed(job, argument(call, 0, "name", "tableName"), sparkWarehouse(job), at) };
-  if (!SPARK_FILE.test(name) && !/^(?:load|save|start|jdbc)$/.test(name)) return undefined;
-  const format = plain(option("format") ?? call.named.get("format")) ?? "";
-  if (format === "kafka") {
-    const [servers, topics] = [plain(option("kafka.bootstrap.servers")), plain(option("subscribe", "topic"))];
-    if (!topics) return { assets: tablesNamed(job, undefined, job.warehouse, at) };
-    return {
-      assets: topics
-        .split(",")
-        .map((topic) => ({ namespace: servers ? `kafka://${servers}` : KAFKA, name: topic.trim() })),
-    };
-  }
-  const table =
-    name === "jdbc"
-      ? argument(call, 1, "table")
-      : (option("dbtable", "table") ?? (format === "bigquery" ? args[0] : undefined));
-  if (table ?? option("query")) {
-    const address = name === "jdbc" ? argument(call, 0, "url") : option("url");
-    const warehouse = warehouseOf(connectionOf(format || "jdbc", options, address), job.settings);
-    const inner =
-      /^\s*\(/.test(textsOf(table)[0] ?? "") && table ? concatenated([text("select * from "), table]) : option("query");
-    return inner && !rows
-      ? { assets: [], query: runSql(job, inner, warehouse, at) }
-      : { assets: tablesNamed(job, table, warehouse, at) };
-  }
-  if (/^(?:console|memory|noop|rate)$/.test(format) || option("foreachbatch")) return { assets: [] };
-  return { assets: filesNamed(job, argument(call, 0, "path") ?? option("path"), at) };
-}
-
-/** A call on a Spark reader or writer. */
-function sparkChain(of: Outside, name: string, call: Call, job: Job): Value {
-  const { rows } = of;
-  const end = sparkEnd(of, name, call, job);
-  if (end && rows) write(job, rows.frame, end.assets, call.at);
-  if (end)
-    return rows ? UNKNOWN : { kind: "rows", library: "spark", frame: end.query ?? read(job, end.assets, call.at) };
-  const [first, second] = call.args;
-  if (name === "foreachBatch" && first?.kind === "function" && rows) first.call({ ...call, args: [rows, UNKNOWN] });
-  const set: [string, Value | undefined][] =
-    name === "option" ? [[plain(first) ?? "", second]] : name === "options" ? [...call.named] : [[name, first]];
-  const added = set.flatMap(([key, value]): [string, Value][] => (value ? [[key.toLowerCase(), value]] : []));
-  return { ...of, options: new Map([...(of.options ?? []), ...added]) };
 }
 
 /** Writes the frame, if that is what the method does. */
@@ -150,8 +48,7 @@ export function writeRows({ frame, table }: Rows, name: string, call: Call, job:
       at,
     );
   else if (name === "to_gbq") {
-    const bigquery = warehouseOf({ product: "bigquery", database: plain(named.get("project_id")) }, job.settings);
-    write(job, frame, tablesNamed(job, argument(call, 0, "destination_table"), bigquery, at), at);
+    write(job, frame, tablesNamed(job, argument(call, 0, "destination_table"), bigQueryOf(call, job), at), at);
   } else if (name === "writeTo") write(job, frame, tablesNamed(job, call.args[0], sparkWarehouse(job), at), at);
   else if (name === "merge" && table) write(job, source?.kind === "rows" ? obscured(source.frame) : EMPTY, [table], at);
   else if (WRITES_FILE.test(name) && path) write(job, frame, filesNamed(job, path, at), at);
@@ -184,58 +81,75 @@ function callLoader(of: Outside, name: string, call: Call, job: Job): Value | un
   return UNKNOWN;
 }
 
+function sparkRows(frame: Frame, table?: AssetName): Rows {
+  return { kind: "rows", library: "spark", frame, table };
+}
+
+function isSpark({ path }: Outside): boolean {
+  return /spark|snowpark|sqlContext|hiveContext/i.test(path);
+}
+
+function callSpark(of: Outside, name: string, { args: [first, second], at }: Call, job: Job): Value | undefined {
+  if ((isSpark(of) && name === "table") || (of.path === "dlt" && /^read(?:_stream|Stream)?$/.test(name)))
+    return sparkRows(read(job, tablesNamed(job, first, sparkWarehouse(job), at), at));
+  if (isSpark(of) && name === "createDataFrame") return sparkRows(first?.kind === "rows" ? first.frame : EMPTY);
+  if (!of.path.endsWith("DeltaTable") || (name !== "forName" && name !== "forPath")) return undefined;
+  const assets = name === "forName" ? tablesNamed(job, second, sparkWarehouse(job), at) : filesNamed(job, second, at);
+  return sparkRows(stacked(assets.map((asset) => frameOf(asset))), assets[0]);
+}
+
+/** `read_sql` and its kin, which take a query or a table's name. */
+function readFromDatabase(name: string, call: Call, job: Job): Frame {
+  const { args, named, at } = call;
+  const sql = argument(call, 0, "sql", "query", "table_name");
+  const others = [...args, ...named.values()].filter((one) => one !== sql);
+  const warehouse = name === "read_gbq" ? bigQueryOf(call, job) : warehouseAmong(others, job);
+  const isTable = name === "read_sql_table" || /^[\w.-]+$/.test(plain(sql) ?? "");
+  if (!isTable) return runSql(job, sql, warehouse, at);
+  return read(job, tablesNamed(job, inSchema(sql, named.get("schema")), warehouse, at), at);
+}
+
+function readFromFile(call: Call, job: Job): Frame {
+  const { named, at } = call;
+  const frame = read(job, filesNamed(job, argument(call, 0, "path", "filepath_or_buffer", "io", "source"), at), at);
+  const columns = namesOf([named.get("usecols") ?? named.get("columns") ?? UNKNOWN]);
+  return columns ? selected(frame, columns) : frame;
+}
+
+function callReader({ path }: Outside, name: string, call: Call, job: Job): Value | undefined {
+  const rowsOf = path.startsWith("polars") ? sparkRows : pandasRows;
+  if (READS_FILE.test(name) && FRAME_LIBRARY.test(path)) return rowsOf(readFromFile(call, job));
+  return /^read_(?:sql\w*|gbq|database\w*)$/.test(name) ? rowsOf(readFromDatabase(name, call, job)) : undefined;
+}
+
+/** A frame of unknown origin is told by what is done with it. Many things have a `to_json`, and take no path there. */
+function callWriter(name: string, call: Call, job: Job): Value | undefined {
+  const isWrite = /^to_(?:sql|gbq|csv|parquet|excel)$|^writeTo$/.test(name);
+  return isWrite && writeRows(pandasRows(EMPTY), name, call, job) ? UNKNOWN : undefined;
+}
+
+function callWithSql(of: Outside, name: string, call: Call, job: Job): Value | undefined {
+  if (!RUNS_SQL.test(name)) return undefined;
+  const given = [...call.args, ...call.named.values()];
+  const shown = given.flatMap(itemsOf).filter((one) => one.kind === "text" && one.texts.some(isSql));
+  // Many things have a `query`, so only that of a known database counts.
+  const isConnection = of.warehouse !== undefined || (name !== "query" && (isSpark(of) || CONNECTION.test(of.path)));
+  const statements = shown.length === 0 && isConnection && SURELY_SQL.test(name) ? call.args.slice(0, 1) : shown;
+  if (statements.length === 0) return undefined;
+  const opened = warehouseOpened(`${of.path}.${name}`, call, job);
+  const warehouse = opened ?? (isSpark(of) ? sparkWarehouse(job) : warehouseAmong([of, ...given], job));
+  const frame = stacked(statements.map((sql) => runSql(job, sql, warehouse, call.at)));
+  return isSpark(of) ? sparkRows(frame) : pandasRows(frame);
+}
+
 /** What a call to code outside gives, where it reads or writes data. Undefined for any other. */
 export function access(of: Outside, name: string, call: Call, job: Job): Value | undefined {
-  const { args, named, at } = call;
-  const given = [...args, ...named.values()];
-  const isSpark = /spark|snowpark|sqlContext|hiveContext/i.test(of.path);
-  const spark = (frame: Frame, table?: AssetName): Rows => ({ kind: "rows", library: "spark", frame, table });
-  const loaded = (frame: Frame): Rows => (of.path.startsWith("polars") ? spark(frame) : pandasRows(frame));
   if (of.options) return sparkChain(of, name, call, job);
-  if ((isSpark && name === "table") || (of.path === "dlt" && /^read(?:_stream|Stream)?$/.test(name)))
-    return spark(read(job, tablesNamed(job, args[0], sparkWarehouse(job), at), at));
-  if (isSpark && name === "createDataFrame") return spark(args[0]?.kind === "rows" ? args[0].frame : EMPTY);
-  if (of.path.endsWith("DeltaTable") && (name === "forName" || name === "forPath")) {
-    const assets =
-      name === "forName" ? tablesNamed(job, args[1], sparkWarehouse(job), at) : filesNamed(job, args[1], at);
-    return spark(stacked(assets.map((asset) => frameOf(asset))), assets[0]);
-  }
-  if (
-    READS_FILE.test(name) &&
-    /^(?:pandas|pd|polars|awswrangler|dask|geopandas|pyspark|pyarrow|modin|duckdb)\b/.test(of.path)
-  ) {
-    const frame = read(job, filesNamed(job, argument(call, 0, "path", "filepath_or_buffer", "io", "source"), at), at);
-    const columns = namesOf([named.get("usecols") ?? named.get("columns") ?? UNKNOWN]);
-    return loaded(columns ? selected(frame, columns) : frame);
-  }
-  if (/^read_(?:sql\w*|gbq|database\w*)$/.test(name)) {
-    const sql = argument(call, 0, "sql", "query", "table_name");
-    const product = name === "read_gbq" ? { product: "bigquery", database: plain(named.get("project_id")) } : undefined;
-    const warehouse = product
-      ? warehouseOf(product, job.settings)
-      : warehouseAmong(
-          given.filter((one) => one !== sql),
-          job,
-        );
-    const isTable = name === "read_sql_table" || /^[\w.-]+$/.test(plain(sql) ?? "");
-    return loaded(
-      isTable
-        ? read(job, tablesNamed(job, inSchema(sql, named.get("schema")), warehouse, at), at)
-        : runSql(job, sql, warehouse, at),
-    );
-  }
-  const done = callLoader(of, name, call, job);
-  if (done) return done;
-  // A frame of unknown origin is told by what is done with it. Many things have a `to_json`, and take no path there.
-  const isWrite = /^to_(?:sql|gbq|csv|parquet|excel)$|^writeTo$/.test(name);
-  if (isWrite && writeRows(pandasRows(EMPTY), name, call, job)) return UNKNOWN;
-  if (!RUNS_SQL.test(name)) return undefined;
-  const statements = given.flatMap(itemsOf).filter((one) => one.kind === "text" && one.texts.some(isSql));
-  const isSure =
-    SURELY_SQL.test(name) && args.length > 0 && (of.warehouse !== undefined || isSpark || CONNECTION.test(of.path));
-  const all = statements.length > 0 ? statements : isSure && (name !== "query" || of.warehouse) ? args.slice(0, 1) : [];
-  const opened = warehouseOpened(`${of.path}.${name}`, call, job);
-  const warehouse = opened ?? (isSpark ? sparkWarehouse(job) : warehouseAmong([of, ...given], job));
-  const frame = stacked(all.map((sql) => runSql(job, sql, warehouse, at)));
-  return all.length === 0 ? undefined : isSpark ? spark(frame) : pandasRows(frame);
+  return (
+    callSpark(of, name, call, job) ??
+    callReader(of, name, call, job) ??
+    callLoader(of, name, call, job) ??
+    callWriter(name, call, job) ??
+    callWithSql(of, name, call, job)
+  );
 }

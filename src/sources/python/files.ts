@@ -1,154 +1,12 @@
-import { posix } from "node:path";
-import { messageOf } from "../../model/failure.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import { addGap, closeAccount, openAccount } from "../../source-kit/frames/account.ts";
-import { platformOf, warehouseOf } from "../../source-kit/names/warehouse.ts";
-import { once } from "../../source-kit/once.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
-import { isSqlFile } from "../sql/recognise.ts";
-import { interpret, type Session } from "./interpreter.ts";
-import { finish, isDatabase, isSql, type Job, runSql } from "./job.ts";
+import { finish } from "./job.ts";
 import { importsIn, moduleFinder, sqlFilesOf } from "./modules.ts";
 import { type Program, readProgram } from "./notebook.ts";
-import { parsePython } from "./syntax.ts";
-import type { Definition } from "./tree.ts";
-import { plain, type Text, type Value } from "./values.ts";
-
-/** A file without any of these is not parsed, unless it imports one that has them or is imported by one. */
-const TOUCHES_DATA =
-  /\b(?:(?:read|scan|to|write)_(?:sql|csv|parquet|excel|gbq|database|pandas|json\(.|feather|orc|delta|table)|load_table_from|pyspark|spark\.|dlt\.|saveAsTable|\.execute\w*\(|(?<=["'(\n][ \t]{0,40})select\s[^;]{0,2000}?\bfrom\s|insert\s+(?:into|overwrite)\s|merge\s+into\s|create\s+(?:\w+\s+){0,3}(?:table|view)\s|\.query\(|\.sql\b|\bsql\s*=)/i;
-const MOST_STEPS = 300_000;
-const SMALL_MODULE = 5000;
-
-interface Module {
-  readonly file: SourceFile;
-  readonly job: Job;
-  readonly names: Map<string, Value>;
-  readonly functions: Map<Definition, () => void>;
-  readonly texts: Set<Text>;
-  steps: number;
-}
-
-function jobOf(file: SourceFile, { code }: Program, context: ScanContext, ran: Set<string>): Job {
-  const products = new Set(
-    importsIn(code)
-      .map((name) => platformOf(name))
-      .filter((one) => isDatabase(one) && one !== "spark"),
-  );
-  const warehouse = warehouseOf({ product: products.size === 1 ? [...products][0] : undefined }, context);
-  const asset = { namespace: "python", name: file.path, job: true } as const;
-  return {
-    asset,
-    account: openAccount(),
-    settings: context,
-    warehouse,
-    views: Object.create(null),
-    reads: [],
-    landed: new Set(),
-    feeds: new Map(),
-    ran,
-  };
-}
-
-/** SQL that is kept in a variable, and that nothing is seen to run, is most likely run by code that is not followed. */
-function runLeftOver({ file, job, texts }: Module): void {
-  for (const value of texts) {
-    const sql = plain(value) ?? "";
-    const isWhole = !sql.includes("{") && isSqlFile({ ...file, extension: "" }, sql);
-    if (isWhole && ![...job.ran].some((ran) => ran.includes(sql.trim().slice(0, 200).split("%")[0] ?? sql)))
-      runSql(job, value, job.warehouse, { file: file.path }, "inferred");
-  }
-}
-
-function follow(
-  programs: ReadonlyMap<SourceFile, Program>,
-  entries: readonly SourceFile[],
-  sqlFiles: ReadonlyMap<SourceFile, Map<string, Text>>,
-  context: ScanContext,
-): Map<SourceFile, Module> {
-  const find = moduleFinder([...programs.keys()]);
-  const entered = new Set(entries);
-  const isSmall = (file: SourceFile): boolean => (programs.get(file)?.code.length ?? 0) < SMALL_MODULE;
-  const byPath = new Map([...programs.keys()].map((file) => [file.path, file]));
-  const [modules, ran] = [new Map<SourceFile, Module>(), new Set<string>()];
-  const [called, active] = [new Map<Definition, number>(), new Set<Definition>()];
-  const running: Module[] = [];
-  /** What a function does belongs to the file that is being run, wherever the function is defined. */
-  const runAs = (module: Module, work: () => void): void => {
-    running.push(module);
-    module.steps = 0;
-    try {
-      work();
-    } catch (error) {
-      addGap(module.job.account, "limit", `It was not followed to its end: ${messageOf(error)}.`, {
-        file: module.file.path,
-      });
-    }
-    running.pop();
-  };
-  const load: (file: SourceFile) => Module | undefined = once((file: SourceFile) => {
-    const program = programs.get(file);
-    if (!program) return undefined;
-    const module: Module = {
-      file,
-      job: jobOf(file, program, context, ran),
-      names: new Map(),
-      functions: new Map(),
-      texts: new Set(),
-      steps: 0,
-    };
-    modules.set(file, module);
-    const current = (): Module => running.at(-1) ?? module;
-    const session: Session = {
-      called,
-      active,
-      get job() {
-        return current().job;
-      },
-      step() {
-        if (++current().steps > MOST_STEPS) throw new Error(`that takes more than ${MOST_STEPS} steps`);
-      },
-      module(name, from) {
-        const found = find(name, byPath.get(from) ?? file);
-        // Settings and steps lie near the code that uses them. Whole libraries are not followed.
-        if (!found || !(entered.has(found) || entered.has(file) || isSmall(found))) return undefined;
-        return (load(found) ?? modules.get(found))?.names;
-      },
-      defined: (definition, run) => void module.functions.set(definition, run),
-      assigned(value) {
-        if (value.kind === "text" && value.at?.file === file.path && isSql(plain(value) ?? "")) module.texts.add(value);
-      },
-      fileText: (path) => (sqlFiles.get(current().file) ?? sqlFiles.get(file))?.get(posix.basename(path)),
-    };
-    runAs(module, () => {
-      const { statements, fault: line } = parsePython(program.code);
-      interpret(statements, { names: module.names, file: file.path, returned: [] }, session);
-      if (
-        line &&
-        TOUCHES_DATA.test(
-          program.code
-            .split("\n")
-            .slice(Math.max(0, line - 5))
-            .join("\n"),
-        )
-      )
-        addGap(module.job.account, "parse", "It is not valid Python 3 here, so something may have been missed.", {
-          file: file.path,
-          line,
-        });
-    });
-    return module;
-  }, undefined);
-  for (const file of entries) load(file);
-  // Functions that nothing calls come first, since they may give the others their arguments.
-  const codes = [...modules.keys()].map((file) => programs.get(file)?.code ?? "");
-  const mentioned = new Set(codes.flatMap((code) => code.match(/(?<!def )\b\w+(?=\()/g) ?? []));
-  for (const isMentioned of [false, true])
-    for (const module of entries.flatMap((file) => modules.get(file) ?? []))
-      for (const [definition, run] of module.functions)
-        if (!called.has(definition) && mentioned.has(definition.name) === isMentioned) runAs(module, run);
-  return modules;
-}
+import { follow, runLeftOver, TOUCHES_DATA } from "./run.ts";
+import { unfollowedIn } from "./unfollowed.ts";
+import type { Text } from "./values.ts";
 
 export async function* readPythonFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
   const programs = new Map<SourceFile, Program>();
@@ -184,4 +42,6 @@ export async function* readPythonFiles(files: readonly SourceFile[], context: Sc
     if (account.claims.length + account.gaps.length > 0 || file.place === context.root)
       yield closeAccount(account, `file:${file.place}`, file.place);
   }
+  const gaps = unfollowedIn(programs, context.root);
+  if (gaps.length > 0) yield { kind: "account", scope: `python:${context.root}`, place: context.root, gaps };
 }

@@ -1,10 +1,15 @@
 import { EMPTY, frameOfFields, obscured } from "../../source-kit/frames/frame.ts";
-import { access, warehouseOpened, writeRows } from "./access.ts";
+import { access, writeRows } from "./access.ts";
+import { columnFunction } from "./columns.ts";
+import { warehouseOpened } from "./connections.ts";
 import type { Job } from "./job.ts";
 import { concat, pandasMethod, pandasRows, rowsOf, seriesMethod, seriesOf } from "./pandas.ts";
-import { columnFunction, fieldsOf, sparkMethod } from "./spark.ts";
+import { notePlainFile } from "./plain-files.ts";
+import { fieldsOf } from "./relational.ts";
+import { sparkMethod } from "./spark.ts";
 import { joinedPath, textMethod } from "./texts.ts";
 import {
+  bounded,
   type Call,
   HOLE,
   itemsOf,
@@ -97,6 +102,7 @@ function callOutside(of: Outside, name: string, call: Call, world: World): Value
   const [first] = call.args;
   const reached = access(of, name, call, world.job);
   if (reached) return reached;
+  notePlainFile(path, call, world.job);
   if (COLUMN_MODULE.test(of.path)) return columnFunction(name, call, world.job);
   if (/^os\.path\.join$|(?:^|\.)Path$/.test(path)) return joinedPath(call.args);
   if (PASSES_TEXT.test(path) && first?.kind === "text") return first;
@@ -136,11 +142,12 @@ export function methodOf(of: Value, name: string, call: Call, world: World): Val
         ? callRows(rowsOf(of), name, call, world)
         : seriesMethod(of, name, call);
     case "text":
+      if (name === "open") notePlainFile(name, { ...call, args: [of, ...call.args] }, world.job);
       if (name === "read" || name === "read_text") return world.fileText(of.texts[0] ?? "") ?? text(HOLE);
       return textMethod(of, name, call) ?? UNKNOWN;
     case "list":
-      if (first && (name === "append" || name === "extend") && of.items.length < 1000)
-        of.items.push(...(name === "append" ? [first] : itemsOf(first)));
+      if (first && (name === "append" || name === "extend"))
+        of.items.splice(0, Infinity, ...bounded([...of.items, ...(name === "append" ? [first] : itemsOf(first))]));
       return name === "copy" ? listOf(of.items) : UNKNOWN;
     case "dict":
       if (name === "items") return listOf([...of.entries].map(([key, value]) => listOf([text(key), value])));

@@ -27,7 +27,7 @@ export function importsIn(code: string): string[] {
       .split(",")
       .map((item) => item.trim().split(" ")[0] ?? "")
       .filter(Boolean);
-    return from ? [from, ...names.map((name) => `${from.replace(/(?<=\w)$/, ".")}${name}`)] : names;
+    return from ? [from, ...names.map((name) => moduleIn(from, name))] : names;
   });
 }
 
@@ -42,4 +42,9 @@ export async function sqlFilesOf(file: SourceFile, code: string): Promise<Map<st
     }
   }
   return found;
+}
+
+/** The module that `from holder import name` may mean. A holder of dots alone needs no further one. */
+export function moduleIn(holder: string, name: string): string {
+  return holder.endsWith(".") ? `${holder}${name}` : `${holder}.${name}`;
 }

@@ -1,5 +1,5 @@
 import { joinedPath, percent } from "./texts.ts";
-import { concatenated, either, madeFrom, seriesFrom, text, UNKNOWN, type Value } from "./values.ts";
+import { bounded, concatenated, either, madeFrom, seriesFrom, text, UNKNOWN, type Value } from "./values.ts";
 
 const MOST_TURNS = 200;
 
@@ -9,7 +9,7 @@ export function operate(operator: string, operands: readonly Value[]): Value {
   if (operator === "slice") return { kind: "outside", path: operator };
   const data = seriesFrom(operands) ?? (operands.some(({ kind }) => kind === "rows") ? madeFrom(operands) : undefined);
   if (operator === "+" && left?.kind === "list" && right?.kind === "list")
-    return { kind: "list", items: [...left.items, ...right.items].slice(0, 1000) };
+    return { kind: "list", items: bounded([...left.items, ...right.items]) };
   if (data) return data;
   if (operator === "+" && hasText) return concatenated(operands);
   if (operator === "/" && hasText) return joinedPath(operands);

@@ -14,7 +14,8 @@ import {
   withOnly,
   without,
 } from "../../source-kit/frames/frame.ts";
-import { columnMethod, fieldsOf, grouped, howOf, joinOf } from "./spark.ts";
+import { columnMethod, howOf } from "./columns.ts";
+import { fieldsOf, grouped, joinOf } from "./relational.ts";
 import {
   argument,
   type Call,

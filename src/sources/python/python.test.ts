@@ -94,3 +94,64 @@ spark.sql("create table mart.ids as select id from recent")`;
   const { columns } = await scanned({ "n.py": code }, { paths: ["."], dialect: "postgres", database: "wh" });
   expect(columns).toEqual(["wh.shop.orders.id -> wh.mart.ids.id"]);
 });
+
+test("rows that are read with csv and inserted one by one pass through the job", async () => {
+  const { edges, gaps } = await scanned({
+    "load.py": `import csv, psycopg2, sys
+cur = psycopg2.connect(dbname="wh").cursor()
+cur.execute("delete from old where day < %s", [1])
+with open("in/people.txt") as f, open("out/refused.csv", "w") as refused:
+    for row in csv.DictReader(f):
+        cur.execute("insert into people (id) values (%s)", row)
+        csv.writer(sys.stdout).writerow(row)`,
+  });
+  expect({ edges, gaps }).toEqual({
+    edges: ["in/people.txt -> load.py", "load.py -> out/refused.csv", "load.py -> wh.public.people"],
+    gaps: [],
+  });
+});
+
+test("a file that is opened for a frame's own writer is fed by the frame alone", async () => {
+  const code = 'import pandas as pd\nwith open("b.csv", "w") as f:\n    pd.read_csv("a.csv").to_csv(f)';
+  expect((await scanned({ "copy.py": code })).edges).toEqual(["a.csv -> b.csv"]);
+});
+
+test("an ORM is one gap for all its files, but for tests and those with a lineage comment", async () => {
+  const query = "Order.objects.filter(paid=True)";
+  const { gaps } = await scanned({
+    "a.py": `import os\n${query}`,
+    "b.py": query,
+    "c.py": `# lineage: reads orders\n${query}`,
+    "tests/d.py": query,
+  });
+  expect(gaps).toEqual([expect.stringMatching(/a\.py:2: .*Django's ORM.* holds for b\.py\. A/)]);
+});
+
+test("a function that runs SQL is followed however often it is called", async () => {
+  const tables = Array.from({ length: 60 }, (_, n) => `t${n}`);
+  const { edges } = await scanned({
+    "a.py": `def copy(t): cur.execute(f"insert into mart.{t} select * from raw.{t}")
+def step(t): copy(t)
+def main():
+    for t in ${JSON.stringify(tables)}: step(t)`,
+  });
+  expect(edges).toHaveLength(60);
+});
+
+test("a call that is nested too deeply is a gap", async () => {
+  const chain = Array.from({ length: 14 }, (_, n) => `def f${n}(t): f${n + 1}(t)`).join("\n");
+  const { gaps } = await scanned({ "a.py": `${chain}\ndef f14(t): spark.table(t)\nf0("orders")` });
+  expect(gaps).toContainEqual(expect.stringContaining("nested more than 12 deep"));
+});
+
+test("lists and dictionaries keep what each branch puts in them, and a generator is followed", async () => {
+  const { edges } = await scanned({
+    "a.py": `import pandas as pd
+settings = {"out": "x.csv"} if live else {"out": "y.csv"}
+def frames():
+    for path in ["a.csv"] if live else ["b.csv"]:
+        yield pd.read_csv(path)
+for frame in frames(): frame.to_csv(settings["out"])`,
+  });
+  expect(edges).toEqual(["a.csv -> x.csv", "a.csv -> y.csv", "b.csv -> x.csv", "b.csv -> y.csv"]);
+});

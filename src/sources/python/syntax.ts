@@ -178,7 +178,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
   const block = (node: SyntaxNode | null): Statement[] => childrenOf(node).flatMap((child) => statements(child));
   const statements = (node: SyntaxNode, decorators: Expression[] = []): Statement[] => {
     const children = childrenOf(node).filter(({ name }) => name !== "TypeDef");
-    const head = children.filter(({ name }) => !/^(?:Body|async|for|with|return)$/.test(name));
+    const head = children.filter(({ name }) => !/^(?:Body|async|for|with|return|yield|from)$/.test(name));
     const [bodies, name] = [node.getChildren("Body"), codeOf(node.getChild("VariableName"))];
     const assign = (targets: Expression[], value: Expression): Statement => ({ kind: "assign", targets, value });
     switch (node.name) {
@@ -195,6 +195,7 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
       case "ExpressionStatement":
         return [assign([], many(children))];
       case "ReturnStatement":
+      case "YieldStatement":
         return [{ kind: "return", value: many(head) }];
       case "ImportStatement":
         return imports(node);
@@ -232,7 +233,9 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
         return [...items.map(([value = NOTHING, ...targets]) => assign(targets, value)), ...bodies.flatMap(block)];
       }
       default:
-        return /Statement|Body|Clause/.test(node.name) ? block(node) : [];
+        if (/Statement|Body|Clause/.test(node.name)) return block(node);
+        // The test of a `while`, or what an `assert` checks, may read or write too.
+        return node.name.endsWith("Expression") ? [assign([], expression(node))] : [];
     }
   };
 

@@ -1,6 +1,6 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { distinctBy } from "../../model/grouping.ts";
+import { groupBy } from "../../model/grouping.ts";
 import {
   alsoReading,
   EMPTY,
@@ -17,13 +17,18 @@ import type { Warehouse } from "../../source-kit/names/warehouse.ts";
 export const HOLE = "\u{e000}";
 const MOST_TEXTS = 12;
 const LONGEST_TEXT = 1_000_000;
+const MOST_ITEMS = 1000;
+/** Lists and dictionaries may hold themselves. */
+const DEEPEST_MERGE = 3;
+
+export type Position = Pick<Evidence, "file" | "line">;
 
 export interface Text {
   readonly kind: "text";
   /** One for each way through the code's branches. */
   readonly texts: readonly string[];
   /** Where it was written. */
-  readonly at?: Pick<Evidence, "file" | "line">;
+  readonly at?: Position;
 }
 
 /** A data frame. pandas changes one in place. */
@@ -63,7 +68,7 @@ export interface Outside {
 export interface Call {
   readonly args: readonly Value[];
   readonly named: ReadonlyMap<string, Value>;
-  readonly at: Pick<Evidence, "file" | "line">;
+  readonly at: Position;
 }
 
 export type Value =
@@ -130,17 +135,52 @@ export function isTrue(value: Value | undefined): boolean {
   return value?.kind === "constant" && value.text === "True";
 }
 
+/** The items of a list that the code builds up. Past a limit, the rest are one unknown value. */
+export function bounded(items: readonly Value[]): Value[] {
+  return items.length > MOST_ITEMS ? [...items.slice(0, MOST_ITEMS), UNKNOWN] : [...items];
+}
+
 /** The one value that stands for whichever of these a branch gave. */
-export function either(given: readonly Value[]): Value {
+export function either(given: readonly Value[], depth = 0): Value {
   const values = [...new Set(given)].filter((value) => value.kind !== "constant" || value.text !== "None");
   const [first = given[0] ?? UNKNOWN] = values;
   if (values.length < 2) return first;
   const frames = values.filter((value) => value.kind === "rows");
   if (frames[0]) return { ...frames[0], frame: stacked(frames.map(({ frame }) => frame)) };
   const known = values.find((value) => value.kind === "text");
-  if (!known) return values.find((value) => value.kind !== "outside" || value.warehouse) ?? first;
-  const texts = distinctBy(values.flatMap(textsOf), (one) => one);
-  return { ...known, texts: texts.length > MOST_TEXTS ? [...texts.slice(0, MOST_TEXTS - 1), HOLE] : texts };
+  if (known) {
+    const texts = [...new Set(values.flatMap(textsOf))];
+    return { ...known, texts: texts.length > MOST_TEXTS ? [...texts.slice(0, MOST_TEXTS - 1), HOLE] : texts };
+  }
+  const merged = depth < DEEPEST_MERGE ? eitherCollection(values, depth + 1) : undefined;
+  return merged ?? values.find((value) => value.kind !== "outside" || value.warehouse) ?? first;
+}
+
+/** Lists are merged by position, and dictionaries by key. Undefined where there are not two of either. */
+function eitherCollection(values: readonly Value[], depth: number): Value | undefined {
+  const lists = values.flatMap((value) => (value.kind === "list" ? [value.items] : []));
+  if (lists.length > 1) {
+    const length = Math.max(...lists.map((items) => items.length));
+    const at = (position: number): Value[] => lists.flatMap((items) => items[position] ?? []);
+    return { kind: "list", items: Array.from({ length }, (_, position) => either(at(position), depth)) };
+  }
+  const dictionaries = values.flatMap((value) => (value.kind === "dict" ? [value.entries] : []));
+  if (dictionaries.length < 2) return undefined;
+  const byKey = groupBy(
+    dictionaries.flatMap((entries) => [...entries]),
+    ([key]) => key,
+  );
+  const entries = [...byKey].map(
+    ([key, pairs]) =>
+      [
+        key,
+        either(
+          pairs.map(([, value]) => value),
+          depth,
+        ),
+      ] as const,
+  );
+  return { kind: "dict", entries: new Map(entries) };
 }
 
 /** The column of a name, which may start with the alias of one side of a join. */

@@ -1,0 +1,113 @@
+import { defineFunction } from "./functions.ts";
+import { attributeOf, callValue, methodOf } from "./library.ts";
+import { operate, turnsOver } from "./operators.ts";
+import { indexed } from "./pandas.ts";
+import { innerScope, lookUp, type Scope, STAR_OF_SPARK } from "./scope.ts";
+import { assign } from "./statements.ts";
+import type { Argument, Expression } from "./tree.ts";
+import {
+  type Call,
+  concatenated,
+  either,
+  itemsOf,
+  madeFrom,
+  type Position,
+  plain,
+  text,
+  UNKNOWN,
+  type Value,
+} from "./values.ts";
+
+const BUILT_IN =
+  /^(?:print|len|str|int|float|open|list|dict|set|tuple|range|zip|sorted|enumerate|display|isinstance|type|super)$/;
+
+type Node<Kind> = Extract<Expression, { kind: Kind }>;
+
+export function evaluate(node: Expression, scope: Scope): Value {
+  const { session, file } = scope;
+  const all = (nodes: readonly Expression[]): Value[] => nodes.map((one) => evaluate(one, scope));
+  session.step();
+  switch (node.kind) {
+    case "name":
+      return lookUp(node.name, scope) ?? undefinedName(node.name, scope);
+    case "constant":
+      return node;
+    case "text": {
+      const parts = node.parts.map((part) => (typeof part === "string" ? text(part) : evaluate(part, scope)));
+      return { ...concatenated(parts), at: { file, line: node.line } };
+    }
+    case "list":
+      return { kind: "list", items: node.items.flatMap((item) => spread(item, scope)) };
+    case "dict":
+      return dictionary(node, scope);
+    case "attribute":
+      return attributeOf(evaluate(node.of, scope), node.name);
+    case "index":
+      return itemAt(evaluate(node.of, scope), all(node.keys));
+    case "call": {
+      const { callee } = node;
+      const of = evaluate(callee.kind === "attribute" ? callee.of : callee, scope);
+      const call = callOf(node.args, scope, { file, line: node.line });
+      return callee.kind === "attribute" ? methodOf(of, callee.name, call, session) : callValue(of, call, session);
+    }
+    case "choice":
+      return either(all(node.branches));
+    case "each":
+      return comprehension(node, scope);
+    case "function":
+      return defineFunction(node, scope);
+    case "operation":
+      return operate(node.operator, all(node.operands));
+  }
+}
+
+export function callOf(given: readonly Argument[], scope: Scope, at: Position): Call {
+  const [args, named]: [Value[], Map<string, Value>] = [[], new Map()];
+  for (const { name, value: node } of given) {
+    const value = evaluate(node, scope);
+    if (name === "**") for (const [key, one] of value.kind === "dict" ? value.entries : []) named.set(key, one);
+    else if (name === "*") args.push(...itemsOf(value));
+    else if (name === undefined) args.push(value);
+    else named.set(name, value);
+  }
+  return { args, named, at };
+}
+
+function undefinedName(name: string, scope: Scope): Value {
+  const isSparks = !BUILT_IN.test(name) && !/spark|dbutils|sqlContext/i.test(name) && lookUp(STAR_OF_SPARK, scope);
+  return { kind: "outside", path: isSparks ? `pyspark.sql.functions.${name}` : name };
+}
+
+/** What an item of a list stands for: itself, or after a `*` its own items. */
+function spread(item: Expression, scope: Scope): readonly Value[] {
+  if (item.kind !== "operation" || item.operator !== "spread") return [evaluate(item, scope)];
+  return item.operands.flatMap((operand) => itemsOf(evaluate(operand, scope)));
+}
+
+function dictionary(node: Node<"dict">, scope: Scope): Value {
+  const entries = node.entries.flatMap(([key, given]): [string, Value][] => {
+    const value = evaluate(given, scope);
+    if (key) return [[plain(evaluate(key, scope)) ?? "", value]];
+    return value.kind === "dict" ? [...value.entries] : [];
+  });
+  return { kind: "dict", entries: new Map(entries) };
+}
+
+function itemAt(of: Value, keys: readonly Value[]): Value {
+  const [key] = keys;
+  const name = plain(key);
+  if (of.kind === "rows") return indexed(of, keys);
+  if (of.kind === "dict") return name ? (of.entries.get(name) ?? UNKNOWN) : either([...of.entries.values()]);
+  if (of.kind === "list" && key?.kind === "constant") return of.items[Number(key.text)] ?? UNKNOWN;
+  return madeFrom([of]) ?? UNKNOWN;
+}
+
+function comprehension(node: Node<"each">, scope: Scope): Value {
+  const [over, inner] = [evaluate(node.over, scope), innerScope(scope)];
+  if (over.kind === "outside" && over.path === "columns") return over;
+  const items = turnsOver(over).map((item) => {
+    assign(node.target, item, inner);
+    return evaluate(node.item, inner);
+  });
+  return over.kind === "list" || over.kind === "dict" || items[0]?.kind === "rows" ? { kind: "list", items } : UNKNOWN;
+}

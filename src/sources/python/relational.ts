@@ -1,0 +1,47 @@
+import {
+  alsoReading,
+  decidedBy,
+  type Field,
+  type Frame,
+  joined,
+  originsIn,
+  withFields,
+  withOnly,
+  without,
+} from "../../source-kit/frames/frame.ts";
+import { namesOf, type Rows, type Series, seriesFrom, type Value } from "./values.ts";
+
+export function fieldsOf(rows: Rows, all: readonly Series[]): Field[] {
+  return all.map((series, position) => ({ name: series.name ?? `_c${position}`, origins: series.originsIn(rows) }));
+}
+
+export function grouped(rows: Rows, results: readonly Series[]): Frame {
+  const keys = fieldsOf(rows, rows.keys ?? []);
+  return decidedBy(
+    withOnly(rows.frame, [...keys, ...fieldsOf(rows, results)]),
+    keys.flatMap(({ origins }) => origins),
+    "group",
+  );
+}
+
+/** Joins on columns of both sides, or on a condition. */
+export function joinOf(left: Rows, right: Rows, keys: readonly (Value | undefined)[], keepsRight = true): Rows {
+  const [near = [], far = near] = keys.map((key) => key && namesOf([key]));
+  const keyed = (frame: Frame, names: readonly string[]): Field[] =>
+    names.map((name) => ({ name, origins: originsIn(frame, name) }));
+  const [own, other] = [keyed(left.frame, near), keyed(right.frame, far)];
+  const shared = near.filter((name) => far.includes(name));
+  const sides = [withFields(left.frame, own), without(withFields(right.frame, other), shared)];
+  const frame = keepsRight ? joined(sides) : alsoReading(left.frame, sides);
+  const rows: Rows = {
+    kind: "rows",
+    library: left.library,
+    frame,
+    aliases: new Map([...(left.aliases ?? []), ...(right.aliases ?? [])]),
+  };
+  const condition = seriesFrom(keys.filter((key) => key !== undefined))?.originsIn(rows) ?? [];
+  return {
+    ...rows,
+    frame: decidedBy(frame, [...[...own, ...other].flatMap(({ origins }) => origins), ...condition], "join"),
+  };
+}

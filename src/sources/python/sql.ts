@@ -1,0 +1,113 @@
+import type { AssetName } from "../../model/assets.ts";
+import type { Basis } from "../../model/claims.ts";
+import type { SqlLogic } from "../../model/logic.ts";
+import { assetKey, EMPTY, type Frame, stacked } from "../../source-kit/frames/frame.ts";
+import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
+import { nameParts, tableIn, type Warehouse } from "../../source-kit/names/warehouse.ts";
+import { detectDialect, sqlLineage } from "../../sql/index.ts";
+import { defineView, evidenceAt, innerAsset, type Job, runTime } from "./job.ts";
+import { HOLE, type Position, textsOf, type Value } from "./values.ts";
+
+const LEAD = String.raw`^(?:\s|--.*\n|/\*(?:(?!\*/)[\s\S])*\*/)*(?!\s)`;
+const STATEMENT = new RegExp(
+  String.raw`${LEAD}[(\s]*(?:select\b[\s\S]*\bfrom\b|with\b[\s\S]*\bselect\b|insert\s+(?:\w+\s+){0,2}(?:into|overwrite)\b|merge\s+\S+\s|update\s[\s\S]*\bset\b|delete\s+from\b|(?:create|alter|drop|truncate)\s+(?:\w+\s+){0,4}(?:table|view|procedure)\b|(?:copy|unload|load\s+data)\b[\s\S]*\b(?:from|to|into)\b|(?:call|exec(?:ute)?)\s+\S|(?:begin|use|set|declare|truncate)\b[\s\S]*;\s*\w)`,
+  "i",
+);
+const QUERY = new RegExp(
+  String.raw`${LEAD}[(\s]*(?:select|with(?![\s\S]*\)\s*(?:insert|update|merge|delete)\b))\b(?![\s\S]*;\s*\w)(?![\s\S]*\binto\s+[\w#[]+\S*\s+from\b)`,
+  "i",
+);
+const TEMPORARY = new RegExp(
+  String.raw`${LEAD}create\s+(?:or\s+replace\s+)?(?:global\s+|local\s+)?temp(?:orary)?\s+(?:view|table)\s+(?:if\s+not\s+exists\s+)?(\w+)\s+as\b(?![\s\S]*;\s*\w)`,
+  "i",
+);
+const UNKNOWN_TABLE = "run_time_table";
+const OTHER_TABLE = /\b(?:from|join|into|update|table|using)\s+(?!run_time_table|if\b|set\b|null\b)[\w"`['#]/i;
+
+export function isSql(sql: string): boolean {
+  return STATEMENT.test(sql);
+}
+
+/** Leaves out what is known only at run time: a qualifier is dropped, a table becomes the job, a value a literal. */
+function withoutHoles(job: Job, sql: string, at: Position): string {
+  if (!sql.includes(HOLE)) return sql;
+  const named = new RegExp(
+    String.raw`\b(from|join|into|update|table|exists|view|using|copy)(\s+)(?!HOLE\s*\))([\w."\x60[\]-]*HOLE[\w."\x60[\]HOLE-]*)`.replaceAll(
+      "HOLE",
+      HOLE,
+    ),
+    "giu",
+  );
+  const tables = sql.replace(named, (_, word: string, space: string, name: string) => {
+    runTime(job, `The name of the table ${name.replaceAll(HOLE, "{...}")}`, at);
+    const parts = nameParts(name);
+    const known = parts.slice(parts.findLastIndex((part) => part.includes(HOLE)) + 1);
+    return `${word}${space}${known.map((part) => (/^\w+$/.test(part) ? part : `"${part}"`)).join(".") || UNKNOWN_TABLE}`;
+  });
+  const values = new RegExp(
+    String.raw`'[^']*'|--.*|((?:[=<>(]|\b(?:in|like|between|and|limit|offset|top|interval|values))\s*)?\w*HOLE[\wHOLE]*`.replaceAll(
+      "HOLE",
+      HOLE,
+    ),
+    "giu",
+  );
+  return tables.replace(values, (found, before: string | undefined) => {
+    if (found.startsWith("'") || found.startsWith("--")) return found.replaceAll(HOLE, "*");
+    if (before === undefined) runTime(job, "A part of its SQL", at);
+    return before === undefined ? "null" : /\b(?:in|values)\s*$/i.test(before) ? `${before}(0)` : `${before}0`;
+  });
+}
+
+/** The tables that a text writes from no other table, but from the values that the code gives it. */
+function filledBy(logic: SqlLogic): AssetName[] {
+  return sqlLineage(logic.text, { dialect: logic.dialect }).flows.flatMap(({ inputs, target, start, end }) => {
+    const isDelete = /^\s*delete\b/i.test(logic.text.slice(start, end));
+    if (inputs.length > 0 || target?.kind !== "table" || isDelete) return [];
+    return logic.tables?.[target.parts.join(".").toLowerCase()] ? [] : tableIn(logic, target.parts);
+  });
+}
+
+function runText(job: Job, sql: string, given: Warehouse, at: Position, basis: Basis): Frame {
+  job.ran.add(sql);
+  if (!isSql(sql)) {
+    if (new RegExp(`^\\W*${HOLE}`, "u").test(sql)) runTime(job, "Its SQL", at);
+    return EMPTY;
+  }
+  const [head, view] = TEMPORARY.exec(sql) ?? [""];
+  const text = withoutHoles(job, head.replace(/.+/g, "") + sql.slice(head.length), at);
+  const warehouse = given.dialect === "ansi" ? { ...given, dialect: detectDialect([text]) } : given;
+  const words = new Set(text.toLowerCase().split(/\W+/));
+  // With no other table, the statement would only lead from the job to itself.
+  if (words.has(UNKNOWN_TABLE) && !OTHER_TABLE.test(text)) return EMPTY;
+  const all = Object.entries({ ...job.views, [UNKNOWN_TABLE]: job.asset });
+  const local = all.filter(([name]) => words.has(name.split(".").at(-1) ?? name));
+  const evidence = evidenceAt("SQL", at);
+  const logic = { ...sqlLogic(text, warehouse, evidence, Object.fromEntries(local)), basis, via: job.asset };
+  if (!view && !QUERY.test(text)) {
+    job.account.logic.push(logic);
+    for (const asset of filledBy(logic)) job.filled.push({ asset, at });
+    for (const [, asset] of local) job.landed.add(assetKey(asset));
+    return EMPTY;
+  }
+  const result = innerAsset(job, "query");
+  const frame = addQuery(job.account, logic, result);
+  job.feeds.set(
+    assetKey(result),
+    local.map(([, asset]) => asset),
+  );
+  job.reads.push({ frame, evidence });
+  if (view) defineView(job, view, frame, at);
+  return frame;
+}
+
+/** Runs SQL, and gives the rows that it returns. */
+export function runSql(
+  job: Job,
+  sql: Value | undefined,
+  warehouse: Warehouse,
+  at: Position,
+  basis: Basis = "declared",
+): Frame {
+  const own = sql?.kind === "text" ? (sql.at ?? at) : at;
+  return stacked(textsOf(sql).map((one) => runText(job, one, warehouse, own, basis)));
+}

@@ -1,0 +1,93 @@
+import { evaluate } from "./expressions.ts";
+import { defineClass } from "./functions.ts";
+import { moduleIn } from "./modules.ts";
+import { turnsOver } from "./operators.ts";
+import { assignColumns, relabel } from "./pandas.ts";
+import { type Scope, STAR_OF_SPARK } from "./scope.ts";
+import type { Expression, Statement } from "./tree.ts";
+import { either, plain, text, UNKNOWN, type Value } from "./values.ts";
+
+/** What is not known is still told by its variable's name. */
+const TELLING_NAME = /^(?:spark|cur|cursor|conn?|connection|engine)$/;
+
+/** Follows statements without running them: every branch is taken, and a loop over known items is unrolled. */
+export function execute(statements: readonly Statement[], scope: Scope): void {
+  for (const statement of statements) {
+    switch (statement.kind) {
+      case "assign": {
+        const value = evaluate(statement.value, scope);
+        for (const target of statement.targets) assign(target, value, scope);
+        break;
+      }
+      case "return":
+        scope.returned.push(evaluate(statement.value, scope));
+        break;
+      case "import":
+        importInto(statement, scope);
+        break;
+      case "class":
+        defineClass(statement, scope);
+        break;
+      case "branches":
+        executeBranches(statement.branches, scope);
+        break;
+      case "loop":
+        for (const item of turnsOver(evaluate(statement.over, scope))) {
+          assign(statement.target, item, scope);
+          execute(statement.body, scope);
+        }
+    }
+  }
+}
+
+export function assign(target: Expression, value: Value, scope: Scope): void {
+  if (target.kind === "name") {
+    const isToldByName =
+      value.kind === "outside" && !value.options && !value.warehouse && TELLING_NAME.test(target.name);
+    scope.names.set(target.name, isToldByName ? { kind: "outside", path: target.name } : value);
+    scope.session.assigned(value);
+  } else if (target.kind === "list") {
+    for (const [position, item] of target.items.entries()) assign(item, unpacked(value, position), scope);
+  } else if (target.kind === "attribute" || target.kind === "index") {
+    const of = evaluate(target.of, scope);
+    const keys = target.kind === "index" ? target.keys.map((key) => evaluate(key, scope)) : [text(target.name)];
+    if (of.kind === "dict" || of.kind === "object") of.entries.set(plain(keys[0]) ?? "", value);
+    else if (of.kind === "rows" && target.kind === "attribute" && target.name === "columns") relabel(of, value);
+    else if (of.kind === "rows") assignColumns(of, keys, value);
+  }
+}
+
+/** One side of `a, b = value`. Each part of a frame that is split is that frame. */
+function unpacked(value: Value, position: number): Value {
+  if (value.kind === "list") return value.items[position] ?? UNKNOWN;
+  return value.kind === "text" ? UNKNOWN : value;
+}
+
+function importInto(
+  { name, module, member }: Extract<Statement, { kind: "import" }>,
+  { session, file, names }: Scope,
+): void {
+  const own = session.module(module, file);
+  if (member === "*") {
+    if (module === "pyspark.sql.functions") names.set(STAR_OF_SPARK, UNKNOWN);
+    else for (const [key, value] of own ?? []) names.set(key, value);
+    return;
+  }
+  const defined = member === undefined ? undefined : own?.get(member);
+  const whole = member === undefined ? own : defined ? undefined : session.module(moduleIn(module, member), file);
+  const outside: Value = { kind: "outside", path: member ? `${module}.${member}` : module };
+  names.set(name, whole ? { kind: "object", entries: whole } : (defined ?? outside));
+}
+
+/** Each branch starts from the names as they were. Afterwards a name stands for what any of them left in it. */
+function executeBranches(branches: readonly (readonly Statement[])[], scope: Scope): void {
+  const before = new Map(scope.names);
+  const ends = branches.map((branch) => {
+    scope.names.clear();
+    for (const [key, value] of before) scope.names.set(key, value);
+    execute(branch, scope);
+    return new Map(scope.names);
+  });
+  for (const key of new Set(ends.flatMap((end) => [...end.keys()])))
+    scope.names.set(key, either(ends.flatMap((end) => end.get(key) ?? [])));
+}
