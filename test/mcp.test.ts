@@ -1,11 +1,11 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { EXAMPLE, fillExample } from "../scripts/example.ts";
 import { openHeadwater } from "../src/index.ts";
-import { scratch } from "./support/scratch.ts";
+import { project, scratch } from "./support/scratch.ts";
 import { served } from "./support/server.ts";
 
 /** Listing the tools first makes the client check each answer against its tool's output schema. */
@@ -71,6 +71,8 @@ test("over standard input, every tool answers in its declared form, and only two
   }
   expect(answers.why.causes[0]).toMatchObject({ kind: "failed-run", owners: ["checkout"] });
   expect(answers.trace.affected.map(({ name }) => name)).toContain("exposure.shop.campaign_dashboard");
+  expect(answers.why.summary).toContain("Most likely cause: warehouse.raw.shop_orders: load_orders failed");
+  expect(answers.impact.summary).toMatch(/Of the affected: .*\d+ breaks/);
   expect(answers.check.verdict).toBe("fail");
   // Whoever holds the store is an admin, and an agent's change is still only a proposal.
   expect(answers.propose.state).toBe("proposed");
@@ -79,6 +81,17 @@ test("over standard input, every tool answers in its declared form, and only two
   expect(
     (await client.getPrompt({ name: "trace_topic", arguments: { topic: "signups" } })).messages[0].content.text,
   ).toContain("signups");
+});
+
+test("a client that starts it elsewhere still gets the teams of the store's own headwater.yaml", async () => {
+  const { folder, db, scan } = await project({
+    "headwater.yaml": 'teams: [{ name: finance, contact: "#money", owns: "s.*" }]',
+    "v.sql": "create view s.v as select id from s.hub",
+  });
+  await scan();
+  const args = [join(inject("built"), "headwater.js"), "mcp", "--db", db];
+  const { call } = await connect(new StdioClientTransport({ command: process.execPath, args, cwd: dirname(folder) }));
+  expect((await call("impact", { name: "hub" })).owners).toMatchObject([{ owner: "finance", contact: "#money" }]);
 });
 
 test("a long answer comes in pages that fit, with exact totals, the gaps on each, and nothing lost", async () => {

@@ -18,6 +18,8 @@ export function addressOf(page: string, settings: Settings): string {
 export interface Address {
   one(name: string): string | undefined;
   all(name: string): string[];
+  /** The setting, if it is one of these. */
+  among<T extends string>(name: string, choices: readonly T[]): T | undefined;
   /** Each change is a step in the browser's history, unless it is only a further keystroke. */
   set(settings: Settings, replace?: boolean): void;
 }
@@ -28,11 +30,7 @@ export function useAddress(): Address {
   return {
     one: (name) => query.get(name) ?? undefined,
     all: (name) => query.getAll(name),
+    among: (name, choices) => choices.find((choice) => choice === query.get(name)),
     set: (settings, replace) => setQuery((current) => withSettings(current, settings), { replace }),
   };
-}
-
-/** A link from a source is followed only if it leads to a web page. */
-export function safeUrl(url: string | undefined): string | undefined {
-  return url && /^https?:\/\//i.test(url) ? url : undefined;
 }

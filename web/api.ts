@@ -7,9 +7,12 @@ import {
   useQueryClient,
 } from "@tanstack/react-query";
 import type { InputOf, OutputOf } from "../src/index.ts";
+import { keptKey } from "./session.ts";
 
 export type { InputOf, OutputOf };
 export type Asset = OutputOf<"runs">["runs"][number]["job"];
+export type Shown = OutputOf<"show">;
+export type Activity = OutputOf<"activity">;
 export type Gap = OutputOf<"gaps">["gaps"][number];
 
 /** The operations that the app uses, each with its route under `/api`. */
@@ -46,13 +49,8 @@ const ROUTES = {
 
 type Used = keyof typeof ROUTES;
 
-const KEY = "headwater-key";
-
-/** A key stays in this tab only. */
-export function keepKey(key: string | undefined): void {
-  if (key === undefined) sessionStorage.removeItem(KEY);
-  else sessionStorage.setItem(KEY, key);
-}
+/** The most that a list can be asked for. */
+export const WHOLE_LIST = 10_000;
 
 export class ApiError extends Error {
   readonly code: string;
@@ -66,7 +64,7 @@ export class ApiError extends Error {
 }
 
 async function call<K extends Used>(operation: K, input: InputOf<K>, signal?: AbortSignal): Promise<OutputOf<K>> {
-  const key = sessionStorage.getItem(KEY);
+  const key = keptKey();
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   const body = await fetch(`/api/${ROUTES[operation]}`, {
     method: "POST",
@@ -75,7 +73,9 @@ async function call<K extends Used>(operation: K, input: InputOf<K>, signal?: Ab
     signal,
   })
     .then((response) => response.json())
-    .catch(() => ({ error: { code: "unavailable", message: "The server cannot be reached." } }));
+    .catch(() => ({
+      error: { code: "unavailable", message: "The server cannot be reached. Check that it is running, and try again." },
+    }));
   if (typeof body.error === "object") throw new ApiError(body.error);
   return body;
 }

@@ -2,6 +2,7 @@ import "@xyflow/react/dist/style.css";
 import "./styles/base.css";
 import "./styles/pages.css";
 import "./styles/graph.css";
+import "./styles/narrow.css";
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { Shell } from "./shell.tsx";

@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import {
   Activity,
   FileCode,
@@ -13,16 +12,21 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
-import { type ApiError, keepKey, useAnswer } from "./api.ts";
-import { KeysPage, LogPage } from "./pages/admin.tsx";
-import { AssetPage } from "./pages/asset.tsx";
-import { IncidentsPage, ProposalsPage } from "./pages/curation.tsx";
+import { useAnswer } from "./api.ts";
+import { AssetPage } from "./pages/asset/index.tsx";
 import { GraphPage } from "./pages/graph.tsx";
-import { HealthPage, SourcesPage } from "./pages/health.tsx";
+import { HealthPage } from "./pages/health/index.tsx";
 import { HomePage } from "./pages/home.tsx";
+import { IncidentsPage } from "./pages/incidents.tsx";
+import { KeysPage } from "./pages/keys.tsx";
+import { LogPage } from "./pages/log.tsx";
 import { PlaygroundPage } from "./pages/playground.tsx";
-import { Field, Form, Problem, useTitle } from "./parts/pieces.tsx";
+import { ProposalsPage } from "./pages/proposals.tsx";
+import { SignIn } from "./pages/sign-in.tsx";
+import { SourcesPage } from "./pages/sources.tsx";
+import { Mark } from "./parts/mark.tsx";
 import { SearchBox } from "./parts/search.tsx";
+import { signOut, useSignInMethods } from "./session.ts";
 import { switchTheme } from "./theme.ts";
 
 const PAGES = [
@@ -36,51 +40,9 @@ const PAGES = [
   { path: "/keys", title: "Keys", Icon: KeyRound, page: KeysPage, admin: true },
 ];
 
-function Mark(): ReactNode {
-  return <img src={document.querySelector<HTMLLinkElement>("link[rel=icon]")?.href} alt="" width={26} height={26} />;
-}
-
-function useMethods(): { open: boolean; oidc: boolean } | undefined {
-  return useQuery({ queryKey: ["methods"], queryFn: () => fetch("/auth/methods").then((response) => response.json()) })
-    .data;
-}
-
-async function signIn(key: string | undefined): Promise<void> {
-  keepKey(key);
-  if (key === undefined) await fetch("/auth/logout", { method: "POST" });
-  location.reload();
-}
-
-function SignIn({ error }: { error: ApiError }): ReactNode {
-  useTitle("Sign in");
-  const methods = useMethods();
-  return (
-    <main className="sign-in card">
-      <h1 className="brand">
-        <Mark /> Headwater
-      </h1>
-      {methods?.oidc && (
-        <a
-          className="button primary"
-          href={`/auth/login?back=${encodeURIComponent(location.pathname + location.search)}`}
-        >
-          Sign in
-        </a>
-      )}
-      <Form onSubmit={(value) => signIn(value("key"))}>
-        <Field label="API key" name="key" type="password" required />
-        <button type="submit" className={methods?.oidc ? "" : "primary"}>
-          Continue with the key
-        </button>
-      </Form>
-      {!error.message.includes("needs a key") && <Problem error={error} />}
-    </main>
-  );
-}
-
 export function Shell(): ReactNode {
   const [path] = useLocation();
-  const [me, methods] = [useAnswer("whoami", {}), useMethods()];
+  const [me, methods] = [useAnswer("whoami", {}), useSignInMethods()];
   if (me.error && me.error.code !== "unavailable") return <SignIn error={me.error} />;
   return (
     <div className="shell">
@@ -112,7 +74,7 @@ export function Shell(): ReactNode {
               className="icon"
               aria-label={`Sign out ${me.data?.name}`}
               title={`Sign out ${me.data?.name}`}
-              onClick={() => signIn(undefined)}
+              onClick={() => signOut()}
             >
               <LogOut size={16} />
             </button>

@@ -1,8 +1,5 @@
+import { DAY, HOUR, MINUTE, SECOND } from "../src/model/time.ts";
 import type { Asset } from "./api.ts";
-
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
-}
 
 /** A name as its qualifiers and its last part. */
 export function splitName({ name }: Pick<Asset, "name">): { lead: string; last: string } {
@@ -13,19 +10,19 @@ export function splitName({ name }: Pick<Asset, "name">): { lead: string; last: 
 }
 
 const UNITS = [
-  ["d", 86_400_000],
-  ["h", 3_600_000],
-  ["min", 60_000],
+  ["d", DAY],
+  ["h", HOUR],
+  ["min", MINUTE],
 ] as const;
 
-export function span(milliseconds: number): string {
-  const [unit, size] = UNITS.find(([, length]) => milliseconds >= length) ?? ["s", 1000];
+function span(milliseconds: number): string {
+  const [unit, size] = UNITS.find(([, length]) => milliseconds >= length) ?? ["s", SECOND];
   return `${Math.floor(milliseconds / size)} ${unit}`;
 }
 
 export function ago(time: string): string {
   const passed = Date.now() - Date.parse(time);
-  return Math.abs(passed) < 60_000 ? "just now" : passed < 0 ? `in ${span(-passed)}` : `${span(passed)} ago`;
+  return Math.abs(passed) < MINUTE ? "just now" : passed < 0 ? `in ${span(-passed)}` : `${span(passed)} ago`;
 }
 
 export function clockTime(time: string): string {

@@ -55,7 +55,7 @@ function globalsOf(command: Command): Globals {
   return {
     db: given.db ?? (HEADWATER_DB || undefined),
     server,
-    key: given.key ?? HEADWATER_KEY,
+    key: given.key ?? (HEADWATER_KEY || undefined),
     config: given.config,
     json: given.json,
   };

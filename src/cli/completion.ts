@@ -11,7 +11,8 @@ complete -o default -F _headwater headwater`,
   zsh: `_headwater() { local -a found=(\${(f)"$(${ASK} "\${(@)words[2,CURRENT]}")"}); compadd -a found || _files; }
 (( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }
 compdef _headwater headwater`,
-  fish: `complete -c headwater -a '(${ASK} (commandline -opc)[2..] "$(commandline -ct)")'`,
+  fish: `function _headwater; ${ASK} (commandline -opc)[2..] "$(commandline -ct)" | string match -r '.+'; end
+complete -c headwater -f -n '_headwater >/dev/null' -a '(_headwater)'`,
 };
 
 function optionsOf(command: Command | null): Option[] {

@@ -1,5 +1,6 @@
 import { request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
+import { messageOf } from "./message.ts";
 import { drainSpool, spool } from "./spool.ts";
 
 export interface CourierOptions {
@@ -12,9 +13,12 @@ export interface CourierOptions {
 }
 
 const TIMEOUT = 5000;
+const LARGEST_BATCH = 200;
 const RETRY_AFTER = 15_000;
 /** The server has read these and will never take them. */
 const REFUSED_FOR_GOOD = new Set([400, 413]);
+const NEEDS_A_KEY = new Set([401, 403]);
+const KEY_ADVICE = ". Set HEADWATER_KEY to a key with the emitter role";
 
 /** The socket does not keep the process alive. */
 function post({ url, key, onProblem }: CourierOptions, events: readonly string[]): Promise<void> {
@@ -34,7 +38,8 @@ function post({ url, key, onProblem }: CourierOptions, events: readonly string[]
             body += text;
           });
         response.on("end", () => {
-          if (status >= 300 && !REFUSED_FOR_GOOD.has(status)) return fail(new Error(`the server answered ${status}`));
+          if (status >= 300 && !REFUSED_FOR_GOOD.has(status))
+            return fail(new Error(`the server answered ${status}${NEEDS_A_KEY.has(status) ? KEY_ADVICE : ""}`));
           if (status >= 300 || body.includes("partial_success"))
             onProblem(`the server refused events: ${body.slice(0, 500)}`);
           done();
@@ -88,7 +93,7 @@ export class Courier {
     await new Promise(setImmediate);
     const sendUnsent = async (): Promise<void> => {
       while (this.#unsent.length > 0) {
-        const batch = this.#unsent.slice(0, 200);
+        const batch = this.#unsent.slice(0, LARGEST_BATCH);
         await post(this.#options, batch);
         this.#unsent.splice(0, batch.length);
       }
@@ -98,9 +103,7 @@ export class Courier {
       await drainSpool(this.#options.spool, (events) => sendUnsent().then(() => post(this.#options, events)));
       await sendUnsent();
     } catch (error) {
-      this.#options.onProblem(
-        `events wait in ${this.#options.spool}: ${error instanceof Error ? error.message : error}`,
-      );
+      this.#options.onProblem(`events wait in ${this.#options.spool}: ${messageOf(error)}`);
       this.#spoolUnsent();
       this.#retry = setTimeout(() => this.#start(), RETRY_AFTER).unref();
     }
@@ -114,7 +117,7 @@ export class Courier {
     try {
       if (events.length > 0) spool(this.#options.spool, events);
     } catch (error) {
-      this.#options.onProblem(`events were lost: ${error instanceof Error ? error.message : error}`);
+      this.#options.onProblem(`events were lost: ${messageOf(error)}`);
     }
   }
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { messageOf } from "./message.ts";
 
 /** A dataset, by OpenLineage's naming conventions. */
 export interface Dataset {
@@ -72,7 +73,7 @@ export class Run {
     const { user, description } = this.#options;
     const sourceCode = this.#steps.flatMap(({ logic }) => logic ?? []).join("\n");
     const query = this.#steps.flatMap(({ sql }) => sql?.replace(/;\s*$/, "") ?? []).join("\n;\n");
-    const message = error instanceof Error ? error.message : String(error);
+    const message = messageOf(error);
     const inputFields = (sources: NonNullable<Written["from"]>[string]): object[] =>
       sources.map(([{ namespace, name }, field]) => ({ namespace, name, field }));
     return {

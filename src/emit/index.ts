@@ -1,5 +1,6 @@
 import { Courier } from "./courier.ts";
 import { type JobOptions, Run } from "./events.ts";
+import { messageOf } from "./message.ts";
 import { defaultSpool } from "./spool.ts";
 
 export type { Dataset, JobOptions, Read, Run, Transform, Written } from "./events.ts";
@@ -28,9 +29,10 @@ export interface Emitter {
 
 /** Nothing that goes wrong in here reaches the job. */
 export function createEmitter(options: EmitterOptions = {}): Emitter {
+  // CI sets a variable that has no value to the empty text.
   const { env } = process;
-  const url = options.url ?? env.HEADWATER_SERVER ?? env.OPENLINEAGE_URL ?? "http://127.0.0.1:5000";
-  const namespace = options.namespace ?? env.OPENLINEAGE_NAMESPACE ?? "default";
+  const url = options.url || env.HEADWATER_SERVER || env.OPENLINEAGE_URL || "http://127.0.0.1:5000";
+  const namespace = options.namespace || env.OPENLINEAGE_NAMESPACE || "default";
   let warned = false;
   const onProblem = (message: string): void => {
     try {
@@ -41,11 +43,11 @@ export function createEmitter(options: EmitterOptions = {}): Emitter {
     }
     warned = true;
   };
-  const key = options.key ?? env.HEADWATER_KEY ?? env.OPENLINEAGE_API_KEY;
+  const key = options.key || env.HEADWATER_KEY || env.OPENLINEAGE_API_KEY;
   const courier = new Courier({
     url,
     key,
-    spool: options.spool ?? env.HEADWATER_SPOOL ?? defaultSpool(url),
+    spool: options.spool || env.HEADWATER_SPOOL || defaultSpool(url),
     grace: options.grace ?? 300,
     onProblem,
   });
@@ -53,7 +55,7 @@ export function createEmitter(options: EmitterOptions = {}): Emitter {
     try {
       courier.send(JSON.stringify(event()));
     } catch (error) {
-      onProblem(`an event could not be made: ${error instanceof Error ? error.message : error}`);
+      onProblem(`an event could not be made: ${messageOf(error)}`);
     }
   };
   return {

@@ -36,13 +36,14 @@ export interface AccessOptions {
   readonly onLoopback: boolean;
 }
 
+function namesLoopback({ headers: { host = "" } }: FastifyRequest): boolean {
+  return isLoopback(host.replace(/:\d+$/, ""));
+}
+
 /** A page of another site can make a browser call us, and by DNS rebinding even under its own host name. */
-function refuseForeignPages(
-  { headers: { host = "", origin } }: FastifyRequest,
-  url: string | undefined,
-  open: boolean,
-): void {
-  if (open && !isLoopback(host.replace(/:\d+$/, ""))) {
+function refuseForeignPages(request: FastifyRequest, url: string | undefined, open: boolean): void {
+  const { host = "", origin } = request.headers;
+  if (open && !namesLoopback(request)) {
     throw new Failure(
       "forbidden",
       `A server with no keys answers only as localhost, not as "${host}". Make one with "headwater keys create".`,
@@ -57,13 +58,9 @@ function refuseForeignPages(
 export function guardRoutes(app: FastifyInstance, { gate, base, url, onLoopback }: AccessOptions): void {
   app.decorateRequest("context", null);
   app.addHook("onRequest", async (request) => {
-    const { authorization, host = "" } = request.headers;
+    const { authorization } = request.headers;
     if (request.routeOptions.config.public) {
-      return refuseForeignPages(
-        request,
-        url,
-        onLoopback && !isLoopback(host.replace(/:\d+$/, "")) && (await gate.isOpen()),
-      );
+      return refuseForeignPages(request, url, onLoopback && !namesLoopback(request) && (await gate.isOpen()));
     }
     const bearer = /^Bearer +(\S+)/i.exec(authorization ?? "")?.[1];
     const caller = await gate.callerOf({ bearer, session: cookieOf(request, SESSION_COOKIE) });

@@ -1,44 +1,24 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
-import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest, LogController } from "fastify";
+import Fastify, { type FastifyInstance, type FastifyReply, LogController } from "fastify";
 import { Failure, messageOf } from "../model/failure.ts";
 import { loadConfig } from "../operations/config/config.ts";
-import type { Context, Station } from "../operations/context.ts";
+import type { Station } from "../operations/context.ts";
 import { Inbox } from "../operations/events/inbox.ts";
-import { authorize } from "../operations/operation.ts";
 import { isLoopback, publicUrl } from "../operations/server/access-settings.ts";
 import { startChores } from "../operations/server/chores.ts";
 import { openGate } from "../operations/server/gate.ts";
 import type { RunningServer, ServeOptions } from "../operations/server/options.ts";
 import { openStation } from "../operations/station.ts";
-import { contextOf, guardRoutes } from "./access.ts";
+import { guardRoutes } from "./access.ts";
 import { LARGEST_BODY, readBodies } from "./body.ts";
 import { errorBody, handleErrors } from "./errors.ts";
+import { addIngest } from "./ingest.ts";
 import { addMarquez } from "./marquez.ts";
+import { addMcp, type McpHandler } from "./mcp.ts";
 import { addMonitoring } from "./monitoring.ts";
 import { openApi } from "./openapi.ts";
-import { addIngest, addOperations } from "./routes.ts";
+import { addOperations } from "./routes.ts";
 import { addSignIn } from "./sign-in.ts";
 import { addWebApp } from "./web.ts";
-
-/** Answers a request of MCP, which is a surface of its own. */
-export type McpHandler = (
-  context: Context,
-  request: IncomingMessage,
-  response: ServerResponse,
-  body: unknown,
-) => Promise<void>;
-
-function addMcp(app: FastifyInstance, handler: McpHandler): void {
-  const onRequest = async (request: FastifyRequest): Promise<void> =>
-    authorize({ name: "mcp", role: "reader" }, contextOf(request));
-  app.post("/mcp", { onRequest }, (request, reply) =>
-    handler(contextOf(request), request.raw, reply.hijack().raw, request.body),
-  );
-  // The server sends nothing unasked, so it has no stream to open.
-  app.get("/mcp", { onRequest }, (_request, reply) =>
-    reply.code(405).header("allow", "POST").send(errorBody("bad-input", "Send MCP requests by POST.")),
-  );
-}
 
 function newApp({ logLevel = "info" }: ServeOptions): FastifyInstance {
   return Fastify({
@@ -61,11 +41,9 @@ async function listen(station: Station, options: ServeOptions, mcp: McpHandler):
       `Headwater listens on ${host} only with authentication. First run "headwater keys create NAME --role admin", or set up access.oidc.`,
     );
   }
-  const [app, inbox, url] = [
-    newApp(options),
-    new Inbox(station, { ...options, apart: true }),
-    publicUrl(station.config),
-  ];
+  const app = newApp(options);
+  const inbox = new Inbox(station, { ...options, apart: true });
+  const url = publicUrl(station.config);
   const routes: string[] = [];
   app.addHook(
     "onRoute",
@@ -80,8 +58,10 @@ async function listen(station: Station, options: ServeOptions, mcp: McpHandler):
   addIngest(app);
   addMarquez(app);
   app.get("/openapi.json", { config: { public: true } }, async () => openApi());
-  app.setNotFoundHandler(({ method, url: path }) => {
-    throw new Failure("not-found", `There is no route ${method} ${path.split("?")[0]}. See /openapi.json.`);
+  app.setNotFoundHandler(({ method, url: asked }) => {
+    const [path] = asked.split("?");
+    const advice = routes.includes(`POST ${path}`) ? "Send it by POST." : "See /openapi.json.";
+    throw new Failure("not-found", `There is no route ${method} ${path}. ${advice}`);
   });
   await addWebApp(app);
   addMcp(app, mcp);

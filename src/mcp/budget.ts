@@ -5,6 +5,8 @@ import { Failure } from "../model/failure.ts";
 const CHARACTERS_A_TOKEN = 3;
 /** The share of an answer that its gaps may take before they too are paged. */
 const GAP_SHARE = 0.25;
+/** In characters. */
+const [ROOM_FOR_SUMMARY, ROOM_FOR_A_TOTAL] = [900, 30];
 
 export const pagingInputs = {
   cursor: z
@@ -74,56 +76,69 @@ export interface Page {
   readonly shortened: string[];
 }
 
+/** One list of an answer, while a page is filled from it. */
+interface List {
+  readonly name: string;
+  readonly items: readonly unknown[];
+  readonly taken: unknown[];
+  next: number;
+}
+
+function cursorOf(lists: readonly List[]): string | null {
+  if (lists.every(({ items, next }) => next >= items.length)) return null;
+  const offsets: Offsets = Object.fromEntries(lists.map(({ name, next }) => [name, next]));
+  return Buffer.from(JSON.stringify(offsets)).toString("base64url");
+}
+
 /**
  * As much of an answer as fits. Its lists, which come with the most important first, are filled in turn, and the
  * cursor says where each stopped. Every page has gaps, if there are any.
  */
 export function pageOf(whole: Json, cursor: string | undefined, maxTokens: number): Page {
-  const budget = maxTokens * CHARACTERS_A_TOKEN - 600;
+  const budget = maxTokens * CHARACTERS_A_TOKEN - ROOM_FOR_SUMMARY;
   const start = offsetsOf(cursor);
-  const lists = Object.entries(whole).flatMap(([name, items]) =>
-    Array.isArray(items) ? [{ name, items, next: start[name] ?? 0, taken: [] as unknown[] }] : [],
+  const lists = Object.entries(whole).flatMap(([name, items]): List[] =>
+    Array.isArray(items) ? [{ name, items, next: start[name] ?? 0, taken: [] }] : [],
   );
+  const gaps = lists.find(({ name }) => name === "gaps");
+  const others = lists.filter((list) => list !== gaps);
   const head = within(
     Object.fromEntries(Object.entries(whole).filter(([, value]) => !Array.isArray(value))),
     budget / 4,
     "",
   );
   const shortened = head.notes;
-  let room = budget - head.size - 30 * lists.length;
+  let room = budget - head.size - ROOM_FOR_A_TOTAL * lists.length;
 
-  const take = (list: (typeof lists)[number], limit: number): boolean => {
+  /** Takes the list's next item if it leaves `spare` room. The first gap and the first other item always fit. */
+  const take = (list: List, spare: number): boolean => {
     if (list.next >= list.items.length) return false;
-    const item = within(
-      list.items[list.next],
-      list.name === "gaps" ? budget * GAP_SHARE : budget / 2,
-      `${list.name}[${list.next}]`,
-    );
-    const first = lists.every(({ name, taken }) => taken.length === 0 || (name === "gaps" && list.name !== "gaps"));
-    if (item.size > limit && !first) return false;
+    const largest = budget * (list === gaps ? GAP_SHARE : 1 / 2);
+    const item = within(list.items[list.next], largest, `${list.name}[${list.next}]`);
+    const isFirst = (list === gaps ? lists : others).every(({ taken }) => taken.length === 0);
+    if (item.size > room - spare && !isFirst) return false;
     list.taken.push(item.value);
     list.next++;
     shortened.push(...item.notes);
     room -= item.size;
     return true;
   };
-  const gaps = lists.find(({ name }) => name === "gaps");
-  const gapsDone = gaps && gaps.next >= gaps.items.length;
-  if (gapsDone) gaps.next = 0;
-  const floor = room - budget * GAP_SHARE;
-  while (gaps && take(gaps, room - floor));
-  if (gapsDone) gaps.next = gaps.items.length;
-  for (let open = lists; open.length > 0; ) open = open.filter((list) => take(list, room));
 
-  const more = lists.some(({ items, next }) => next < items.length);
+  if (gaps) {
+    // Once earlier pages have given every gap, each further page repeats the first ones.
+    const repeats = gaps.next >= gaps.items.length;
+    if (repeats) gaps.next = 0;
+    const spare = room - budget * GAP_SHARE;
+    while (take(gaps, spare));
+    if (repeats) gaps.next = gaps.items.length;
+  }
+  let open = lists;
+  while (open.length > 0) open = open.filter((list) => take(list, 0));
+
   return {
     answer: { ...Object(head.value), ...Object.fromEntries(lists.map(({ name, taken }) => [name, taken])) },
     totals: Object.fromEntries(lists.map(({ name, items }) => [name, items.length])),
-    cursor: more
-      ? Buffer.from(JSON.stringify(Object.fromEntries(lists.map(({ name, next }) => [name, next])))).toString(
-          "base64url",
-        )
-      : null,
+    cursor: cursorOf(lists),
     shortened,
   };
 }

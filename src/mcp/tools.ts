@@ -58,7 +58,7 @@ export const TOOLS: readonly Tool[] = [
   tool(
     "impact",
     OPERATIONS.impact,
-    "What breaks, changes values or changes rows if an asset or column is changed, most important first, with the owners to tell. `unknown` is not safe. `formerly` lists dormant and lately ended readers.",
+    "What breaks, changes values or changes rows if an asset or column is changed, most important first, with the owners to tell. `unknown` is not safe. An item's `standing` says whether it is confirmed or dormant, and `formerly` lists readers that lately stopped.",
   ),
   tool(
     "trace",
@@ -117,7 +117,7 @@ export const TOOLS: readonly Tool[] = [
   tool(
     "consumers",
     OPERATIONS.consumers,
-    "The consumer groups and services that read a topic, with their owners and lag, dormant ones included.",
+    "The consumer groups and services that read a topic, with their owners and lag, dormant ones included. Jobs that read it with no known group are under processors and sinks.",
   ),
   tool("sinks", OPERATIONS.sinks, "The connectors that take a topic to a table, bucket or index."),
   tool(

@@ -80,7 +80,7 @@ test("email is followed from a topic to a dashboard, and an edge's SQL lines are
       .click()
       .then(() => page.getByRole("button", { name: "CSV" }).click()),
   ]);
-  expect(readFileSync(await file.path(), "utf8")).toContain('"signups","email","warehouse.raw.shop_customers","email"');
+  expect(readFileSync(await file.path(), "utf8")).toContain("signups,email,warehouse.raw.shop_customers,email");
   await page.reload();
   await page.locator(".code .marked").first().waitFor();
 });
@@ -162,6 +162,31 @@ test("a hub folds into a counted list, a name stays text, and an empty server sa
     .and(page.locator("textarea"))
     .fill("create view typed as select * from v1");
   await page.locator(".box", { hasText: /^.*typed.*id$/ }).waitFor();
+});
+
+test.for([390, 1280])("no page runs over the side of a screen %i pixels wide", async (width, context) => {
+  const page = await visit(context, await company(), "/", { viewport: { width, height: 800 } });
+  const tabs = ["overview", "why", "impact", "runs"].map((tab) => `/asset?name=fct_orders&tab=${tab}`);
+  const tooWide = [];
+  for (const path of ["/", "/health", "/proposals", "/sources", "/sql", "/graph?name=signups&asset=signups", ...tabs]) {
+    await page.goto(path, { waitUntil: "networkidle" });
+    const runsOver = (boxes) => boxes.some((box) => box.scrollWidth > box.clientWidth);
+    if (await page.locator("html, main").evaluateAll(runsOver)) tooWide.push(path);
+  }
+  expect(tooWide).toEqual([]);
+});
+
+test("Enter right after typing opens the best match, and a mistyped asset of an incident is mended with a click", async (context) => {
+  const page = await visit(context, await company(), "/incidents");
+  await page.getByLabel("Asset", { exact: true }).fill("daily_revenu");
+  await page.getByLabel("What is wrong").fill("Too low");
+  await page.getByRole("button", { name: "Open" }).click();
+  await page.getByRole("button", { name: "warehouse.analytics.daily_revenue" }).click();
+  await page.getByText("nobody was told").waitFor();
+  await page.getByRole("combobox").fill("fct_orders");
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: "fct_orders", exact: true }).waitFor();
+  expect(page.url()).toContain("fct_orders");
 });
 
 test.for(["light", "dark"])("no page has a serious accessibility finding, in %s", async (colorScheme, context) => {

@@ -1,11 +1,11 @@
 import { Background, Controls, type Edge, Position, ReactFlow, type ReactFlowInstance } from "@xyflow/react";
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { kindOf } from "../../src/model/columns.ts";
+import { count } from "../../src/model/count.ts";
 import type { Gap } from "../api.ts";
-import { count } from "../words.ts";
 import { type Drawing, endsOf, HEAD, layOut, ROW, WIDTH } from "./layout.ts";
 import { type Actions, ActionsContext, type AssetNode, type FoldNode, NODE_TYPES } from "./nodes.tsx";
 
-const INDIRECT = ["join", "filter", "group", "sort", "window", "condition"];
 const FIT = { padding: "52px", maxZoom: 1, minZoom: 0.05 } as const;
 /** React Flow lets clicks reach a node only if it has a handler for them. */
 const TAKE_CLICKS = (): void => {};
@@ -80,7 +80,7 @@ function edgesOf({ nodes, edges, folds, columnEdges }: Drawing, chosen: string |
         target: to,
         sourceHandle: `column ${fromColumn}`,
         targetHandle: `column ${toColumn}`,
-        className: `lit ${looks.get(`${from} ${to}`) ?? ""} ${how === undefined ? "unconfirmed" : INDIRECT.includes(how) ? "indirect" : ""}`,
+        className: `lit ${looks.get(`${from} ${to}`) ?? ""} ${how === undefined ? "unconfirmed" : kindOf(how)}`,
         label: masking ? "masked" : undefined,
         ariaLabel: `${names.get(from)}.${fromColumn} to ${names.get(to)}.${toColumn}, ${how ?? "columns not known"}`,
       }),

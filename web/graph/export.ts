@@ -1,5 +1,8 @@
+import { count } from "../../src/model/count.ts";
+import { toCsv } from "../../src/model/csv.ts";
+import type { Gap } from "../api.ts";
 import { colourOf } from "../parts/systems.tsx";
-import { count, splitName } from "../words.ts";
+import { splitName } from "../words.ts";
 import { type Drawing, endsOf, HEAD, layOut, ROW, WIDTH } from "./layout.ts";
 
 const MARGIN = 24;
@@ -63,20 +66,13 @@ export function asSvg(drawing: Drawing, gaps: number): string {
   return `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="sans-serif"><rect ${size} fill="#f8fafc"/><g transform="translate(${MARGIN} ${MARGIN})">${shapes.join("")}${note}</g></svg>`;
 }
 
-/** Text stays text in a spreadsheet: a cell that starts like a formula gets an apostrophe. */
-export function asCsv(rows: readonly (readonly (string | undefined)[])[]): string {
-  const cell = (text = ""): string =>
-    `"${(/^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
-  return rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");
-}
-
-/** A row for each edge, each member of a fold and each lit column edge. */
-export function rowsOf({ nodes, edges, folds, columnEdges }: Drawing): (string | undefined)[][] {
+/** A row for each edge, each member of a fold, each lit column edge and each gap. */
+export function asCsv({ nodes, edges, folds, columnEdges }: Drawing, gaps: readonly Gap[]): string {
   const names = new Map([...nodes, ...folds.flatMap(({ members }) => members)].map(({ id, name }) => [id, name]));
   const folded = folds.flatMap(({ of, direction, members }) =>
     members.map(({ id }) => (direction === "upstream" ? [id, of] : [of, id])),
   );
-  return [
+  return toCsv([
     ["from", "from_column", "to", "to_column", "how", "status", "state"],
     ...edges.map(({ from, to, status, state }) => [names.get(from), "", names.get(to), "", "", status, state]),
     ...folded.map(([from = "", to = ""]) => [names.get(from), "", names.get(to), "", "", "", ""]),
@@ -89,7 +85,8 @@ export function rowsOf({ nodes, edges, folds, columnEdges }: Drawing): (string |
       "",
       "",
     ]),
-  ];
+    ...gaps.map(({ message }) => ["", "", "", "", `gap: ${message}`, "", ""]),
+  ]);
 }
 
 export function download(name: string, type: string, text: string): void {

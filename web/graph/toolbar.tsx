@@ -1,29 +1,16 @@
 import { Download, History, ListFilter } from "lucide-react";
 import type { ReactNode } from "react";
+import { DAY } from "../../src/model/time.ts";
 import { useAddress } from "../address.ts";
 import type { OutputOf } from "../api.ts";
-import { asCsv, asSvg, download, rowsOf } from "./export.ts";
+import { Choice } from "../parts/form.tsx";
+import { asCsv, asSvg, download } from "./export.ts";
 
 type Drawing = OutputOf<"drawing">;
 
-const DEPTHS = ["0", "1", "2", "3", "5", "1000"];
+const DEPTHS = ["0", "1", "2", "3", "5", ["1000", "all"]] as const;
+export const USUAL_DEPTH = "2";
 export const FILTERS = ["kind", "system", "owner", "tag"] as const;
-
-function Depth({ name, label }: { name: string; label: string }): ReactNode {
-  const address = useAddress();
-  return (
-    <label className="inline">
-      {label}
-      <select value={address.one(name) ?? "2"} onChange={(event) => address.set({ [name]: event.target.value })}>
-        {DEPTHS.map((depth) => (
-          <option key={depth} value={depth}>
-            {depth === "1000" ? "all" : depth}
-          </option>
-        ))}
-      </select>
-    </label>
-  );
-}
 
 function Filters({ drawing }: { drawing: Drawing | undefined }): ReactNode {
   const address = useAddress();
@@ -78,7 +65,7 @@ function Time(): ReactNode {
       />
     </label>
   );
-  const lastWeek = new Date(Date.now() - 7 * 86_400_000).toISOString().slice(0, 10);
+  const lastWeek = new Date(Date.now() - 7 * DAY).toISOString().slice(0, 10);
   return (
     <details className="menu" name="toolbar">
       <summary className={at || since ? "button on" : "button"}>
@@ -104,11 +91,10 @@ function Time(): ReactNode {
 
 export function Toolbar({ drawing }: { drawing: Drawing | undefined }): ReactNode {
   const address = useAddress();
-  const gapRows = drawing?.gaps.map(({ message }) => ["", "", "", "", `gap: ${message}`, "", ""]) ?? [];
   return (
     <div className="tools">
-      <Depth name="up" label="Up" />
-      <Depth name="down" label="Down" />
+      <Choice label="Up" setting="up" options={DEPTHS} fallback={USUAL_DEPTH} />
+      <Choice label="Down" setting="down" options={DEPTHS} fallback={USUAL_DEPTH} />
       {drawing?.start.column && (
         <label className="inline">
           <input
@@ -134,7 +120,7 @@ export function Toolbar({ drawing }: { drawing: Drawing | undefined }): ReactNod
           </button>
           <button
             type="button"
-            onClick={() => drawing && download("lineage.csv", "text/csv", asCsv([...rowsOf(drawing), ...gapRows]))}
+            onClick={() => drawing && download("lineage.csv", "text/csv", asCsv(drawing, drawing.gaps))}
           >
             CSV
           </button>

@@ -2,11 +2,17 @@ import { X } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { useAddress } from "../address.ts";
 import { type InputOf, useAnswer } from "../api.ts";
+import { AssetPanel } from "../graph/asset-panel.tsx";
 import { Canvas } from "../graph/canvas.tsx";
-import { AssetPanel, EdgePanel, FoldPanel, Panel } from "../graph/panels.tsx";
-import { FILTERS, Toolbar } from "../graph/toolbar.tsx";
-import { AssetLink, Gaps, Problem, useTitle } from "../parts/pieces.tsx";
-import { count } from "../words.ts";
+import { EdgePanel } from "../graph/edge-panel.tsx";
+import { FoldPanel } from "../graph/fold-panel.tsx";
+import { Legend } from "../graph/legend.tsx";
+import { Panel } from "../graph/panel.tsx";
+import { FILTERS, Toolbar, USUAL_DEPTH } from "../graph/toolbar.tsx";
+import { Problem } from "../parts/answer.tsx";
+import { Gaps } from "../parts/gaps.tsx";
+import { AssetLink } from "../parts/links.tsx";
+import { useTitle } from "../parts/page.tsx";
 
 const NO_PANEL = { asset: undefined, edge: undefined, fold: undefined, gaps: undefined };
 
@@ -15,8 +21,8 @@ export function GraphPage(): ReactNode {
   const [name = "", column] = [address.one("name"), address.one("column")];
   const input: InputOf<"drawing"> = {
     name: column ? `${name}.${column}` : name,
-    up: Number(address.one("up") ?? 2),
-    down: Number(address.one("down") ?? 2),
+    up: Number(address.one("up") ?? USUAL_DEPTH),
+    down: Number(address.one("down") ?? USUAL_DEPTH),
     indirect: address.one("indirect") === "1",
     ...Object.fromEntries([...FILTERS, "openUp", "openDown", "pin"].map((key) => [key, address.all(key)])),
     ...Object.fromEntries(["at", "since"].map((key) => [key, address.one(key)])),
@@ -24,11 +30,9 @@ export function GraphPage(): ReactNode {
   const { data: drawing, error, isFetching } = useAnswer("drawing", input, { steady: true });
   useTitle(drawing?.start.name ?? "Lineage");
   const show = (panel: Parameters<typeof address.set>[0]): void => address.set({ ...NO_PANEL, ...panel });
-  const [asset, [from, to], fold] = [
-    address.one("asset"),
-    address.all("edge"),
-    drawing?.folds.find(({ id }) => id === address.one("fold")),
-  ];
+  const asset = address.one("asset");
+  const [from, to] = address.all("edge");
+  const fold = drawing?.folds.find(({ id }) => id === address.one("fold"));
   const chosen = useMemo(() => (from && to ? [from, to] : undefined), [from, to]);
   const close = (): void => show({});
 
@@ -70,24 +74,7 @@ export function GraphPage(): ReactNode {
                     address.set({ [key]: [...address.all(key), id] });
                   }}
                 />
-                <div className="legend">
-                  <span>
-                    <i /> confirmed
-                  </span>
-                  <span>
-                    <i className="dashed" /> unconfirmed
-                  </span>
-                  <span>
-                    <i className="faded" /> dormant or stale
-                  </span>
-                  <button
-                    type="button"
-                    className={drawing.gaps.length > 0 ? "warn" : ""}
-                    onClick={() => show({ gaps: "1" })}
-                  >
-                    {drawing.gaps.length === 0 ? "No gaps" : count(drawing.gaps.length, "gap")}
-                  </button>
-                </div>
+                <Legend gaps={drawing.gaps.length} onGaps={() => show({ gaps: "1" })} />
               </>
             )
           )}

@@ -1,31 +1,14 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useAnswer } from "../api.ts";
-import { Answer, AssetLink, Badge, Card, Code, Gaps, Table, useTitle } from "../parts/pieces.tsx";
+import { Answer } from "../parts/answer.tsx";
+import { Findings, URGENT } from "../parts/findings.tsx";
+import { FirstSource } from "../parts/first-source.tsx";
+import { Gaps } from "../parts/gaps.tsx";
+import { AssetLink } from "../parts/links.tsx";
+import { Card, useTitle } from "../parts/page.tsx";
 import { SearchBox } from "../parts/search.tsx";
-
-const URGENT = ["failed-source", "failed-run", "late-data", "failed-check", "anomaly"] as const;
-
-export function FirstSource(): ReactNode {
-  return (
-    <div className="thirds">
-      <Card title="Scan files">
-        <p>A dbt project, a folder of SQL, connector configs or event files.</p>
-        <Code diff text={`headwater scan path/to/project \\\n  --server ${location.origin}`} />
-      </Card>
-      <Card title="Send OpenLineage">
-        <p>Point Airflow, Spark, dbt or Flink at this server.</p>
-        <Code diff text={`OPENLINEAGE_URL=${location.origin}`} />
-      </Card>
-      <Card title="Scan on a schedule">
-        <p>
-          List sources in <code>headwater.yaml</code>, and restart the server.
-        </p>
-        <Code diff text={"sources:\n  - path: analytics\n    schedule: 15m"} />
-      </Card>
-    </div>
-  );
-}
+import { Table } from "../parts/table.tsx";
 
 export function HomePage(): ReactNode {
   useTitle("Search");
@@ -38,10 +21,9 @@ export function HomePage(): ReactNode {
     <Answer of={answer}>
       {({ results }) => (
         <Table
-          head={["Name", "Owner"]}
           items={results.filter(({ column }) => !column)}
           empty={empty}
-          row={(hit) => [<AssetLink key="" asset={hit} />, hit.owners.join(", ")]}
+          columns={{ name: (hit) => <AssetLink asset={hit} />, owner: ({ owners }) => owners.join(", ") }}
         />
       )}
     </Answer>
@@ -68,18 +50,7 @@ export function HomePage(): ReactNode {
           <Card title="Needs attention" actions={<Link href="/health">All of health</Link>}>
             <Answer of={health}>
               {({ findings }) => (
-                <Table
-                  head={["What", "Where", "Detail"]}
-                  items={findings.slice(0, 6)}
-                  empty="Nothing has failed, and nothing is late."
-                  row={({ kind, asset, name, message }) => [
-                    <Badge key="" tone={kind.startsWith("failed") ? "bad" : "warn"}>
-                      {kind.replace("-", " ")}
-                    </Badge>,
-                    asset ? <AssetLink key="" asset={asset} tab="why" /> : name,
-                    message,
-                  ]}
-                />
+                <Findings findings={findings.slice(0, 6)} empty="Nothing has failed, and nothing is late." />
               )}
             </Answer>
           </Card>

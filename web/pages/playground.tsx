@@ -1,30 +1,13 @@
 import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
+import { DIALECTS, platformOfDialect } from "../../src/model/dialects.ts";
 import { useAddress } from "../address.ts";
-import { type InputOf, type OutputOf, useAnswer } from "../api.ts";
+import { type OutputOf, useAnswer } from "../api.ts";
 import { Canvas } from "../graph/canvas.tsx";
 import type { Drawing, DrawnAsset } from "../graph/layout.ts";
-import { Gaps, Problem, useTitle } from "../parts/pieces.tsx";
-
-const DIALECTS = [
-  "postgres",
-  "redshift",
-  "snowflake",
-  "bigquery",
-  "databricks",
-  "spark",
-  "hive",
-  "trino",
-  "athena",
-  "duckdb",
-  "mysql",
-  "tsql",
-  "oracle",
-  "clickhouse",
-  "sqlite",
-  "flink",
-  "ksql",
-  "ansi",
-] as const satisfies readonly InputOf<"explain">["dialect"][];
+import { Problem } from "../parts/answer.tsx";
+import { Choice } from "../parts/form.tsx";
+import { Gaps } from "../parts/gaps.tsx";
+import { useTitle } from "../parts/page.tsx";
 
 const SAMPLE = `create view revenue_by_country as
 select
@@ -46,7 +29,7 @@ function drawingOf({ statements, dialect }: OutputOf<"explain">): Drawing {
       id: name,
       name,
       namespace: dialect,
-      system: dialect === "ansi" ? "sql" : dialect,
+      system: platformOfDialect(dialect),
       kind: "table",
       environment: "prod",
       owners: [],
@@ -99,7 +82,7 @@ export function PlaygroundPage(): ReactNode {
   useTitle("SQL playground");
   const address = useAddress();
   const [sql, setSql] = useState(address.one("sql") ?? SAMPLE);
-  const dialect = DIALECTS.find((one) => one === address.one("dialect"));
+  const dialect = address.among("dialect", DIALECTS);
   const { data, error } = useAnswer("explain", { sql: useDeferredValue(sql), dialect }, { steady: true });
   const drawing = useMemo(() => data && drawingOf(data), [data]);
   const type = (text: string): void => {
@@ -110,15 +93,11 @@ export function PlaygroundPage(): ReactNode {
     <div className="graph-page">
       <header className="toolbar">
         <h1>SQL playground</h1>
-        <label className="inline">
-          Dialect
-          <select value={dialect ?? ""} onChange={({ target }) => address.set({ dialect: target.value })}>
-            <option value="">detect{data?.detected ? ` (${data.dialect})` : ""}</option>
-            {DIALECTS.map((one) => (
-              <option key={one}>{one}</option>
-            ))}
-          </select>
-        </label>
+        <Choice
+          label="Dialect"
+          setting="dialect"
+          options={[["", data?.detected ? `detect (${data.dialect})` : "detect"], ...DIALECTS]}
+        />
       </header>
       <div className="stage">
         <div className="editor">

@@ -16,6 +16,8 @@ function addressOfHit({ id, column }: Hit): string {
 export function SearchBox({ large = false }: { large?: boolean }): ReactNode {
   const [text, setText] = useState("");
   const [chosen, setChosen] = useState(0);
+  // Enter may be pressed before the results for the last keystroke have come.
+  const [entered, setEntered] = useState(false);
   const [, go] = useLocation();
   const [input, list] = [useRef<HTMLInputElement>(null), useId()];
   const asked = useDeferredValue(text.trim());
@@ -37,6 +39,7 @@ export function SearchBox({ large = false }: { large?: boolean }): ReactNode {
   const type = (value: string): void => {
     setText(value);
     setChosen(0);
+    setEntered(false);
   };
   const open = (hit: Hit | undefined): void => {
     if (!hit) return;
@@ -44,12 +47,16 @@ export function SearchBox({ large = false }: { large?: boolean }): ReactNode {
     input.current?.blur();
     go(addressOfHit(hit));
   };
+  const isCurrent = asked === text.trim() && !found.isPlaceholderData;
+  useEffect(() => {
+    if (entered && isCurrent) open(hits?.[chosen]);
+  });
   const onKey = (event: KeyboardEvent): void => {
     const step = event.key === "ArrowDown" ? 1 : event.key === "ArrowUp" ? -1 : 0;
     if (step !== 0 && hits?.length) {
       event.preventDefault();
       setChosen((chosen + step + hits.length) % hits.length);
-    } else if (event.key === "Enter" && !found.isPlaceholderData) open(hits?.[chosen]);
+    } else if (event.key === "Enter") setEntered(true);
     else if (event.key === "Escape") type("");
   };
 
@@ -69,7 +76,12 @@ export function SearchBox({ large = false }: { large?: boolean }): ReactNode {
         onKeyDown={onKey}
       />
       <kbd>/</kbd>
-      {hits && (
+      {found.error && (
+        <div className="hits">
+          <p role="alert">{found.error.message}</p>
+        </div>
+      )}
+      {hits && !found.error && (
         <div className="hits" onMouseDownCapture={(event) => event.preventDefault()}>
           <div id={list} role="listbox" aria-label="Results" hidden={hits.length === 0}>
             {hits.map((hit, position) => (

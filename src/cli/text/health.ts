@@ -1,10 +1,10 @@
-import { count } from "../../model/count.ts";
+import { count, percentOf } from "../../model/count.ts";
 import type { OutputOf } from "../../operations/all.ts";
 import { dim } from "../terminal.ts";
 import { gapLines, type Lines, section, table } from "./layout.ts";
 
 function share(part: number, whole: number): string {
-  return whole === 0 ? "-" : `${Math.round((100 * part) / whole)}%`;
+  return whole === 0 ? "-" : `${percentOf(part, whole)}%`;
 }
 
 export function healthLines({

@@ -1,0 +1,85 @@
+import type { ReactNode } from "react";
+import { count } from "../../../src/model/count.ts";
+import { CHANGE_KINDS } from "../../../src/model/schema-change.ts";
+import { useAddress } from "../../address.ts";
+import { type OutputOf, type Shown, useAnswer } from "../../api.ts";
+import { Answer } from "../../parts/answer.tsx";
+import { Badge, type Tone } from "../../parts/badge.tsx";
+import { Choice } from "../../parts/form.tsx";
+import { Gaps } from "../../parts/gaps.tsx";
+import { AssetLink } from "../../parts/links.tsx";
+import { Card } from "../../parts/page.tsx";
+import { Table } from "../../parts/table.tsx";
+import { ColumnChoice, Owners, Path, Standing } from "./reached.tsx";
+
+type Affected = OutputOf<"impact">["affected"][number];
+
+const EFFECTS: Readonly<Record<Affected["effect"], { words: string; tone: Tone }>> = {
+  breaks: { words: "breaks", tone: "bad" },
+  blocked: { words: "cannot be rebuilt", tone: "bad" },
+  rows: { words: "rows change", tone: "warn" },
+  values: { words: "values change", tone: "warn" },
+  unknown: { words: "unknown", tone: "plain" },
+};
+
+function AffectedTable({ items }: { items: readonly Affected[] }): ReactNode {
+  return (
+    <Table
+      items={items}
+      empty="Nothing that Headwater can see depends on it."
+      columns={{
+        asset: (one) => <AssetLink asset={one} />,
+        effect: ({ effect, standing }) => (
+          <span className="row">
+            <Badge tone={EFFECTS[effect].tone}>{EFFECTS[effect].words}</Badge>
+            <Standing standing={standing} />
+          </span>
+        ),
+        owner: ({ owners }) => owners.join(", "),
+        why: ({ reason, path }) => (
+          <div>
+            {reason}
+            <Path path={path} />
+          </div>
+        ),
+      }}
+    />
+  );
+}
+
+export function ImpactTab({ asset }: { asset: Shown }): ReactNode {
+  const address = useAddress();
+  const column = address.one("column");
+  const impact = useAnswer("impact", {
+    name: column ? `${asset.id}.${column}` : asset.id,
+    change: address.among("change", CHANGE_KINDS),
+    at: address.one("at"),
+  });
+  const choices = (
+    <div className="tools">
+      <ColumnChoice asset={asset} none="the whole asset" />
+      <Choice label="Change" setting="change" options={CHANGE_KINDS} />
+    </div>
+  );
+  return (
+    <>
+      <Card
+        title={impact.data ? `${count(impact.data.affected.length, "asset")} affected` : "Affected"}
+        actions={choices}
+      >
+        <Answer of={impact}>{({ affected }) => <AffectedTable items={affected} />}</Answer>
+      </Card>
+      {impact.data && (
+        <>
+          {impact.data.formerly.length > 0 && (
+            <Card title="Reached over edges that ended in the last 90 days">
+              <AffectedTable items={impact.data.formerly} />
+            </Card>
+          )}
+          <Owners owners={impact.data.owners} />
+          <Gaps gaps={impact.data.gaps} />
+        </>
+      )}
+    </>
+  );
+}

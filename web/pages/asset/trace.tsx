@@ -1,0 +1,67 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { addressOf, useAddress } from "../../address.ts";
+import { type OutputOf, type Shown, useAnswer } from "../../api.ts";
+import { Answer } from "../../parts/answer.tsx";
+import { Badge } from "../../parts/badge.tsx";
+import { Gaps } from "../../parts/gaps.tsx";
+import { AssetLink } from "../../parts/links.tsx";
+import { Card, Empty } from "../../parts/page.tsx";
+import { Table } from "../../parts/table.tsx";
+import { ColumnChoice, Owners, Path, Standing } from "./reached.tsx";
+
+function Forms({ fields, form, standing }: OutputOf<"trace">["affected"][number]): ReactNode {
+  return (fields.length > 0 ? fields : [{ column: "", form }]).map((field) => (
+    <div key={field.column} className="row">
+      <Badge tone={field.form === "masked" ? "good" : undefined}>{field.form}</Badge>
+      <code>{field.column}</code>
+      <Standing standing={standing} />
+    </div>
+  ));
+}
+
+export function TraceTab({ asset }: { asset: Shown }): ReactNode {
+  const address = useAddress();
+  const [column, at] = [address.one("column"), address.one("at")];
+  const trace = useAnswer("trace", { name: `${asset.id}.${column}`, at }, { enabled: column !== undefined });
+  const actions = (
+    <div className="tools">
+      <ColumnChoice asset={asset} none="choose one" />
+      {column && (
+        <Link className="button" href={addressOf("/graph", { name: asset.id, column, at })}>
+          Draw it
+        </Link>
+      )}
+    </div>
+  );
+  return (
+    <>
+      <Card title="Everywhere it goes" actions={actions}>
+        {column === undefined ? (
+          <Empty>Choose a column to follow across systems.</Empty>
+        ) : (
+          <Answer of={trace}>
+            {({ affected }) => (
+              <Table
+                items={affected}
+                empty="Nothing that Headwater can see reads it."
+                columns={{
+                  asset: (one) => <AssetLink asset={one} />,
+                  as: (one) => <Forms {...one} />,
+                  owner: ({ owners }) => owners.join(", "),
+                  path: ({ path }) => <Path path={path} />,
+                }}
+              />
+            )}
+          </Answer>
+        )}
+      </Card>
+      {trace.data && (
+        <>
+          <Owners owners={trace.data.owners} />
+          <Gaps gaps={trace.data.gaps} />
+        </>
+      )}
+    </>
+  );
+}

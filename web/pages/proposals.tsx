@@ -1,0 +1,113 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { count } from "../../src/model/count.ts";
+import { DECISION_STATES } from "../../src/model/decisions.ts";
+import { addressOf, useAddress } from "../address.ts";
+import { type OutputOf, useAnswer, useChange, WHOLE_LIST } from "../api.ts";
+import { Answer, Problem } from "../parts/answer.tsx";
+import { Choice } from "../parts/form.tsx";
+import { AssetLink } from "../parts/links.tsx";
+import { Card, Page } from "../parts/page.tsx";
+import { Table } from "../parts/table.tsx";
+import { When } from "../parts/when.tsx";
+
+function Verdict({
+  decision: { id, state, mayApprove, mayUndo, approvers },
+}: {
+  decision: OutputOf<"propose">;
+}): ReactNode {
+  const [approve, refuse, undo] = [useChange("approve"), useChange("refuse"), useChange("undo")];
+  return (
+    <div className="row">
+      {state === "proposed" && mayApprove && (
+        <>
+          <button type="button" className="primary" onClick={() => approve.mutate({ id })}>
+            Approve
+          </button>
+          <button type="button" onClick={() => refuse.mutate({ id })}>
+            Refuse
+          </button>
+        </>
+      )}
+      {state === "proposed" && !mayApprove && (
+        <span className="muted">Waits for {approvers.join(" or ") || "an admin"}</span>
+      )}
+      {mayUndo && (
+        <button type="button" onClick={() => undo.mutate({ id })}>
+          {state === "proposed" ? "Withdraw" : "Undo"}
+        </button>
+      )}
+      <Problem error={approve.error ?? refuse.error ?? undo.error} />
+    </div>
+  );
+}
+
+function Decisions(): ReactNode {
+  const state = useAddress().among("state", DECISION_STATES) ?? "proposed";
+  const decisions = useAnswer("proposals", { state, limit: WHOLE_LIST });
+  return (
+    <Card
+      title={count(decisions.data?.total ?? 0, state === "proposed" ? "proposal" : "decision")}
+      actions={<Choice label="Show" setting="state" options={DECISION_STATES} />}
+    >
+      <Answer of={decisions}>
+        {(answer) => (
+          <Table
+            items={answer.decisions}
+            empty={state === "proposed" ? "Nothing waits for approval." : "There are none."}
+            columns={{
+              change: ({ asset, summary }) => (
+                <div>
+                  {asset && <AssetLink asset={asset} />}
+                  <div className="long">{summary}</div>
+                </div>
+              ),
+              reason: ({ reason }) => reason,
+              by: ({ proposed, approved }) => (
+                <div>
+                  {proposed.by}, <When time={proposed.time} />
+                  {approved && <div className="muted">approved by {approved.by}</div>}
+                </div>
+              ),
+              decide: (decision) => <Verdict decision={decision} />,
+            }}
+          />
+        )}
+      </Answer>
+    </Card>
+  );
+}
+
+function OpenQuestions(): ReactNode {
+  const questions = useAnswer("questions", { limit: WHOLE_LIST });
+  return (
+    <Card title={count(questions.data?.total ?? 0, "open question")}>
+      <Answer of={questions}>
+        {(answer) => (
+          <Table
+            items={answer.questions}
+            empty="Every edge is confirmed."
+            columns={{
+              from: ({ from }) => <AssetLink asset={from} />,
+              to: ({ to }) => <AssetLink asset={to} />,
+              doubt: ({ edge }) => edge.reason,
+              for: ({ owners }) => owners.join(", ") || "an admin",
+              answer: ({ from, to }) => (
+                <Link href={addressOf("/graph", { name: to.id, edge: [from.id, to.id] })}>See the evidence</Link>
+              ),
+            }}
+          />
+        )}
+      </Answer>
+    </Card>
+  );
+}
+
+export function ProposalsPage(): ReactNode {
+  return (
+    <Page title="Proposals and open questions" lead="A change by an agent or a non-owner waits here for an owner.">
+      <Decisions />
+      <OpenQuestions />
+    </Page>
+  );
+}

@@ -1,0 +1,34 @@
+import type { ReactNode } from "react";
+import type { ApiError } from "../api.ts";
+import { Problem } from "../parts/answer.tsx";
+import { Field, Form } from "../parts/form.tsx";
+import { Mark } from "../parts/mark.tsx";
+import { useTitle } from "../parts/page.tsx";
+import { signIn, useSignInMethods } from "../session.ts";
+
+export function SignIn({ error }: { error: ApiError }): ReactNode {
+  useTitle("Sign in");
+  const methods = useSignInMethods();
+  return (
+    <main className="sign-in card">
+      <h1 className="brand">
+        <Mark /> Headwater
+      </h1>
+      {methods?.oidc && (
+        <a
+          className="button primary"
+          href={`/auth/login?back=${encodeURIComponent(location.pathname + location.search)}`}
+        >
+          Sign in
+        </a>
+      )}
+      <Form onSubmit={(value) => signIn(value("key") ?? "")}>
+        <Field label="API key" name="key" type="password" required />
+        <button type="submit" className={methods?.oidc ? "" : "primary"}>
+          Continue with the key
+        </button>
+      </Form>
+      {!error.message.includes("needs a key") && <Problem error={error} />}
+    </main>
+  );
+}

@@ -1,0 +1,12 @@
+import type { ReactNode } from "react";
+import { ago, clockTime } from "../words.ts";
+
+export function When({ time }: { time: string | undefined }): ReactNode {
+  return time ? (
+    <time dateTime={time} title={clockTime(time)}>
+      {ago(time)}
+    </time>
+  ) : (
+    <span className="muted">never</span>
+  );
+}
