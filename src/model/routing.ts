@@ -16,6 +16,11 @@ export interface Landing {
 /** Each step that applies to some records only doubles the ways. Past this many, it is taken to apply. */
 const MOST_WAYS = 32;
 
+/** Whether the steps part the records in more ways than are followed. */
+export function hasTooManyWays(steps: readonly Step[]): boolean {
+  return 2 ** steps.filter(({ when }) => when && when.pattern === undefined).length > MOST_WAYS;
+}
+
 /** Snowflake's sink keeps a valid identifier, and otherwise replaces what is not allowed and adds a hash. */
 function snowflakeTable(topic: string): string {
   if (/^[_a-z][_$a-z0-9]+$/i.test(topic)) return topic;

@@ -15,7 +15,11 @@ export function causeOf(error: unknown): string {
 }
 
 /** Says that a place could not be read, so that what was known from there stays. */
-export function failure(where: Pick<SourceFile, "path" | "place">, message: string, line?: number): Finding {
+export function failure(
+  where: Pick<SourceFile, "path" | "place">,
+  message: string,
+  line?: number,
+): Finding & { kind: "account" } {
   return {
     kind: "account",
     scope: `failed:${where.place}`,

@@ -60,6 +60,11 @@ test("PostgreSQL gives its views, routines, triggers and statements, to a role t
   expect(edges).toContain("postgres.public.orders -> postgres.marts.totals");
   expect(gaps).toEqual([]);
   expect(JSON.stringify(graph)).not.toMatch(/someone|orders_1/);
+  await query(
+    postgres.url,
+    "create foreign data wrapper other; create server far foreign data wrapper other; create foreign table afar (id int) server far",
+  );
+  expect((await read()).gaps).toContainEqual(expect.stringContaining("come through other"));
   expect(JSON.stringify(await headwater.show({ name: "orders" }))).toMatch(/(?=.*Before tax)(?=.*"may read":"reader")/);
 
   await query(postgres.url, "drop materialized view marts.buyers");

@@ -1,8 +1,6 @@
 import type { AssetKind, AssetName } from "../../model/assets.ts";
 import type { Claim, EdgeClaim } from "../../model/claims.ts";
 import { isStar } from "../../model/column-paths.ts";
-import type { SqlLogic } from "../../model/logic.ts";
-import type { End } from "./ends.ts";
 
 export const PAUSED = "the sync is paused";
 
@@ -28,16 +26,4 @@ export function copyClaims(edge: Omit<EdgeClaim, "kind" | "basis">, fromKind?: A
     ),
     { kind: "edge", basis: "declared", ...edge },
   ];
-}
-
-/** The query that a reverse ETL tool's model runs on a warehouse. */
-export function modelLogic(text: string, into: AssetName, end: End, record: string): SqlLogic {
-  const { namespace, dialect = "ansi", database, schema } = end;
-  return { kind: "sql", text, dialect, namespace, database, schema, into, basis: "declared", evidence: { record } };
-}
-
-/** The columns that a Liquid template takes from its row: `{{ row['a'] }}`, `{{ record.b }}`. */
-export function columnsInTemplate(template: string): string[] {
-  const uses = template.matchAll(/\b(?:row|record)(?:\.(\w+)|\[\s*['"]([^'"]+)['"]\s*\])/g);
-  return [...new Set([...uses].flatMap(([, plain, quoted]) => plain ?? quoted ?? []))];
 }

@@ -99,10 +99,8 @@ export class Catalog {
     for (const relation of this.#relations.values()) {
       const { asset, parts, facts = {} } = relation;
       const definition = textIn(facts, "view_definition");
-      const isView = "view_definition" in facts;
       const logic = definition === undefined ? [] : [this.#viewLogic(definition, asset, parts, file)];
-      const message = "The account may not see its definition, so what it reads is unknown.";
-      const gaps: Gap[] = isView && !definition ? [{ kind: "read", message, file, about: asset }] : [];
+      const gaps = gapsOf(relation, file);
       yield { ...at(asset.name), claims: claimsOf(relation, file), logic, gaps, readings: readingsOf(relation, time) };
     }
     for (const [name, logic] of this.#routines)
@@ -180,6 +178,17 @@ function claimsOf({ asset, facts, columns, grants }: Relation, file?: string): C
     claims.push({ kind: "edge", from: { namespace, name }, to: asset, basis: "declared", columns: copied, evidence });
   }
   return claims;
+}
+
+function gapsOf({ asset: about, facts = {} }: Relation, file?: string): Gap[] {
+  const wrapper = textIn(facts, "unknown_wrapper");
+  if (wrapper)
+    return [
+      { kind: "unsupported", message: `Its rows come through ${wrapper}, from where is not known.`, file, about },
+    ];
+  const isHidden = "view_definition" in facts && textIn(facts, "view_definition") === undefined;
+  const message = "The account may not see its definition, so what it reads is unknown.";
+  return isHidden ? [{ kind: "read", message, file, about }] : [];
 }
 
 function readingsOf({ asset, facts = {} }: Relation, time: number): Reading[] {

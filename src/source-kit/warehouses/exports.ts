@@ -113,7 +113,7 @@ export async function* readExports(
         }
       };
       if (heading?.holds !== "catalog") first ??= file;
-      if (readLog) await readLog(piecesOf(file), add, head);
+      if (readLog) await readLog(piecesOf(file), { add, refuse }, head);
       else if (heading) await eachRow(piecesOf(file), head, heading, { add, refuse });
       else
         throw new Error(

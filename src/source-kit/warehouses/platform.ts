@@ -1,4 +1,5 @@
 import type { Dialect } from "../../model/dialects.ts";
+import type { Sink } from "../formats/records.ts";
 import type { Row } from "../formats/rows.ts";
 import type { History } from "./history.ts";
 
@@ -19,5 +20,5 @@ export interface Platform {
   /** Whether the start of a file is that of the server's own log, which is no table. */
   isLog?(head: string): boolean;
   /** Hands over each statement of such a log as a row. */
-  readLog?(pieces: AsyncIterable<string>, onRow: (row: Row, line: number) => void, head: string): Promise<void>;
+  readLog?(pieces: AsyncIterable<string>, sink: Sink<Row>, head: string): Promise<void>;
 }

@@ -9,7 +9,8 @@ import { groupIn, isTopicName, serviceNamed } from "../../source-kit/names/kafka
 /** A topic that an application's files name. */
 export interface TopicUse {
   readonly topic: string;
-  readonly direction: "reads" | "writes";
+  /** "names" where nothing shows which of the two it does. */
+  readonly direction: "reads" | "writes" | "names";
   /** The consumer group that it is read through. */
   readonly group?: string;
   readonly doubt?: string;
@@ -26,11 +27,25 @@ export interface Application {
   /** The names that it signs in with. */
   readonly principals: readonly string[];
   readonly uses: readonly TopicUse[];
+  readonly gaps?: readonly Gap[];
+}
+
+function gapsOf(
+  { topic, direction, evidence: { record, file, line } }: TopicUse,
+  { name, cluster, uses }: Application,
+): Gap[] {
+  const gap = (message: string, about: AssetName): Gap[] => [{ kind: "unsupported", message, file, line, about }];
+  if (!isTopicName(topic))
+    return gap(`It ${direction} a topic whose name is decided when it runs (${record}).`, serviceNamed(name));
+  if (uses.some((use) => use.topic === topic && use.direction !== "names")) return [];
+  const message = `${name} names it (${record}), and does not show whether it reads or writes it. A "lineage:" comment can state that.`;
+  return gap(message, { namespace: cluster, name: topic });
 }
 
 /** A topic leads to the group that reads it, and the group to its service, so the broker's view and the repository's meet. */
 export function claimsOf(application: Application): Required<Pick<Account, "claims" | "gaps">> {
-  const { name, cluster, owners, description, uses, principals } = application;
+  const { name, cluster, owners, description, principals } = application;
+  const uses = application.uses.filter(({ direction }) => direction !== "names");
   const service = serviceNamed(name);
   const groups = distinctBy(
     [...application.groups, ...uses.flatMap(({ group, evidence }) => (group ? { id: group, evidence } : []))],
@@ -49,10 +64,7 @@ export function claimsOf(application: Application): Required<Pick<Account, "clai
         : { from: asset, to: group ? groupIn(cluster, group) : service };
     return [{ kind: "edge", ...ends, basis: "declared", ...(doubt && { doubt }), evidence }, unknownSchemaOf(asset)];
   });
-  const gaps = uses.flatMap(({ topic, direction, evidence: { record, file, line } }): Gap[] => {
-    const message = `It ${direction} a topic whose name is decided when it runs (${record}).`;
-    return isTopicName(topic) ? [] : [{ kind: "unsupported", message, file, line, about: service }];
-  });
+  const gaps = [...(application.gaps ?? []), ...application.uses.flatMap((use) => gapsOf(use, application))];
   if (uses.length + groups.length === 0) return { claims: [], gaps };
   return {
     claims: [

@@ -1,4 +1,5 @@
 import { type Claim, HEARSAY } from "../../model/claims.ts";
+import type { Gap } from "../../model/gaps.ts";
 import { isRecord, textOf } from "../../model/parsed.ts";
 import { pointerKeys } from "../../source-kit/formats/json.ts";
 import type { YamlPart } from "../../source-kit/formats/yaml.ts";
@@ -64,7 +65,7 @@ export function asyncApiIn(
     settings,
     brokers.length === 1 ? hostIn(textOf(brokers[0]?.host ?? brokers[0]?.url)) : undefined,
   );
-  const [uses, schemas]: [TopicUse[], Claim[]] = [[], []];
+  const [uses, schemas, gaps]: [TopicUse[], Claim[], Gap[]] = [[], [], []];
   const add = (
     channel: Json,
     address: string,
@@ -86,6 +87,9 @@ export function asyncApiIn(
   if (String(root.asyncapi).startsWith("2")) {
     for (const key of Object.keys(at(root, root, ["channels"]))) {
       const channel = at(root, root, ["channels", key]);
+      const elsewhere = `The channel ${key} is defined in another file, which is not followed. Scan the bundled document.`;
+      if ("$ref" in channel)
+        gaps.push({ kind: "unsupported", message: elsewhere, file: file.path, line: lineOf("channels", key) });
       // Version 2 speaks from the side of others: they subscribe to what the application writes.
       for (const verb of ["subscribe", "publish"].filter((one) => one in channel)) {
         const message = at(root, channel, [verb, "message"]);
@@ -114,5 +118,14 @@ export function asyncApiIn(
   }
   const info = at(root, root, ["info"]);
   const name = textOf(info.title)?.trim().toLowerCase().replace(/\s+/g, "-") ?? file.path;
-  return { name, cluster, description: textOf(info.description)?.trim(), groups: [], principals: [], uses, schemas };
+  return {
+    name,
+    cluster,
+    description: textOf(info.description)?.trim(),
+    groups: [],
+    principals: [],
+    uses,
+    gaps,
+    schemas,
+  };
 }

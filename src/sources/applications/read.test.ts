@@ -140,3 +140,24 @@ test("a mirror's exclusions may have their older name", async () => {
   });
   expect((await edges()).filter((edge: string) => edge.includes("eu."))).toEqual(["a -> eu.a"]);
 });
+
+test.each([
+  [
+    "a topic whose direction nothing shows",
+    "application.properties",
+    "bootstrap.servers=k:9092\napp.topic=a",
+    "reads or writes",
+  ],
+  ["a channel in another file", "api.yaml", "asyncapi: 2.6.0\nchannels: {a: {$ref: ./a.yaml}}", "another file"],
+])("%s is a gap", async (_, name, text, said) => {
+  expect(await (await scanned({ [name]: text })).gaps()).toEqual([expect.stringContaining(said)]);
+});
+
+test("a Strimzi resource of an unknown form costs no other in its file", async () => {
+  const resource = (kind, spec) =>
+    `apiVersion: kafka.strimzi.io/v1beta2\nkind: ${kind}\nmetadata: {name: app}\nspec: ${spec}`;
+  const user = resource("KafkaUser", "{authorization: {acls: [{resource: {type: topic, name: a}, operation: Write}]}}");
+  const { graph, gaps } = await scanned({ "all.yaml": `${resource("KafkaTopic", "{topicName: []}")}\n---\n${user}` });
+  expect((await graph()).edges).toMatchObject([{ from: "service/app", to: "kafka/a" }]);
+  expect(await gaps()).toContainEqual(expect.stringContaining("spec.topicName"));
+});

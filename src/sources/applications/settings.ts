@@ -113,8 +113,7 @@ function bindingUses(values: Values): TopicUse[] {
     if (/rabbit|pubsub|kinesis|solace|pulsar/i.test(values.get(`${STREAM}.binders.${binder}.type`) ?? binder))
       return [];
     const side = sideOf(values, binding);
-    const direction = directionOf(side ?? wordsOf(binding)) ?? (own("group") ? "reads" : undefined);
-    if (!direction) return [];
+    const direction = directionOf(side ?? wordsOf(binding)) ?? (own("group") ? "reads" : "names");
     const group = own("group") ?? values.get(`${STREAM}.default.group`);
     const destination = values.at(`${STREAM}.bindings.${binding}.destination`);
     const doubt = destination ? (side || own("group") ? undefined : BY_KEY) : BY_DEFAULT;
@@ -164,7 +163,7 @@ function ownUses(values: Values, shared: string | undefined): TopicUse[] {
     has(/group\.id$|\bconsumer\b|deserializer$/),
     has(/\bproducer\b|\.serializer$|\backs$/),
   ];
-  const sole = consumes === produces ? undefined : consumes ? "reads" : "writes";
+  const sole = consumes === produces ? "names" : consumes ? "reads" : "writes";
   return values.all.flatMap((setting) => {
     const { key, words, value } = setting;
     const isOthers =
@@ -179,9 +178,7 @@ function ownUses(values: Values, shared: string | undefined): TopicUse[] {
       return [];
     const direction = directionOf(words) ?? sole;
     const sibling = values.get(key.replace(/topics?(?:[.-]?name)?$/i, "group-id"));
-    return direction
-      ? values.uses(setting, direction, { group: sibling === value ? shared : (sibling ?? shared), doubt: BY_KEY })
-      : [];
+    return values.uses(setting, direction, { group: sibling === value ? shared : (sibling ?? shared), doubt: BY_KEY });
   });
 }
 

@@ -2,15 +2,19 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
-import type { Reading } from "../../model/readings.ts";
 import { anyRecord, checked, idText, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
 import { textIn } from "../../source-kit/formats/rows.ts";
-import { type Api, eachItem, finder, runState } from "../../source-kit/servers/api.ts";
+import { type Api, eachItem, finder } from "../../source-kit/servers/api.ts";
 import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
-import { HttpError } from "../../source-kit/servers/http-error.ts";
+import { unlessAnswered } from "../../source-kit/servers/http-error.ts";
 import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
-import { columnsInTemplate, copyClaims, modelLogic, PAUSED } from "../../source-kit/syncs/claims.ts";
+import {
+  type Activation,
+  activationAccount,
+  columnsInTemplate,
+  modelLogic,
+} from "../../source-kit/syncs/activation.ts";
 import { type End, endOf } from "../../source-kit/syncs/ends.ts";
 
 export const censusOptions = httpOptionsAt("https://app.getcensus.com");
@@ -59,26 +63,28 @@ const runsShape = z.object({
 });
 type Sync = z.output<typeof syncShape>;
 
-function columnsOf({ mappings, field_behavior }: Sync): ColumnEdge[] {
-  const mapped = mappings.flatMap(({ from, to }): ColumnEdge[] => {
-    const column = typeof from === "string" ? from : from?.type === "column" ? from.data : undefined;
-    if (typeof column === "string") return [copyOf(column, to)];
-    const template =
-      typeof from === "object" && from?.type === "liquid_template"
-        ? Object.values(recordOf(from.data)).join() || String(from.data)
-        : "";
-    return columnsInTemplate(template).map((name) => ({ from: name, to, how: "transformation" }));
-  });
-  return field_behavior === "sync_all_properties" ? [...mapped, copyOf("*")] : mapped;
+/** Undefined for a kind of mapping that is not known. */
+function columnsOfMapping({ from, to }: z.output<typeof mappingShape>): ColumnEdge[] | undefined {
+  if (typeof from === "string") return [copyOf(from, to)];
+  if (!from || /constant|metadata|segment/.test(from.type)) return [];
+  if (from.type === "column" && typeof from.data === "string") return [copyOf(from.data, to)];
+  if (from.type !== "liquid_template") return undefined;
+  const template = Object.values(recordOf(from.data)).join() || String(from.data);
+  return columnsInTemplate(template).map((name) => ({ from: name, to, how: "transformation" }));
+}
+
+function columnsOf({ mappings, field_behavior }: Sync): Pick<Activation, "columns" | "unread"> {
+  const mapped = mappings.flatMap((mapping) => columnsOfMapping(mapping) ?? []);
+  return {
+    columns: field_behavior === "sync_all_properties" ? [...mapped, copyOf("*")] : mapped,
+    unread: mappings.flatMap((mapping) => (columnsOfMapping(mapping) ? [] : mapping.to)),
+  };
 }
 
 export async function openCensus(client: HttpClient, _options: unknown, context: ScanContext): Promise<Api> {
   // Version 2 takes only a personal token, and calls a destination an activation.
-  const isTwo = await client.send({ path: "/api/v2/activations", query: { per_page: 1 } }).then(
-    () => true,
-    (error: unknown) =>
-      error instanceof HttpError && [401, 403, 404].includes(error.status ?? 0) ? false : Promise.reject(error),
-  );
+  const trial = client.send({ path: "/api/v2/activations", query: { per_page: 1 } });
+  const isTwo = (await unlessAnswered([401, 403, 404], trial)) !== undefined;
   const [api, destinations] = isTwo ? ["/api/v2", "activations"] : ["/api/v1", "destinations"];
 
   async function list(what: string): Promise<unknown[]> {
@@ -111,19 +117,8 @@ export async function openCensus(client: HttpClient, _options: unknown, context:
     const claims: Claim[] = [{ kind: "asset", asset, assetKind: "view" }];
     const account = { kind: "account", scope: place, place, claims } as const;
     if (query) return [asset, { ...account, logic: [modelLogic(query, asset, source, `Census ${type} ${name}`)] }];
-    return [
-      asset,
-      {
-        ...account,
-        gaps: [
-          {
-            kind: "unsupported",
-            message: `Census gives no SQL for this ${type}, so what it reads is unknown.`,
-            about: asset,
-          },
-        ],
-      },
-    ];
+    const message = `Census gives no SQL for this ${type}, so what it reads is unknown.`;
+    return [asset, { ...account, gaps: [{ kind: "unsupported", message, about: asset }] }];
   }
 
   async function readSync(sync: Sync, source: End, destination: End, place: string): Promise<Finding[]> {
@@ -136,28 +131,26 @@ export async function openCensus(client: HttpClient, _options: unknown, context:
     const [object = "", schema] = destination.dialect
       ? sync.destination_attributes.object.split(".").reverse()
       : [sync.destination_attributes.object];
-    const to = destination.assetOf(object, schema);
-    const evidence = { record: `Census sync ${sync.label ?? sync.id}`, url: client.url };
-    const edge = { from, to, via: job, columns: columnsOf(sync), doubt: sync.paused ? PAUSED : undefined, evidence };
-    const { data } = await client.json(
-      { path: `${api}/syncs/${sync.id}/sync_runs`, query: { per_page: 10, order: "desc" } },
-      runsShape,
-    );
-    const readings = data.map(
-      (run): Reading => ({
-        kind: "run",
-        job,
-        id: run.id,
-        state: runState(run.status),
-        start: run.created_at,
-        end: run.completed_at,
-        error: run.error_message,
-        inputs: [from],
-        outputs: [to],
-      }),
-    );
-    const claims = copyClaims(edge, undefined, destination.dialect ? "table" : "destination");
-    return [...model, { kind: "account", scope: place, place, claims, readings }];
+    const activation: Activation = {
+      job,
+      from,
+      to: destination.assetOf(object, schema),
+      destination,
+      ...columnsOf(sync),
+      isPaused: sync.paused === true,
+      evidence: { record: `Census sync ${sync.label ?? sync.id}`, url: client.url },
+      async latestRuns() {
+        const request = { path: `${api}/syncs/${sync.id}/sync_runs`, query: { per_page: 10, order: "desc" } };
+        const { data } = await client.json(request, runsShape);
+        return data.map(({ created_at: start, completed_at: end, error_message: error, ...run }) => ({
+          ...run,
+          start,
+          end,
+          error,
+        }));
+      },
+    };
+    return [...model, await activationAccount(activation, place, context)];
   }
 
   return {

@@ -76,3 +76,15 @@ test.each([
   expect((await opened.headwater.runs()).runs).toMatchObject([{ state: "failed" }]);
   await expectRefusalSurvived(opened, routes, `${api}/syncs`);
 });
+
+test("a mapping of an unknown kind, and runs that are refused, are gaps that cost no edge", async () => {
+  const table = { type: "table", table_schema: "marts", table_name: "people" };
+  const { url } = await standIn({
+    "/api/v1/sources": paged([{ id: 1, type: "postgres" }]),
+    "/api/v1/destinations": paged([{ id: 2, name: "mail", type: "braze" }]),
+    "/api/v1/syncs": paged([sync(3, table, { type: "lookup", data: {} }, "address")]),
+  });
+  const { edges, gaps } = await (await sourced({ type: "census", url, token: "hush-hush" })).read();
+  expect(edges).toEqual(["marts.people -> mail.user"]);
+  expect(gaps.sort()).toEqual([expect.stringContaining("fills address"), expect.stringContaining("Its runs")]);
+});

@@ -458,3 +458,11 @@ test("the identity policy copies a topic whose name begins like the target's", a
   });
   expect(await ids()).toContainEqual(expect.stringMatching(/eu:9092\/us\.orders .> kafka:\/\/us:9092\/us\.orders/));
 });
+
+test("more conditional transforms than can be told apart are a gap", async () => {
+  const chain = Object.fromEntries(
+    [..."abcdef"].map((name) => [name, ["MaskField$Value", { fields: name, predicate: "p" }]]),
+  );
+  const { gaps } = await scanned({ "c.json": { ...POSTGRES_CDC, ...transforms(chain) } });
+  expect(await gaps()).toContainEqual(expect.stringContaining("taken to apply to all"));
+});

@@ -6,7 +6,7 @@ import { wholeMatcher } from "../../model/java-regex.ts";
 import type { Logic } from "../../model/logic.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
 import { type RelayLogic, VARIES } from "../../model/relay.ts";
-import { follow } from "../../model/routing.ts";
+import { follow, hasTooManyWays } from "../../model/routing.ts";
 import { redactSecrets } from "../../model/secrets.ts";
 import { unknownSchemaOf } from "../../model/streams.ts";
 import { groupIn, isPlumbing, isTopicName } from "../../source-kit/names/kafka.ts";
@@ -216,9 +216,11 @@ export function lineageOf(connector: Connector, placement: Placement): Said {
       `The transform ${name} is not known. It is taken to keep the topic's name, and fields are not followed past it.`,
     ),
   );
+  const message = "So many of its transforms apply to some records only that the later ones are taken to apply to all.";
+  const crowded = hasTooManyWays(subject.chain.steps) ? [gap(subject, message)] : [];
   return {
     claims: [{ kind: "asset", asset: placement.job, assetKind: "job", properties }, ...claims],
     logic,
-    gaps: [...gaps, ...unknown],
+    gaps: [...gaps, ...unknown, ...crowded],
   };
 }

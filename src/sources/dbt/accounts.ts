@@ -55,7 +55,11 @@ export function* accountsOf(
     mode: uncompiled ? "partial" : "full",
     claims,
     logic: logic ? [logic] : [],
-    gaps: [...(gap ? [gap] : []), ...member.missing.map((parent) => missingGap(member, parent, project))],
+    gaps: [
+      ...(gap ? [gap] : []),
+      ...hookGaps(member, project),
+      ...member.missing.map((parent) => missingGap(member, parent, project)),
+    ],
     readings: [...readings, ...catalogReadings(catalog, id, asset)],
   };
 }
@@ -72,6 +76,16 @@ function lineageOf(member: Member, project: Project): Lineage {
     default:
       return { edges: dependencyEdges(member, project) };
   }
+}
+
+const MOVES_ROWS = /\b(?:insert|merge|copy|unload|update|create)\b[\s\S]*?\b(?:from|using)\s+(?!\w+\s*\()[\w{"`[(@']/i;
+
+/** A manifest holds a hook's template, and never its SQL. Most hooks grant, index or log, and read no table. */
+function hookGaps({ id, asset, config }: Member, project: Project): Gap[] {
+  const hooks = [...(config?.["pre-hook"] ?? []), ...(config?.["post-hook"] ?? [])];
+  if (!hooks.some(({ sql }) => MOVES_ROWS.test(sql) && !/^\s*revoke\b/i.test(sql))) return [];
+  const message = `A hook of ${id} moves rows between tables, and is not followed.`;
+  return [{ kind: "unsupported", message, file: project.file, about: asset }];
 }
 
 function missingGap(member: Member, parent: string, project: Project): Gap {

@@ -14,6 +14,10 @@ const words = z
   .catch(undefined);
 const meta = z.record(z.string(), z.unknown()).nullish().catch(undefined);
 const expression = z.union([z.string(), z.number(), z.boolean()]).transform(String).nullish();
+const hooks = z
+  .array(z.object({ sql: z.string() }))
+  .nullish()
+  .catch(undefined);
 const entries = z.record(z.string(), z.unknown());
 
 export const OWNER = z.object({ name: label, email: words });
@@ -67,6 +71,8 @@ export const NODE = z.object({
       meta,
       unique_key: words,
       hard_deletes: label,
+      "pre-hook": hooks,
+      "post-hook": hooks,
       snapshot_meta_column_names: z.record(z.string(), text).nullish().catch(undefined),
     })
     .nullish(),

@@ -200,3 +200,13 @@ test("a metric from before dbt 1.6 aggregates its model, or derives from other m
     columns: [{ from: "value", to: "value", expression: "mean / 2" }],
   });
 });
+
+test.each([
+  ["insert into audit.copies select * from {{ this }}", 1],
+  ["insert into audit.runs values (now())", 0],
+  ["revoke update on {{ this }} from reporter", 0],
+])("the hook %s gives %i gaps", async (sql, count) => {
+  const nodes = { "model.p.a": model("a", [], { config: { "post-hook": [{ sql }] } }) };
+  const { gaps } = await scan(folderWith({ "manifest.json": manifest(nodes), "catalog.json": { nodes: {} } }));
+  expect(gaps).toHaveLength(count);
+});

@@ -2,15 +2,18 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
-import type { Gap } from "../../model/gaps.ts";
-import type { Reading } from "../../model/readings.ts";
 import { anyRecord, checked, idText, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
 import { textIn } from "../../source-kit/formats/rows.ts";
-import { type Api, eachItem, finder, listByOffset, runState } from "../../source-kit/servers/api.ts";
+import { type Api, eachItem, finder, listByOffset } from "../../source-kit/servers/api.ts";
 import type { HttpClient } from "../../source-kit/servers/http.ts";
 import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
-import { columnsInTemplate, copyClaims, modelLogic, PAUSED } from "../../source-kit/syncs/claims.ts";
+import {
+  type Activation,
+  activationAccount,
+  columnsInTemplate,
+  modelLogic,
+} from "../../source-kit/syncs/activation.ts";
 import { type End, endOf } from "../../source-kit/syncs/ends.ts";
 
 export const hightouchOptions = httpOptionsAt("https://api.hightouch.com/api/v1");
@@ -44,6 +47,7 @@ const runsShape = z.object({
   data: z.array(z.object({ id: idText, status: z.string(), startedAt: instant, finishedAt: instant, error: label })),
 });
 type Model = z.output<typeof modelShape>;
+type Sync = z.output<typeof syncShape>;
 
 function assetOf({ slug }: Model): AssetName {
   return { namespace: "hightouch", name: slug };
@@ -83,56 +87,30 @@ function mappingsIn(value: unknown): ColumnEdge[] {
   );
 }
 
-async function syncAccount(
-  client: HttpClient,
-  sync: z.output<typeof syncShape>,
-  model: Model,
-  destination: End,
-  place: string,
-): Promise<Finding> {
-  const { id, slug, configuration, referencedColumns, disabled } = sync;
-  const job: AssetName = { namespace: "hightouch", name: slug, job: true };
-  const to = destination.assetOf(
-    textIn(configuration, "object", "table", "type") ?? slug,
-    textIn(configuration, "schema"),
-  );
+function columnsOf({ configuration, referencedColumns }: Sync): ColumnEdge[] {
   const mapped = mappingsIn(configuration);
   // It is sent somewhere, by a setting that is this destination's own.
   const others = referencedColumns
     .filter((name) => !mapped.some(({ from }) => from === name))
     .map((name) => ({ ...copyOf(name), unconfirmed: true }));
-  const columns = [...mapped, ...others, ...(configuration.autoSyncColumns === true ? [copyOf("*")] : [])];
-  const gaps: Gap[] =
-    columns.length > 0
-      ? []
-      : [{ kind: "no-column-lineage", message: `The Hightouch sync ${slug} shows no field mappings.`, about: to }];
-  const edge = {
+  return [...mapped, ...others, ...(configuration.autoSyncColumns === true ? [copyOf("*")] : [])];
+}
+
+function activationOf(client: HttpClient, sync: Sync, model: Model, destination: End): Activation {
+  const { id, slug, configuration, disabled } = sync;
+  return {
+    job: { namespace: "hightouch", name: slug, job: true },
     from: assetOf(model),
-    to,
-    via: job,
-    columns: columns.length > 0 ? columns : undefined,
-    doubt: disabled ? PAUSED : undefined,
+    to: destination.assetOf(textIn(configuration, "object", "table", "type") ?? slug, textIn(configuration, "schema")),
+    destination,
+    columns: columnsOf(sync),
+    isPaused: disabled === true,
+    evidence: { record: `Hightouch sync ${slug}`, url: client.url },
+    async latestRuns() {
+      const { data } = await client.json({ path: `/syncs/${id}/runs`, query: { limit: 10 } }, runsShape);
+      return data.map(({ startedAt: start, finishedAt: end, ...run }) => ({ ...run, start, end }));
+    },
   };
-  const claims = copyClaims(
-    { ...edge, evidence: { record: `Hightouch sync ${slug}`, url: client.url } },
-    undefined,
-    destination.dialect ? "table" : "destination",
-  );
-  const { data } = await client.json({ path: `/syncs/${id}/runs`, query: { limit: 10 } }, runsShape);
-  const readings = data.map(
-    (run): Reading => ({
-      kind: "run",
-      job,
-      id: run.id,
-      state: runState(run.status),
-      start: run.startedAt,
-      end: run.finishedAt,
-      error: run.error,
-      inputs: [edge.from],
-      outputs: [to],
-    }),
-  );
-  return { kind: "account", scope: place, place, claims, gaps, readings };
 }
 
 export function openHightouch(client: HttpClient, _options: unknown, context: ScanContext): Api {
@@ -164,7 +142,8 @@ export function openHightouch(client: HttpClient, _options: unknown, context: Sc
         { ...context, what: "Hightouch sync", idField: "id" },
         async (item, place) => {
           const sync = checked(syncShape, item);
-          return [await syncAccount(client, sync, modelOf(sync.modelId), destinationOf(sync.destinationId), place)];
+          const activation = activationOf(client, sync, modelOf(sync.modelId), destinationOf(sync.destinationId));
+          return [await activationAccount(activation, place, context)];
         },
       );
     },

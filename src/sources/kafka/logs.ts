@@ -1,8 +1,10 @@
 import { z } from "zod";
 import type { EdgeClaim } from "../../model/claims.ts";
+import type { Gap } from "../../model/gaps.ts";
 import { addTo } from "../../model/grouping.ts";
 import { parseInstant } from "../../model/time.ts";
 import { unreadable } from "../../source-kit/failure.ts";
+import { parseJson } from "../../source-kit/formats/json.ts";
 import { plainLog } from "../../source-kit/formats/lines.ts";
 import { groupIn, isPlumbing, isTopicName } from "../../source-kit/names/kafka.ts";
 import type { Finding, SourceFile } from "../../source-kit/source.ts";
@@ -19,7 +21,7 @@ interface Access extends Client {
 
 const AUTHORIZED =
   /Principal = (.+?) is (Allowed|Denied) operation = (\w+) from host = (\S+) on resource = (\w+):\w+:(.+?)(?: for request = (\w+)|\s*$| \(| based on)/i;
-const COMPLETED = /Completed request:\s?(\{"isForwarded".*\}|\{"requestHeader".*\})/;
+const COMPLETED = /Completed request:\s?(\{"(?:isForwarded|requestHeader)"(?:.*\}|.*))/;
 
 const named = z.object({ name: z.string().optional(), topic: z.string().optional(), topicId: z.string().optional() });
 const outcome = z.object({ errorCode: z.number().default(0) });
@@ -60,8 +62,12 @@ function authorized(line: string): Access[] {
   return asked === "read topic" && /^(?:Share)?Fetch$/.test(request ?? "Fetch") ? [{ ...client, action: "read" }] : [];
 }
 
-function requested(json: string, topicIds: ReadonlyMap<string, string>, unnamed: Set<string>): Access[] {
-  const parsed = completed.safeParse(JSON.parse(json)).data;
+/** Undefined where the request's JSON is broken. */
+function requested(json: string, topicIds: ReadonlyMap<string, string>, unnamed: Set<string>): Access[] | undefined {
+  const logged = parseJson(json);
+  if (logged.kind === "broken") return undefined;
+  // Requests of other kinds give these keys other forms.
+  const parsed = completed.safeParse(logged.value).data;
   if (!parsed) return [];
   const { requestHeader, request, response, connection, principal } = parsed;
   const client = {
@@ -91,20 +97,25 @@ interface Sighted extends Access {
   readonly time?: number;
 }
 
-function accessesIn(text: string, topicIds: ReadonlyMap<string, string>, unnamed: Set<string>): Sighted[] {
+/** The last of each access, and the lines of the requests that cannot be read. */
+function accessesIn(
+  text: string,
+  topicIds: ReadonlyMap<string, string>,
+  unnamed: Set<string>,
+): { accesses: Sighted[]; broken: number[] } {
   const last = new Map<string, Sighted>();
-  for (const line of plainLog(text).split("\n")) {
+  const broken: number[] = [];
+  const lines = plainLog(text).split("\n");
+  for (const [position, line] of lines.entries()) {
     const json = line.includes("Completed request:") ? COMPLETED.exec(line)?.[1] : undefined;
-    let accesses: Access[] = [];
-    try {
-      accesses = json ? requested(json, topicIds, unnamed) : line.includes("Principal = ") ? authorized(line) : [];
-    } catch {
-      // The last line of a log that is being written is cut short.
-    }
-    const stamp = accesses.length > 0 ? /\d{4}-\d\d-\d\d[T ][\d:.,]+(?:Z|[+-]\d\d:?\d\d)?/.exec(line)?.[0] : undefined;
-    for (const access of accesses) last.set(JSON.stringify(access), { ...access, time: parseInstant(stamp ?? "") });
+    const accesses = json ? requested(json, topicIds, unnamed) : line.includes("Principal = ") ? authorized(line) : [];
+    // The last line of a log that is being written is cut short.
+    if (!accesses && position < lines.length - 1) broken.push(position + 1);
+    const stamp = accesses?.length ? /\d{4}-\d\d-\d\d[T ][\d:.,]+(?:Z|[+-]\d\d:?\d\d)?/.exec(line)?.[0] : undefined;
+    for (const access of accesses ?? [])
+      last.set(JSON.stringify(access), { ...access, time: parseInstant(stamp ?? "") });
   }
-  return [...last.values()];
+  return { accesses: [...last.values()], broken };
 }
 
 export interface LogSettings {
@@ -152,10 +163,12 @@ export async function* readLogs(files: readonly SourceFile[], settings: LogSetti
   for (const file of files) {
     try {
       const unnamed = new Set<string>();
-      const own = accessesIn(await file.text(), topicIds, unnamed);
+      const { accesses: own, broken } = accessesIn(await file.text(), topicIds, unnamed);
       all.push(...own);
       const message = `Requests name ${unnamed.size} topics by an id that is not known. List the log under the cluster's source, in logs.`;
-      const gaps = unnamed.size > 0 ? [{ kind: "unsupported" as const, message, file: file.path }] : [];
+      const gaps: Gap[] = unnamed.size > 0 ? [{ kind: "unsupported", message, file: file.path }] : [];
+      const skipped = `Skipped ${broken.length} of its requests, whose JSON is broken.`;
+      if (broken.length > 0) gaps.push({ kind: "read", message: skipped, file: file.path, line: broken[0] });
       yield { kind: "account", scope: `log:${file.place}`, place: file.place, gaps };
       if (own.length === 0 && unnamed.size === 0) {
         yield { kind: "note", message: `${file.path} shows no allowed request. Brokers log those at DEBUG.` };

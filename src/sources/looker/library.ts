@@ -11,6 +11,8 @@ import { type Block, blockAt, blocksAt, overlaid, valueAt } from "./lookml.ts";
 import { type Project, referencesIn, type View, viewNameOf, viewOf } from "./project.ts";
 
 export const LOOKER = "looker";
+/** Constants may name each other in a circle. */
+const DEEPEST_CONSTANT = 4;
 
 /** A block at the top of a file. */
 export interface Entry {
@@ -96,7 +98,7 @@ export function libraryOf(entries: readonly Entry[], settings: Settings): Librar
       overrides.find(({ value }) => value === name) ?? find("constant", name, file)?.block;
     const filled = (text: string, depth = 0): string =>
       text.replace(/@\{(\w+)\}/g, (_, name: string) =>
-        depth > 3 ? "" : filled(valueAt(constant(name), "value") ?? "{{ unknown }}", depth + 1),
+        filled((depth < DEEPEST_CONSTANT ? valueAt(constant(name), "value") : undefined) ?? "{{ unknown }}", depth + 1),
       );
     return {
       warehouse,

@@ -4,14 +4,32 @@ export const RUN_TIME = "liquid_value";
 const INNERMOST_CHOICE =
   /\{%-?\s*(if|unless|case)\b(?:(?!%\})[\s\S])*%\}((?:(?!\{%-?\s*(?:if|unless|case)\b)[\s\S])*?)\{%-?\s*end\1\s*-?%\}/g;
 const BRANCH = /\{%-?\s*(?:elsif|else|when)\b(?:(?!%\})[\s\S])*%\}/;
-const MOST_BRANCHES = 100;
+const MOST_TEXTS = 100;
+/** Stands for a choice that has been worked out, by its number. */
+const CHOSEN = /\u{e000}(\d+)\u{e000}/gu;
 
-function withBranch(text: string, position: number): string {
-  const chosen = text.replace(INNERMOST_CHOICE, (_, tag: string, body: string) => {
-    const branches = body.split(BRANCH).slice(tag === "case" ? 1 : 0);
-    return branches[Math.min(position, branches.length - 1)] ?? "";
-  });
-  return chosen === text ? text : withBranch(chosen, position);
+/** Texts without choices, such that every branch is in one of them. Choices that follow each other turn together. */
+function withBranches(whole: string): string[] {
+  const choices: string[][] = [];
+  const textsOf = (text: string): string[] => {
+    const count = [...text.matchAll(CHOSEN)].reduce(
+      (most, [, n]) => Math.max(most, choices[Number(n)]?.length ?? 0),
+      1,
+    );
+    return Array.from({ length: count }, (_, turn) =>
+      text.replace(CHOSEN, (_mark, n: string) => choices[Number(n)]?.[turn] ?? choices[Number(n)]?.at(-1) ?? ""),
+    );
+  };
+  let [text, before] = [whole, ""];
+  while (text !== before) {
+    before = text;
+    text = text.replace(INNERMOST_CHOICE, (_, tag: string, body: string) => {
+      const branches = body.split(BRANCH).slice(tag === "case" ? 1 : 0);
+      // One more than the limit is kept, to show that there are more.
+      return `\u{e000}${choices.push(branches.flatMap(textsOf).slice(0, MOST_TEXTS + 1)) - 1}\u{e000}`;
+    });
+  }
+  return textsOf(text);
 }
 
 function withoutTags(text: string): string {
@@ -24,12 +42,12 @@ function withoutTags(text: string): string {
 }
 
 /** The texts that Liquid can make of a piece of SQL, so chosen that every branch is in one of them. */
-export function renderings(sql: string): string[] {
+export function renderings(sql: string, onLimit: (message: string) => void): string[] {
   const production = sql.replace(/--\s*if dev\s*--.*?(?=--\s*if prod|$)/gm, "").replace(/--\s*if prod\s*--/g, "");
   if (!/\{[%{]/.test(production)) return [production];
-  const count = Math.min(production.split(BRANCH).length, MOST_BRANCHES);
-  const texts = Array.from({ length: count }, (_, position) => withoutTags(withBranch(production, position)));
-  return [...new Set(texts)].filter((text) => text.trim() !== "");
+  const texts = withBranches(production);
+  if (texts.length > MOST_TEXTS) onLimit(`Its Liquid has more than ${MOST_TEXTS} branches, and the rest are not read.`);
+  return [...new Set(texts.slice(0, MOST_TEXTS).map(withoutTags))].filter((text) => text.trim() !== "");
 }
 
 const QUALIFIER = new RegExp(String.raw`(?<![\w-])(?=[\w-]*${RUN_TIME})[\w-]+["\x60]?\.["\x60]?`, "g");

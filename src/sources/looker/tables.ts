@@ -28,6 +28,11 @@ export function evidenceOf(view: View, block: Block = view.block): Evidence {
   return { record: `LookML view ${view.block.value}`, file: block.file, line: block.line };
 }
 
+/** The texts that Liquid can make of SQL that stands in a block of the view. */
+export function renderingsIn(account: OpenAccount, view: View, block: Block | undefined, sql: string): string[] {
+  return renderings(sql, (message) => addGap(account, "limit", message, evidenceOf(view, block), view.asset));
+}
+
 /** Puts a name in the place of each `${view.SQL_TABLE_NAME}`, and notes those that stand for derived tables. */
 function withTableNames(sql: string, project: Project, tables: Record<string, AssetName>, depth = 0): string {
   return project.filled(sql).replace(TABLE_OF_VIEW, (_, name: string) => {
@@ -47,27 +52,29 @@ function frameOfSql(account: OpenAccount, view: View, block: Block, project: Pro
     const message = `Its table's name holds @{${placeholders.join("}, @{")}}, of which only a placeholder is known. Scan the project that overrides it too, or set its value in manifest.lkml.`;
     addGap(account, "ambiguous-name", message, evidence, view.asset);
   }
-  const frames = renderings(withTableNames(block.value, project, tables)).map((rendered): Frame => {
-    const text = rendered.replace(/\$\{[^{}]*\}/g, "NULL");
-    const isName = block.key === "sql_table_name" && !/^\s*\(/.test(text);
-    if (choosesTable(isName ? `from ${text.trim()}` : text)) {
-      const message = "Liquid, or a view that was not read, gives part of a table's name.";
-      addGap(account, "dynamic-sql", message, evidence, view.asset);
-    }
-    if (isName) {
-      const bare = text.replace(/--.*/g, "").replace(/(?<=[\w"`\]])\s+(?:as\s+)?\w+\s*$/i, "");
-      const parts = nameParts(bare).map((part) => (part.includes(RUN_TIME) ? "" : part));
-      if (!parts.at(-1)) return EMPTY;
-      return frameOf(tables[parts.join(".").toLowerCase()] ?? tableIn(project.warehouse, parts));
-    }
-    const query = withoutRunTime(block.key === "sql_table_name" ? `select * from ${text}` : text);
-    const asset = derivedAsset(view);
-    const frame = addQuery(account, sqlLogic(query, project.warehouse, evidence, tables), asset);
-    // Other views may read the derived table by its name.
-    if (!frame.inputs.includes(asset) && frame.inputs.length > 0)
-      addAsset(account, { asset, assetKind: "view", temporary: true }, frame, evidence);
-    return frame;
-  });
+  const frames = renderingsIn(account, view, block, withTableNames(block.value, project, tables)).map(
+    (rendered): Frame => {
+      const text = rendered.replace(/\$\{[^{}]*\}/g, "NULL");
+      const isName = block.key === "sql_table_name" && !/^\s*\(/.test(text);
+      if (choosesTable(isName ? `from ${text.trim()}` : text)) {
+        const message = "Liquid, or a view that was not read, gives part of a table's name.";
+        addGap(account, "dynamic-sql", message, evidence, view.asset);
+      }
+      if (isName) {
+        const bare = text.replace(/--.*/g, "").replace(/(?<=[\w"`\]])\s+(?:as\s+)?\w+\s*$/i, "");
+        const parts = nameParts(bare).map((part) => (part.includes(RUN_TIME) ? "" : part));
+        if (!parts.at(-1)) return EMPTY;
+        return frameOf(tables[parts.join(".").toLowerCase()] ?? tableIn(project.warehouse, parts));
+      }
+      const query = withoutRunTime(block.key === "sql_table_name" ? `select * from ${text}` : text);
+      const asset = derivedAsset(view);
+      const frame = addQuery(account, sqlLogic(query, project.warehouse, evidence, tables), asset);
+      // Other views may read the derived table by its name.
+      if (!frame.inputs.includes(asset) && frame.inputs.length > 0)
+        addAsset(account, { asset, assetKind: "view", temporary: true }, frame, evidence);
+      return frame;
+    },
+  );
   return stacked(frames);
 }
 
@@ -112,8 +119,8 @@ export function tableOfView(account: OpenAccount, view: View, project: Project):
   }
   const tables = { lookml_table: asset };
   const script = steps.map(({ value }) => value.replaceAll("${SQL_TABLE_NAME}", "lookml_table")).join(";\n");
-  const [text = ""] = renderings(withTableNames(script, project, tables));
   account.claims.push({ kind: "asset", asset, assetKind: "view", temporary: true });
-  account.logic.push(sqlLogic(withoutRunTime(text), project.warehouse, evidence, tables));
+  for (const text of renderingsIn(account, view, steps[0], withTableNames(script, project, tables)))
+    account.logic.push(sqlLogic(withoutRunTime(text), project.warehouse, evidence, tables));
   return frameOf(asset);
 }

@@ -13,10 +13,10 @@ import { readExpression } from "../../source-kit/frames/queries.ts";
 import { tableIn } from "../../source-kit/names/warehouse.ts";
 import { once } from "../../source-kit/once.ts";
 import { describeUnknown } from "./explores.ts";
-import { renderings, withoutRunTime } from "./liquid.ts";
+import { withoutRunTime } from "./liquid.ts";
 import { type Block, blockAt, blocksAt, valueAt } from "./lookml.ts";
 import { columnNamed, filteredFields, type Project, type View } from "./project.ts";
-import { evidenceOf, tableOfView } from "./tables.ts";
+import { evidenceOf, renderingsIn, tableOfView } from "./tables.ts";
 
 const SQL_KEYS = ["sql", "sql_start", "sql_end", "sql_latitude", "sql_longitude"];
 const NAMING_KEYS = ["based_on", "based_on_time", "start_location_field", "end_location_field"];
@@ -53,7 +53,7 @@ export function addView(account: OpenAccount, view: View, project: Project): voi
         )
       : originsIn(table, column);
   const ofSql = (sql: Block): Origin[] =>
-    renderings(project.filled(sql.value)).flatMap((text) => {
+    renderingsIn(account, view, sql, project.filled(sql.value)).flatMap((text) => {
       const column = COLUMN.exec(text)?.[1];
       if (column) return ofColumn(column);
       const names: string[] = [];

@@ -1,4 +1,4 @@
-import { eachLine } from "../../source-kit/formats/records.ts";
+import { eachLine, type Sink } from "../../source-kit/formats/records.ts";
 import { type Row, textIn } from "../../source-kit/formats/rows.ts";
 import type { History } from "../../source-kit/warehouses/history.ts";
 import type { Platform, RowLocation } from "../../source-kit/warehouses/platform.ts";
@@ -9,12 +9,12 @@ const BANNER = /^.*, Version: .* started with:$|^Tcp port: \d+|^Time\s+Id\s+Comm
 const GENERAL = /^(?:(\d{4}-\S+)|(\d\d)(\d\d)(\d\d) +(\d+:\d\d:\d\d))?\t+ *(\d+) ([A-Z][\w ]*?)\t(.*)$/;
 
 /** The general log and the slow log, which start with the same banner. */
-async function readLog(pieces: AsyncIterable<string>, onRow: (row: Row, line: number) => void): Promise<void> {
+async function readLog(pieces: AsyncIterable<string>, sink: Sink<Row>): Promise<void> {
   const sessions = new Map<string, { user?: string; db?: string }>();
   let [time, slowDatabase]: (string | undefined)[] = [];
   let open: { readonly row: Record<string, unknown>; query: string; readonly line: number } | undefined;
   const close = (): void => {
-    if (open) onRow({ ...open.row, query: open.query }, open.line);
+    if (open) sink.add({ ...open.row, query: open.query }, open.line);
     open = undefined;
   };
   await eachLine(pieces, (text, line) => {

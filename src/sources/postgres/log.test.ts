@@ -27,3 +27,9 @@ test.each(Object.keys(FORMS))("%s gives the statements that did not fail", async
   expect(JSON.stringify(graph)).toContain("run by etl");
   expect(JSON.stringify(graph)).not.toContain("someone");
 });
+
+test("a broken line of a JSON log is a gap, unless it is still being written", async () => {
+  const [whole, cut] = [FORMS["postgresql.json"](ENTRIES[0]), '{"timestamp": "2026'];
+  const { read } = await sourced([], { "postgresql.json": [whole, cut, whole, cut].join("\n") });
+  expect((await read({}, { paths: ["."] })).gaps).toEqual([expect.stringMatching(/:2: .*not valid JSON/)]);
+});

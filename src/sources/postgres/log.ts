@@ -1,7 +1,7 @@
 import { isRecord } from "../../model/parsed.ts";
 import { parseJson } from "../../source-kit/formats/json.ts";
 import { plainLog } from "../../source-kit/formats/lines.ts";
-import { eachCsvRecord, eachLine } from "../../source-kit/formats/records.ts";
+import { eachCsvRecord, eachLine, type Sink } from "../../source-kit/formats/records.ts";
 import type { Row } from "../../source-kit/formats/rows.ts";
 import type { Platform } from "../../source-kit/warehouses/platform.ts";
 
@@ -70,28 +70,37 @@ function readText(pieces: AsyncIterable<string>, statements: Statements): Promis
   });
 }
 
-async function readLog(
+async function readCsv(pieces: AsyncIterable<string>, statements: Statements): Promise<void> {
+  const add = (cells: string[], line: number): void => {
+    const [time = "", user, database, , , session = ""] = cells;
+    statements.add({ time, user, database, session, severity: cells[11], message: cells[13] ?? "", line });
+  };
+  // Only its last entry can be refused, and a log that is being written may end in the middle of one.
+  await eachCsvRecord(pieces, ",", { add, refuse() {} });
+}
+
+async function readJson(
   pieces: AsyncIterable<string>,
-  onRow: (row: Row, line: number) => void,
-  head: string,
+  statements: Statements,
+  refuse: Sink<Row>["refuse"],
 ): Promise<void> {
-  const statements = new Statements(onRow);
-  if (CSV_LOG.test(head)) {
-    const add = (cells: string[], line: number): void => {
-      const [time = "", user, database, , , session = ""] = cells;
-      statements.add({ time, user, database, session, severity: cells[11], message: cells[13] ?? "", line });
-    };
-    // A log that is being written may end in the middle of an entry.
-    await eachCsvRecord(pieces, ",", { add, refuse() {} });
-  } else if (JSON_LOG.test(head)) {
-    await eachLine(pieces, (text, line) => {
-      const parsed = parseJson(text);
-      if (parsed.kind === "broken" || !isRecord(parsed.value)) return;
-      const { timestamp, user, dbname, session_id, error_severity: severity, message } = parsed.value;
-      const said = { time: String(timestamp), session: String(session_id), message: String(message) };
-      statements.add({ ...said, user, database: dbname, severity, line });
-    });
-  } else await readText(pieces, statements);
+  // A log that is being written may end in the middle of an entry, so a broken line counts once another follows.
+  let broken: number | undefined;
+  await eachLine(pieces, (text, line) => {
+    if (broken !== undefined) refuse("it is not valid JSON", broken);
+    const parsed = parseJson(text);
+    broken = parsed.kind === "broken" && text.trim() !== "" ? line : undefined;
+    if (parsed.kind === "broken" || !isRecord(parsed.value)) return;
+    const { timestamp, user, dbname, session_id, error_severity: severity, message } = parsed.value;
+    const said = { time: String(timestamp), session: String(session_id), message: String(message) };
+    statements.add({ ...said, user, database: dbname, severity, line });
+  });
+}
+
+async function readLog(pieces: AsyncIterable<string>, { add, refuse }: Sink<Row>, head: string): Promise<void> {
+  const statements = new Statements(add);
+  const read = CSV_LOG.test(head) ? readCsv : JSON_LOG.test(head) ? readJson : readText;
+  await read(pieces, statements, refuse);
   statements.end();
 }
 

@@ -21,6 +21,7 @@ function option(options: string, name: string): string {
 }
 
 function foreignTable(row: Row): Row {
+  if (row.wrapper !== "postgres_fdw" && row.wrapper !== "mysql_fdw") return { ...row, unknown_wrapper: row.wrapper };
   const platform = row.wrapper === "mysql_fdw" ? "mysql" : "postgres";
   const schema = platform === "mysql" ? [] : (textIn(row, "remote_schema", "table_schema") ?? []);
   const parts = [textIn(row, "dbname") ?? [], schema, textIn(row, "remote_name", "table_name") ?? []].flat();
@@ -69,7 +70,7 @@ const CATALOG: readonly View[] = [
         ${option("f.ftoptions", "table_name")} as remote_name
       from ${RELATIONS} join pg_foreign_table f on f.ftrelid = c.oid join pg_foreign_server s on s.oid = f.ftserver
         join pg_foreign_data_wrapper w on w.oid = s.srvfdw
-      where ${TABLES} and w.fdwname in ('postgres_fdw', 'mysql_fdw')`,
+      where ${TABLES}`,
     advice,
     convert: foreignTable,
   },

@@ -135,7 +135,6 @@ export function evaluate(whole: Expression, outermost: Scope, host: Host): Value
 export function loaded(value: Value, host: Host): Frame {
   const frame = asTable(value, host)?.frame;
   if (frame) return frame;
-  if (value.kind === "server") host.gap("dynamic-sql", "It reaches a server, and no table there that can be told.");
   const { read } = computed([value], host);
   if (read.inputs.length === 0) return EMPTY;
   host.gap("no-column-lineage", "Its result is computed in a way that is not followed to the column.");

@@ -81,6 +81,8 @@ export function computed(values: readonly Value[], host: Host): Extract<Value, {
         host,
       );
     const frame = asTable(value, host)?.frame;
+    if (!frame && value.kind === "server")
+      host.gap("dynamic-sql", "It reaches a server, and no table there that can be told.");
     return { origins: [], read: frame ? obscured(frame) : EMPTY };
   });
   const read = alsoReading(

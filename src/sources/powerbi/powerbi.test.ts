@@ -110,3 +110,10 @@ test.skipIf(!hasCorpus)("real models give the edges that their files state", asy
     ]),
   );
 });
+
+test("a server whose table is picked by a step that is not followed is a gap", async () => {
+  const source = 'Table.SelectRows(Sql.Database("db", "shop"), each [Item] = "orders"){0}[Data]';
+  const table = { name: "T", columns: [{ name: "a" }], partitions: [{ source: { type: "m", expression: source } }] };
+  const { gaps } = await scanned({ "m.bim": { model: { tables: [table] } } });
+  expect(gaps).toEqual([expect.stringContaining("It reaches a server")]);
+});

@@ -2,10 +2,12 @@ import { posix } from "node:path";
 import type { SchemaClaim } from "../../model/claims.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { ContractLogic } from "../../model/logic.ts";
+import { textOf } from "../../model/parsed.ts";
 import type { SchemaFormat } from "../../model/streams.ts";
 import { failure, unreadable } from "../../source-kit/failure.ts";
 import { nearestFiles } from "../../source-kit/files/nearest.ts";
 import { firstKeys, nestsDeeperThan, parseJson } from "../../source-kit/formats/json.ts";
+import { recordOf } from "../../source-kit/formats/loose.ts";
 import { clusterOf } from "../../source-kit/names/kafka.ts";
 import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
 import { avro, avroTypesIn } from "./avro.ts";
@@ -36,8 +38,8 @@ interface Read {
   readonly file: SourceFile;
   readonly format: SchemaFormat;
   readonly text: string;
-  /** The Avro types that it defines. */
-  readonly types: readonly string[];
+  /** What others refer to it by: the Avro types that it defines, or a JSON Schema's `$id`. */
+  readonly names: readonly string[];
 }
 
 /** An import is a path from a root that the build sets, which is one of the folders above the file. */
@@ -54,7 +56,10 @@ async function imported(file: SourceFile, path: string, all: readonly Read[]): P
   return undefined;
 }
 
-async function referencesOf({ file, format, text }: Read, all: readonly Read[]): Promise<Record<string, string>> {
+async function referencesOf(
+  { file, format, text, names: [id] }: Read,
+  all: readonly Read[],
+): Promise<Record<string, string>> {
   const references: Record<string, string> = {};
   const importsIn = (one: string): string[] =>
     [...one.matchAll(/(?:^|;)[ \t]*import\s+(?:\w+\s+)?"([^"]+)"/gm)].map(([, path = ""]) => path);
@@ -63,11 +68,12 @@ async function referencesOf({ file, format, text }: Read, all: readonly Read[]):
       ? [text, ...Object.values(references)].flatMap(importsIn)
       : (format === "avro" ? avro : jsonSchema).outline({ format, text, references }).missing;
   const find = async (name: string): Promise<string | undefined> => {
-    if (format === "avro")
-      return nearestFiles(
-        file,
-        all.filter(({ types }) => types.includes(name)),
-      )[0]?.text;
+    const full = format === "json" && URL.canParse(name, id) ? new URL(name, id).href : name;
+    const [defining] = nearestFiles(
+      file,
+      all.filter((one) => one.format === format && one.names.includes(full)),
+    );
+    if (defining || format === "avro") return defining?.text;
     // A schema is no reason to read what is not one.
     if (!/\.(?:proto|json|schema)$/.test(name)) return undefined;
     const other =
@@ -141,6 +147,11 @@ async function findingOf(read: Read, all: readonly Read[], settings: Settings): 
   return { kind: "account", scope: `file:${file.place}`, place: file.place, claims, logic, gaps };
 }
 
+function idsOf(schema: unknown): string[] {
+  const id = textOf(recordOf(schema).$id);
+  return id ? [id.replace(/#$/, "")] : [];
+}
+
 const DEEPEST = 500;
 
 export async function* readSchemaFiles(files: readonly SourceFile[], settings: Settings): AsyncIterable<Finding> {
@@ -153,7 +164,7 @@ export async function* readSchemaFiles(files: readonly SourceFile[], settings: S
       if (parsed?.kind === "value" && nestsDeeperThan(DEEPEST, parsed.value))
         throw new Error(`it is nested more than ${DEEPEST} deep`);
       if (parsed?.kind === "broken") yield failure(file, `Cannot be read: ${parsed.cause}.`, parsed.line);
-      else all.push({ file, format, text, types: format === "avro" ? avroTypesIn(text) : [] });
+      else all.push({ file, format, text, names: format === "avro" ? avroTypesIn(text) : idsOf(parsed?.value) });
     } catch (error) {
       yield unreadable(file, error);
     }

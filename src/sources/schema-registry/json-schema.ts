@@ -19,7 +19,8 @@ interface Node {
 
 /** The name of a file that another refers to. */
 export function referredFile(from: string, reference: string): string {
-  return /^\w+:/.test(reference) ? reference : posix.join(posix.dirname(from), reference);
+  if (/^\w+:/.test(reference)) return reference;
+  return URL.canParse(reference, from) ? new URL(reference, from).href : posix.join(posix.dirname(from), reference);
 }
 
 class Schemas {

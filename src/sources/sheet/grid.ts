@@ -16,9 +16,11 @@ export interface Grid {
   /** The worksheet's. */
   readonly name?: string;
   readonly rows: readonly Row[];
+  /** It has text past its widest column that is read. */
+  readonly isCut?: boolean;
 }
 
-const WIDEST = 500;
+export const WIDEST = 500;
 
 /** A quote that is never closed would swallow the rows after it, so its line is set aside and the rest read again. */
 function rowsOfText(text: string, delimiter: string): Row[] {
@@ -62,16 +64,18 @@ function richText(item: Element | undefined): string {
   return text.replaceAll("_x000D_", "");
 }
 
-function rowsOfWorksheet(root: Element, strings: readonly string[]): Row[] {
+function gridOfWorksheet(root: Element, strings: readonly string[]): Grid {
+  let isCut = false;
   const rows = childrenAt(root, "sheetData", "row").map((row, at): Row => {
     const cells: string[] = [];
     for (const cell of childrenAt(row, "c")) {
       const [{ r, t }, value] = [cell.attributes, childAt(cell, "v")?.text ?? ""];
       const position = r ? addressOf(r)[1] : cells.length;
-      if (position < WIDEST)
-        cells[position] = t === "s" ? (strings[Number(value)] ?? "") : value || richText(childAt(cell, "is"));
+      const text = t === "s" ? (strings[Number(value)] ?? "") : value || richText(childAt(cell, "is"));
+      if (position < WIDEST) cells[position] = text;
+      else isCut ||= text.trim() !== "";
     }
-    return { line: Number(row.attributes.r ?? at + 1), cells: Array.from(cells, (cell) => cell ?? "") };
+    return { line: Number(row.attributes.r ?? at + 1), cells };
   });
   const positions = new Map(rows.map(({ line }, at) => [line, at]));
   // A merged range holds its text in its first cell. It is repeated down, and not across, where titles are.
@@ -81,7 +85,7 @@ function rowsOfWorksheet(root: Element, strings: readonly string[]): Row[] {
     for (let at = first + 1, row = rows[at]; row && row.line <= bottom && left < WIDEST; row = rows[++at])
       row.cells[left] = rows[first]?.cells[left] ?? "";
   }
-  return rows.map((row) => ({ ...row, cells: Array.from(row.cells, (cell) => cell ?? "") }));
+  return { isCut, rows: rows.map((row) => ({ ...row, cells: Array.from(row.cells, (cell) => cell ?? "") })) };
 }
 
 /** Worksheets without a word that a mapping's header must have are not parsed, unless `titles` are given. */
@@ -105,7 +109,7 @@ async function gridsOfWorkbook(file: SourceFile, titles: Titles | undefined): Pr
     const text = await textAt(targets.get(attributes.id) ?? "");
     if (!text || !(mayMap(shared) || mayMap(text))) continue;
     strings ??= childrenAt(readXml(shared), "si").map(richText);
-    grids.push({ name: attributes.name, rows: rowsOfWorksheet(readXml(text), strings) });
+    grids.push({ name: attributes.name, ...gridOfWorksheet(readXml(text), strings) });
   }
   return grids;
 }

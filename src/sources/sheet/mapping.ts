@@ -1,12 +1,12 @@
 import type { AssetName } from "../../model/assets.ts";
-import type { EdgeClaim } from "../../model/claims.ts";
+import type { Claim, EdgeClaim, Evidence } from "../../model/claims.ts";
 import type { ColumnEdge, How } from "../../model/columns.ts";
 import { messageOf } from "../../model/failure.ts";
 import { redactSecretsInSql } from "../../model/secrets.ts";
 import { addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import { assetKey } from "../../source-kit/frames/frame.ts";
 import type { Settings } from "../../source-kit/source.ts";
-import type { Grid } from "./grid.ts";
+import { type Grid, WIDEST } from "./grid.ts";
 import { type Header, headerOf, isMapping, MOST_TITLE_ROWS, type Titles } from "./header.ts";
 import { type Cells, cleaned, type End, endsOf, filledIn, hasNoSource } from "./rows.ts";
 
@@ -76,85 +76,120 @@ function endsOfRow(
   return [hasNoSource(row) ? [] : apart, targets];
 }
 
+/** A row's cells by their roles, with dots for the sheet's own separator. */
+function cellsOf(cells: readonly string[], header: Header, separator: string | undefined): Cells {
+  const dotted = (cell: string): string =>
+    separator
+      ? cell
+          .split(separator)
+          .map((part) => part.trim())
+          .join(".")
+      : cell;
+  return Object.fromEntries(
+    [...header].map(([role, position]) => [
+      role,
+      role === "rule" ? cleaned(cells[position]) : dotted(cleaned(cells[position])),
+    ]),
+  );
+}
+
+/** Whether the sheet's habit is to leave out a target table that repeats the one above. */
+function leavesRepeatsOut(header: Header, body: Grid["rows"]): boolean {
+  const [table = -1, column = -1] = [header.get("targetTable"), header.get("targetColumn")];
+  return body.some(({ cells }) => cells[table]?.trim() === "" && cells[column]?.trim());
+}
+
+/** A row that maps something, with what its blank cells mean, or why it cannot be read. */
+type Entry = { readonly line: number } & ({ readonly row: Cells } | { readonly fault: string });
+
+/** The rows below a header, without those that are blank, that repeat the header, or that only name the table of the next. */
+function* entriesOf(
+  first: Header,
+  body: Grid["rows"],
+  hasColumns: boolean,
+  { titles, separator }: SheetContext,
+): Iterable<Entry> {
+  const impliesRepeats = leavesRepeatsOut(first, body);
+  let [header, above]: [Header, Cells] = [first, {}];
+  for (const [at, { line, cells, fault }] of body.entries()) {
+    const again = headerOf(cells, body[at - 1]?.cells, titles);
+    if (again && again.size >= header.size - 1 && (again.size > 2 || header.size === 2)) {
+      [header, above] = [again, {}];
+      continue;
+    }
+    const given = cellsOf(cells, header, separator);
+    const [role, name = ""] =
+      Object.entries(given).find(([one, cell]) => /Table|Column|Name/.test(one) && /[^\s`=_*]/.test(cell)) ?? [];
+    const isAlone = cells.filter((cell) => cell.trim() !== "").length === 1;
+    if (fault) yield { line, fault };
+    else if (isAlone && /\s|^(?:total|end)$/i.test(name))
+      yield { line, fault: "It is a heading or a note, and no mapping." };
+    else if (role) {
+      const row = filledIn(given, above, impliesRepeats);
+      above = {
+        ...above,
+        ...Object.fromEntries(Object.entries(row).filter(([one, cell]) => cell !== "" || one === "targetColumn")),
+      };
+      const namesTable = isAlone && (role === "targetTable" || (hasColumns && role === "sourceTable"));
+      if (!namesTable) yield { line, row };
+    }
+  }
+}
+
+function ownerClaims(ends: readonly End[], owner: string | undefined): Claim[] {
+  return owner ? ends.map(({ asset }) => ({ kind: "asset", asset, owners: [owner] })) : [];
+}
+
+/** Adds a row to the edges so far. The rows between two tables make one edge for each job. */
+function link(
+  edges: Map<string, Mapped>,
+  { rule = "", job }: Cells,
+  sources: readonly End[],
+  targets: readonly End[],
+  evidence: Evidence,
+): void {
+  const via: AssetName | undefined = job ? { namespace: "sheet", name: job, job: true } : undefined;
+  const how = howOf(rule, sources.length);
+  const expression = how === "identity" ? undefined : redactSecretsInSql(rule) || undefined;
+  for (const from of sources) {
+    for (const to of targets) {
+      const key = [assetKey(from.asset), assetKey(to.asset), job].join("\n");
+      const claim: EdgeClaim = { kind: "edge", from: from.asset, to: to.asset, via, basis: "declared", evidence };
+      const edge: Mapped = edges.get(key) ?? { claim, columns: [] };
+      edges.set(key, edge);
+      if (from.column && to.column) edge.columns.push({ from: from.column, to: to.column, how, expression });
+    }
+  }
+}
+
 /** States a worksheet's rows as edges, each bad row as a gap. False where it is no mapping. */
 export function addMapping(account: OpenAccount, grid: Grid, context: SheetContext): boolean {
   const found = findHeader(grid, context.titles);
   if (!found) return false;
   const { file, separator } = context;
-  let { header } = found;
-  let above: Cells = {};
+  const sheet = grid.name && `Sheet "${grid.name}"`;
+  const record = grid.name ? `mapping sheet "${grid.name}"` : "mapping sheet";
   const body = grid.rows.slice(found.at + 1);
-  const hasColumns = namesColumns(header, grid.rows.slice(found.at), separator);
-  const leavesRepeatsOut = body.some(({ cells }) => {
-    const [table, column] = (["targetTable", "targetColumn"] as const).map((role) =>
-      cells[header.get(role) ?? -1]?.trim(),
-    );
-    return table === "" && column;
-  });
+  const hasColumns = namesColumns(found.header, grid.rows.slice(found.at), separator);
   const edges = new Map<string, Mapped>();
-  for (const [at, { line, cells, fault }] of body.entries()) {
-    const again = headerOf(cells, body[at - 1]?.cells, context.titles);
-    const isHeader = again !== undefined && again.size >= header.size - 1 && (again.size > 2 || header.size === 2);
-    if (isHeader) [header, above] = [again, {}];
-    const given: Cells = Object.fromEntries(
-      [...header].map(([role, position]) => {
-        const cell = cleaned(cells[position]);
-        return [
-          role,
-          separator && role !== "rule"
-            ? cell
-                .split(separator)
-                .map((part) => part.trim())
-                .join(".")
-            : cell,
-        ];
-      }),
-    );
-    const names = Object.entries(given).filter(
-      ([role, cell]) => /[^\s`=_*]/.test(cell) && /Table|Column|Name/.test(role),
-    );
-    if (isHeader || (names.length === 0 && !fault)) continue;
-    const row = filledIn(given, above, leavesRepeatsOut);
-    const isAlone = cells.filter((cell) => cell.trim() !== "").length === 1;
+  for (const { line, ...entry } of entriesOf(found.header, body, hasColumns, context)) {
     try {
-      if (fault) throw new Error(fault);
-      if (isAlone && /\s|^(?:total|end)$/i.test(names[0]?.[1] ?? ""))
-        throw new Error("It is a heading or a note, and no mapping.");
-      above = {
-        ...above,
-        ...Object.fromEntries(Object.entries(row).filter(([role, cell]) => cell !== "" || role === "targetColumn")),
-      };
-      if (isAlone && (names[0]?.[0] === "targetTable" || (hasColumns && names[0]?.[0] === "sourceTable"))) continue;
+      if ("fault" in entry) throw new Error(entry.fault);
+      const { row } = entry;
       const [sources, targets] = endsOfRow(row, context, grid.name, hasColumns);
-      const [rule, owner] = [row.rule ?? "", { source: row.sourceOwner, target: row.targetOwner }];
-      const via: AssetName | undefined = row.job ? { namespace: "sheet", name: row.job, job: true } : undefined;
-      for (const [ends, name] of [
-        [sources, owner.source],
-        [targets, owner.target],
-      ] as const)
-        for (const { asset } of name ? ends : []) account.claims.push({ kind: "asset", asset, owners: [name ?? ""] });
-      for (const [from, to] of sources.flatMap((source) => targets.map((target) => [source, target] as const))) {
-        const evidence = { record: grid.name ? `mapping sheet "${grid.name}"` : "mapping sheet", file, line };
-        const key = [assetKey(from.asset), assetKey(to.asset), row.job].join("\n");
-        const claim: EdgeClaim = { kind: "edge", from: from.asset, to: to.asset, via, basis: "declared", evidence };
-        const edge: Mapped = edges.get(key) ?? { claim, columns: [] };
-        edges.set(key, edge);
-        const how = howOf(rule, sources.length);
-        const expression = how === "identity" ? undefined : redactSecretsInSql(rule) || undefined;
-        if (from.column && to.column) edge.columns.push({ from: from.column, to: to.column, how, expression });
-      }
+      account.claims.push(...ownerClaims(sources, row.sourceOwner), ...ownerClaims(targets, row.targetOwner));
+      link(edges, row, sources, targets, { record, file, line });
       const [fromColumn, toColumn] = [sources, targets].map((ends) => ends.some(({ column }) => column));
       if (sources.length > 0 && fromColumn !== toColumn)
         throw new Error(`It names no ${fromColumn ? "target" : "source"} column, so only its tables are linked.`);
     } catch (error) {
-      addGap(account, "read", `${grid.name ? `Sheet "${grid.name}", row` : "Row"} ${line}: ${messageOf(error)}`, {
-        file,
-        line,
-      });
+      addGap(account, "read", `${sheet ? `${sheet}, row` : "Row"} ${line}: ${messageOf(error)}`, { file, line });
     }
   }
   if (body.every(({ cells }) => cells.join("").trim() === ""))
-    addGap(account, "unsupported", `${grid.name ? `Sheet "${grid.name}"` : "It"} has headers and no rows.`, { file });
+    addGap(account, "unsupported", `${sheet || "It"} has headers and no rows.`, { file });
+  if (grid.isCut)
+    addGap(account, "limit", `${sheet || "It"} has more than ${WIDEST} columns, and the rest are not read.`, { file });
   for (const { claim, columns } of edges.values())
     account.claims.push({ ...claim, ...(columns.length > 0 && { columns }) });
   return true;

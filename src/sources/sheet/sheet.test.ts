@@ -86,3 +86,15 @@ test("whole names that end as columns do are columns", async () => {
   const { columns } = await scanned({ "m.tsv": "source\ttarget\nraw.orders.no\tmart.sales.order_id" });
   expect(columns).toEqual(["raw.orders.no -> mart.sales.order_id"]);
 });
+
+test("text past the widest column that is read is a gap", async () => {
+  const cell = (text, at = "") => `<c ${at} t="inlineStr"><is><t>${text}</t></is></c>`;
+  const header = cell("Source table") + cell("Target table") + cell("Rule", 'r="ZZ1"');
+  const book = zipOf({
+    "xl/workbook.xml": '<workbook><sheets><sheet name="Map" r:id="a"/></sheets></workbook>',
+    "xl/_rels/workbook.xml.rels": '<R><L Id="a" Target="worksheets/1.xml"/></R>',
+    "xl/worksheets/1.xml": `<worksheet><sheetData><row>${header}</row><row>${cell("a") + cell("b")}</row></sheetData></worksheet>`,
+  });
+  const { edges, gaps } = await scanned({ "m.xlsx": book });
+  expect({ edges, gaps }).toEqual({ edges: ["a -> b"], gaps: [expect.stringContaining("more than 500 columns")] });
+});

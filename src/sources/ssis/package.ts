@@ -33,7 +33,13 @@ function addSqlTask(task: Task, { attributes }: Element): void {
     "Its SQL",
   );
   const { warehouse, asset } = targetOf(task, connection);
-  if (!sql || asset) return;
+  if (!sql) return;
+  if (asset) {
+    // Most such tasks only make or clear a workbook's sheets.
+    const message = "Its SQL runs on a file, and is not followed.";
+    if (/\bselect\b/i.test(sql)) addGap(account, "unsupported", message, evidence, asset);
+    return;
+  }
   // SQL Server runs a procedure that is named at the start of a batch.
   const isCall = /^true$/i.test(attributes.IsStoredProc ?? "") || /^\s*(?:[\w[\]]+\.[\w[\]]|\[|u?sp_)/i.test(sql);
   const text = isCall ? `exec ${sql}` : sql;
@@ -45,12 +51,11 @@ function addBulkInsert(task: Task, { attributes }: Element): void {
   const { warehouse } = targetOf(task, attributes.DestinationConnectionName);
   const setting = settingOf(task.element, "DestinationTableName", attributes.DestinationTableName, task.variables);
   const table = savedText(task, setting, "Its table");
-  if (from && table)
-    addFlow(task.account, obscured(frameOf(from)), {
-      to: tableIn(warehouse, nameParts(table)),
-      via: task.job,
-      evidence: task.evidence,
-    });
+  const { account, job, evidence } = task;
+  if (!table) return;
+  // Where its file is not known, a gap says so, and the job is the edge's start.
+  const ends = { to: tableIn(warehouse, nameParts(table)), via: job, evidence };
+  addFlow(account, obscured(frameOf(from ?? job)), ends);
 }
 
 function addTask(task: Task, data: Element, project: Project): void {

@@ -1,0 +1,72 @@
+import type { AssetName } from "../../model/assets.ts";
+import type { Evidence } from "../../model/claims.ts";
+import type { ColumnEdge } from "../../model/columns.ts";
+import { messageOf } from "../../model/failure.ts";
+import type { Gap } from "../../model/gaps.ts";
+import type { SqlLogic } from "../../model/logic.ts";
+import type { RunReading } from "../../model/readings.ts";
+import { runState } from "../servers/api.ts";
+import type { Finding, ScanContext } from "../source.ts";
+import { copyClaims, PAUSED } from "./claims.ts";
+import type { End } from "./ends.ts";
+
+/** A run of a sync, in its tool's own words. */
+export interface SyncRun extends Pick<RunReading, "id" | "start" | "end" | "error"> {
+  readonly status: string;
+}
+
+/** A sync of a reverse ETL tool, from a model or a table to one object of a destination. */
+export interface Activation {
+  readonly job: AssetName;
+  readonly from: AssetName;
+  readonly to: AssetName;
+  readonly destination: End;
+  readonly columns: readonly ColumnEdge[];
+  /** The destination's fields whose mapping could not be followed. */
+  readonly unread?: readonly string[];
+  readonly isPaused: boolean;
+  readonly evidence: Evidence;
+  latestRuns(): Promise<readonly SyncRun[]>;
+}
+
+/** Runs that cannot be read cost no edge. */
+export async function activationAccount(sync: Activation, place: string, { signal }: ScanContext): Promise<Finding> {
+  const { job, from, to, destination, unread = [], isPaused, evidence } = sync;
+  const gaps: Gap[] = [];
+  const columns = sync.columns.length > 0 ? sync.columns : undefined;
+  const lacking =
+    unread.length > 0
+      ? `fills ${unread.join(", ")} in a way that is not followed`
+      : !columns && "shows no field mappings";
+  if (lacking) gaps.push({ kind: "no-column-lineage", message: `The ${evidence.record} ${lacking}.`, about: to });
+  const runs = await sync.latestRuns().catch((error: unknown) => {
+    signal.throwIfAborted();
+    gaps.push({ kind: "unsupported", message: `Its runs could not be read: ${messageOf(error)}`, about: job });
+    return [];
+  });
+  const readings = runs.map(
+    ({ status, ...run }): RunReading => ({
+      kind: "run",
+      job,
+      ...run,
+      state: runState(status),
+      inputs: [from],
+      outputs: [to],
+    }),
+  );
+  const edge = { from, to, via: job, columns, doubt: isPaused ? PAUSED : undefined, evidence };
+  const claims = copyClaims(edge, undefined, destination.dialect ? "table" : "destination");
+  return { kind: "account", scope: place, place, claims, gaps, readings };
+}
+
+/** The query that a reverse ETL tool's model runs on a warehouse. */
+export function modelLogic(text: string, into: AssetName, end: End, record: string): SqlLogic {
+  const { namespace, dialect = "ansi", database, schema } = end;
+  return { kind: "sql", text, dialect, namespace, database, schema, into, basis: "declared", evidence: { record } };
+}
+
+/** The columns that a Liquid template takes from its row: `{{ row['a'] }}`, `{{ record.b }}`. */
+export function columnsInTemplate(template: string): string[] {
+  const uses = template.matchAll(/\b(?:row|record)(?:\.(\w+)|\[\s*['"]([^'"]+)['"]\s*\])/g);
+  return [...new Set([...uses].flatMap(([, plain, quoted]) => plain ?? quoted ?? []))];
+}
