@@ -70,6 +70,8 @@ test("a newcomer's slips each say what to do next, and the store stays out of gi
   expect(await said(["impact"])).toContain("headwater impact orders.status");
   expect(await said(["impact", "orders", "--change", "renam"])).toContain('Did you mean "rename"?');
   expect(await said(["upstream", "orders", "--depth", "x"])).toBe("depth: it must be a number.\n");
+  expect(await said(["upstream", "orders", "--environment", "dev"])).toContain("The environments are: prod.");
+  expect((await cli(["trace", "--tag", "pi"], { cwd })).stdout).toContain('Nothing carries the tag "pi"');
   write(cwd, { "headwater.yaml": "check:\n  unknwon: fail\nretention:\n  events: 30\n" });
   expect(await said(["check", "models", "--base", "models"])).toContain(
     'headwater.yaml:2: unknown key "unknwon". Did you mean "unknown"?',

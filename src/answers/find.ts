@@ -180,8 +180,16 @@ export function notFound(graph: Graph, typed: string, { environment, visible }: 
       "not-found",
       `Nothing is named "${typed}": the graph is empty at this time. Run "headwater scan" first.`,
     );
+  const here = assets.filter((asset) => asset.environment === (environment ?? asset.environment));
+  if (here.length === 0) {
+    const known = [...new Set(assets.map((asset) => asset.environment))].join(", ");
+    return new Failure(
+      "not-found",
+      `Nothing is named "${typed}" in the environment "${environment}". The environments are: ${known}.`,
+    );
+  }
   const namesOf = (jobs: boolean): string[] =>
-    assets.flatMap(({ kind, name }) => ((kind === "job") === jobs ? name : []));
+    here.flatMap(({ kind, name }) => ((kind === "job") === jobs ? name : []));
   const dot = typed.lastIndexOf(".");
   const asColumn =
     dot > 0 ? nearest(typed.slice(0, dot), namesOf(false), 3).map((name) => name + typed.slice(dot)) : [];

@@ -21,7 +21,9 @@ export function addScan(program: Command): void {
         progress.show(done < total ? `${source}: ${done} of ${total} files` : "Working out lineage", done === total),
       ),
     ).finally(() => progress.clear());
-    await printAnswer(summary, globals, scanLines);
+    // The error below gives the first gap, so a lone one is not listed as well.
+    const isOneCause = summary.nothingRead && summary.gaps.length <= 1;
+    await printAnswer(summary, globals, isOneCause ? ({ notes }) => notes : scanLines);
     if (!summary.nothingRead) return;
     warn(`Nothing could be read. ${summary.gaps[0]?.message ?? NO_KNOWN_FILE}`);
     process.exitCode = EXIT_BAD_USE;

@@ -155,7 +155,7 @@ export function allGapLines(found: OutputOf<"gaps">): Lines {
 
 export function scanLines(summary: ScanSummary): Lines {
   const { reports, events, assets, edges, columnEdges, changed, notes, gaps, nothingRead } = summary;
-  if (nothingRead) return [notes.map(dim), gaps.length > 0 && gapLines(gaps)];
+  if (nothingRead) return [notes.map(dim), gaps.length > 0 ? gapLines(gaps) : "Found nothing to read."];
   const read = [reports > 0 && count(reports, "record"), events > 0 && count(events, "event")]
     .filter(Boolean)
     .join(" and ");

@@ -28,57 +28,63 @@ function marksOf(links: readonly Link[]): string[] {
   return [...new Set(marks)].filter(Boolean);
 }
 
+/** One line of the tree: a node, as reached from its parent over these links. */
+interface Branch {
+  readonly key: string;
+  readonly parent?: string;
+  readonly links: readonly Link[];
+  /** The lines of the tree before its name, and before those of the branches under it. */
+  readonly lead: string;
+  readonly below: string;
+  readonly depth: number;
+}
+
+/** For each node, its links to each node one hop further from the start. */
+function branchesOf({ direction, edges }: Lineage): Map<string, [far: string, links: Link[]][]> {
+  const start = (link: Link): string => keyOf(link.from, link.fromColumn);
+  const end = (link: Link): string => keyOf(link.to, link.toColumn);
+  const [near, far] = direction === "upstream" ? [end, start] : [start, end];
+  return new Map([...groupBy(edges, near)].map(([key, links]) => [key, [...groupBy(links, far)]]));
+}
+
 /** Each node's branches are drawn once, where it is nearest to the start. */
-export function lineageLines({ direction, nodes, edges, omitted, gaps }: Lineage): Lines {
-  const ends = (link: Link): string[] => {
-    const both = [keyOf(link.from, link.fromColumn), keyOf(link.to, link.toColumn)];
-    return direction === "upstream" ? both.reverse() : both;
-  };
-  const byKey = new Map(nodes.map((node) => [keyOf(node.id, node.column), node]));
-  const leaving = groupBy(edges, (link) => ends(link)[0]);
-  const [root = ""] = byKey.keys();
-  const parents = new Map<string, string | undefined>([[root, undefined]]);
-  for (const key of parents.keys()) {
-    for (const link of leaving.get(key) ?? [])
-      if (!parents.has(ends(link)[1] ?? "")) parents.set(ends(link)[1] ?? "", key);
+function treeLines(lineage: Lineage): string[] {
+  const nodes = new Map(lineage.nodes.map((node) => [keyOf(node.id, node.column), node]));
+  const branches = branchesOf(lineage);
+  const [root = ""] = nodes.keys();
+  const nearestParents = new Map<string, string | undefined>([[root, undefined]]);
+  for (const key of nearestParents.keys()) {
+    for (const [far] of branches.get(key) ?? []) if (!nearestParents.has(far)) nearestParents.set(far, key);
   }
 
   const lines: string[] = [];
-  const stack: { key: string; parent?: string; links: readonly Link[]; lead: string; below: string; depth: number }[] =
-    [{ key: root, links: [], lead: "", below: "", depth: 0 }];
-  for (let item = stack.pop(); item; item = stack.pop()) {
-    const { key, parent, links, lead, below, depth } = item;
-    const node = byKey.get(key);
+  const stack: Branch[] = [{ key: root, links: [], lead: "", below: "", depth: 0 }];
+  for (let branch = stack.pop(); branch; branch = stack.pop()) {
+    const { key, parent, links, lead, below, depth } = branch;
+    const node = nodes.get(key);
     if (!node) continue;
-    const branches = [...groupBy(leaving.get(key) ?? [], (link) => ends(link)[1] ?? "")];
-    const here = parents.get(key) === parent;
-    const note = here ? node.beyond > 0 && `${node.beyond} more beyond` : branches.length > 0 && "continued elsewhere";
+    const onward = branches.get(key) ?? [];
+    const isNearest = nearestParents.get(key) === parent;
+    const note = isNearest
+      ? node.beyond > 0 && `${node.beyond} more beyond`
+      : onward.length > 0 && "continued elsewhere";
     const name = depth === 0 ? bold(nameOf(node)) : nameOf(node);
-    lines.push(
-      [
-        `${lead}${name}`,
-        kindOf(node),
-        ...marksOf(links),
-        depth > DEEPEST_INDENT && dim(`depth ${depth}`),
-        note && dim(`(${note})`),
-      ]
-        .filter(Boolean)
-        .join("  "),
-    );
-    for (const [position, [far, own]] of (here ? branches : []).toReversed().entries()) {
-      const deeper = depth < DEEPEST_INDENT ? (position === 0 ? "   " : "│  ") : "";
-      stack.push({
-        key: far,
-        parent: key,
-        links: own,
-        lead: below + (position === 0 ? "└─ " : "├─ "),
-        below: below + deeper,
-        depth: depth + 1,
-      });
+    const marks = [...marksOf(links), depth > DEEPEST_INDENT && dim(`depth ${depth}`), note && dim(`(${note})`)];
+    lines.push([`${lead}${name}`, kindOf(node), ...marks].filter(Boolean).join("  "));
+    if (!isNearest) continue;
+    for (const [fromLast, [far, own]] of onward.toReversed().entries()) {
+      const [fork, trunk] = fromLast === 0 ? ["└─ ", "   "] : ["├─ ", "│  "];
+      const deeper = depth < DEEPEST_INDENT ? below + trunk : below;
+      stack.push({ key: far, parent: key, links: own, lead: below + fork, below: deeper, depth: depth + 1 });
     }
   }
+  return lines;
+}
+
+export function lineageLines(lineage: Lineage): Lines {
+  const { direction, edges, omitted, gaps } = lineage;
   return [
-    lines,
+    treeLines(lineage),
     edges.length === 0 && omitted.beyondDepth + omitted.filtered === 0 && `Nothing is known ${direction} of it.`,
     omitted.beyondDepth > 0 &&
       dim(`Not shown: ${count(omitted.beyondDepth, "edge")} beyond this depth. Raise --depth.`),

@@ -39,6 +39,12 @@ const FORM_TITLES = {
 };
 
 export function traceLines({ starts, tag, affected, owners, gaps }: OutputOf<"trace">): Lines {
+  if (starts.length === 0)
+    return [
+      warning(`Nothing carries the tag "${tag}".`),
+      'Check its spelling, or let "headwater suggest" propose tags.',
+      gapLines(gaps),
+    ];
   return [
     `${bold(starts.length === 1 && starts[0] ? nameOf(starts[0]) : `${count(starts.length, "place")} tagged ${tag}`)}: ${count(affected.length, "asset")} reached`,
     reachedLines(

@@ -7,7 +7,10 @@ export async function copyBetween(
   from: string,
   to: string,
 ): Promise<{ from: string; to: string; rows: Record<string, number> }> {
-  const source = await Ledger.open(from, { create: false });
+  const source = await Ledger.open(from, { create: false }).catch((error: unknown) => {
+    const isMissing = error instanceof Failure && error.code === "not-found";
+    throw isMissing ? new Failure("not-found", `There is no store at ${from} to copy from.`) : error;
+  });
   try {
     const target = await Ledger.open(to);
     try {
