@@ -65,6 +65,7 @@ test("PostgreSQL gives its views, routines, triggers and statements, to a role t
     "create foreign data wrapper other; create server far foreign data wrapper other; create foreign table afar (id int) server far",
   );
   expect((await read()).gaps).toContainEqual(expect.stringContaining("come through other"));
+  await query(postgres.url, "drop foreign table afar");
   expect(JSON.stringify(await headwater.show({ name: "orders" }))).toMatch(/(?=.*Before tax)(?=.*"may read":"reader")/);
 
   await query(postgres.url, "drop materialized view marts.buyers");

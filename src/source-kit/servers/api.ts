@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { AssetName } from "../../model/assets.ts";
 import { messageOf } from "../../model/failure.ts";
+import type { Gap } from "../../model/gaps.ts";
 import type { RunState } from "../../model/readings.ts";
 import { unreachable } from "../failure.ts";
 import { checked, recordOf } from "../formats/loose.ts";
@@ -143,4 +145,21 @@ export async function eachItem(
     }
   };
   return (await inParallel(items, work, 4)).flat();
+}
+
+/** A job's latest runs. Where they cannot be read there is a gap, which costs none of the job's edges. */
+export async function runsOrGap<Run>(
+  job: AssetName,
+  runs: Promise<readonly Run[]>,
+  { signal }: Pick<ScanContext, "signal">,
+): Promise<{ runs: readonly Run[]; gaps: Gap[] }> {
+  try {
+    return { runs: await runs, gaps: [] };
+  } catch (error) {
+    signal.throwIfAborted();
+    return {
+      runs: [],
+      gaps: [{ kind: "unsupported", message: `Its runs could not be read: ${messageOf(error)}`, about: job }],
+    };
+  }
 }

@@ -1,11 +1,9 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
-import { messageOf } from "../../model/failure.ts";
-import type { Gap } from "../../model/gaps.ts";
 import type { SqlLogic } from "../../model/logic.ts";
 import type { RunReading } from "../../model/readings.ts";
-import { runState } from "../servers/api.ts";
+import { runState, runsOrGap } from "../servers/api.ts";
 import type { Finding, ScanContext } from "../source.ts";
 import { copyClaims, PAUSED } from "./claims.ts";
 import type { End } from "./ends.ts";
@@ -30,20 +28,15 @@ export interface Activation {
 }
 
 /** Runs that cannot be read cost no edge. */
-export async function activationAccount(sync: Activation, place: string, { signal }: ScanContext): Promise<Finding> {
+export async function activationAccount(sync: Activation, place: string, context: ScanContext): Promise<Finding> {
   const { job, from, to, destination, unread = [], isPaused, evidence } = sync;
-  const gaps: Gap[] = [];
+  const { runs, gaps } = await runsOrGap(job, sync.latestRuns(), context);
   const columns = sync.columns.length > 0 ? sync.columns : undefined;
   const lacking =
     unread.length > 0
       ? `fills ${unread.join(", ")} in a way that is not followed`
       : !columns && "shows no field mappings";
   if (lacking) gaps.push({ kind: "no-column-lineage", message: `The ${evidence.record} ${lacking}.`, about: to });
-  const runs = await sync.latestRuns().catch((error: unknown) => {
-    signal.throwIfAborted();
-    gaps.push({ kind: "unsupported", message: `Its runs could not be read: ${messageOf(error)}`, about: job });
-    return [];
-  });
   const readings = runs.map(
     ({ status, ...run }): RunReading => ({
       kind: "run",

@@ -8,7 +8,15 @@ import type { ReportMode } from "../../model/reports.ts";
 import { anyRecord, checked, idText, instant, label } from "../../source-kit/formats/loose.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
-import { type Api, eachItem, finder, isPassing, listByOffset, runState } from "../../source-kit/servers/api.ts";
+import {
+  type Api,
+  eachItem,
+  finder,
+  isPassing,
+  listByOffset,
+  runState,
+  runsOrGap,
+} from "../../source-kit/servers/api.ts";
 import type { HttpClient } from "../../source-kit/servers/http.ts";
 import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
@@ -69,24 +77,21 @@ async function readConnection(
   source: Connector,
   destination: Connector,
   place: string,
+  context: ScanContext,
 ): Promise<Finding> {
   const { connectionId, sourceId, destinationId, name, status, configurations } = connection;
   const job: AssetName = { namespace: "airbyte", name: `${name} (${connectionId.slice(0, 8)})`, job: true };
   const gaps: Gap[] = [];
   let mode: ReportMode = "full";
-  const lacking =
-    (kind: Gap["kind"], what: string) =>
-    (error: unknown): [] => {
-      if (kind === "no-schema" && isPassing(error)) mode = "additive";
-      gaps.push({ kind, message: `${what} could not be read: ${messageOf(error)}`, about: job });
-      return [];
-    };
+  const withoutFields = (error: unknown): [] => {
+    if (isPassing(error)) mode = "additive";
+    gaps.push({ kind: "no-schema", message: `Its streams' fields could not be read: ${messageOf(error)}`, about: job });
+    return [];
+  };
   const isListed = configurations.streams.every(({ selectedFields, namespace }) => selectedFields?.length && namespace);
   const offered = isListed
     ? []
-    : await client
-        .json({ path: "/streams", query: { sourceId, destinationId } }, discovered)
-        .catch(lacking("no-schema", "Its streams' fields"));
+    : await client.json({ path: "/streams", query: { sourceId, destinationId } }, discovered).catch(withoutFields);
   const claims: Claim[] = [
     {
       kind: "asset",
@@ -123,8 +128,8 @@ async function readConnection(
     );
     outputs.push(to.asset);
   }
-  const readings = await runsOf(client, connection, job, outputs).catch(lacking("unsupported", "Its syncs"));
-  return { kind: "account", scope: place, place, mode, claims, gaps, readings };
+  const latest = await runsOrGap(job, runsOf(client, connection, job, outputs), context);
+  return { kind: "account", scope: place, place, mode, claims, gaps: [...gaps, ...latest.gaps], readings: latest.runs };
 }
 
 export async function openAirbyte(client: HttpClient, options: Options, context: ScanContext): Promise<Api> {
@@ -153,15 +158,8 @@ export async function openAirbyte(client: HttpClient, options: Options, context:
         async (item, place) => {
           const connection = checked(connectionShape, item);
           if (connection.status === "deprecated") return [];
-          return [
-            await readConnection(
-              client,
-              connection,
-              sourceOf(connection.sourceId),
-              destinationOf(connection.destinationId),
-              place,
-            ),
-          ];
+          const [source, destination] = [sourceOf(connection.sourceId), destinationOf(connection.destinationId)];
+          return [await readConnection(client, connection, source, destination, place, context)];
         },
       );
     },

@@ -64,6 +64,14 @@ test("a DAG with an import error keeps its edges, as do all when the sign-in is 
   await expectRefusalSurvived(opened, opened.routes, "/api/v1/dags");
 });
 
+test("runs that cannot be read are a gap, and cost no edge", async () => {
+  const { read, routes } = await airflow();
+  delete routes["/api/v1/dags/mart/dagRuns"];
+  const { edges, gaps } = await read();
+  expect(edges).toContain("shop.public.orders -> shop.public.totals");
+  expect(gaps).toEqual([expect.stringContaining("Its runs could not be read")]);
+});
+
 test.each([
   ["bigquery://dw/shop/orders", "bigquery", "dw.shop.orders"],
   ["snowflake://acme-dw/DW/CORE/T", "snowflake://acme-dw", "DW.CORE.T"],

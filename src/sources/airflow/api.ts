@@ -5,7 +5,7 @@ import type { RunReading } from "../../model/readings.ts";
 import { checked, instant, label } from "../../source-kit/formats/loose.ts";
 import { text } from "../../source-kit/options.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
-import { type Api, checkedItems, eachItem, listByOffset, runState } from "../../source-kit/servers/api.ts";
+import { type Api, checkedItems, eachItem, listByOffset, runState, runsOrGap } from "../../source-kit/servers/api.ts";
 import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
 import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
@@ -142,7 +142,8 @@ export async function openAirflow(client: HttpClient, options: Options, context:
       })),
       ...edges,
     ];
-    return [{ kind: "account", scope: place, place, claims, readings: await runsOf(path, jobOf, edges) }];
+    const { runs: readings, gaps } = await runsOrGap(jobOf(), runsOf(path, jobOf, edges), context);
+    return [{ kind: "account", scope: place, place, claims, readings, gaps }];
   }
 
   const need = (what: string, path: string): Api["needs"][number] => ({

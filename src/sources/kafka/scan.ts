@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { causeOf } from "../../source-kit/failure.ts";
+import { failedObject } from "../../source-kit/failure.ts";
 import { folderTree } from "../../source-kit/files/folder.ts";
 import { givenCluster, isInternalTo, namespaceAt } from "../../source-kit/names/kafka.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
@@ -51,8 +51,7 @@ async function* scanLogs(
       readBy: (topic, ids) => cluster.groups.some(({ id, topics }) => ids.has(id) && topics.has(topic)),
     });
   } catch (error) {
-    const gaps = [{ kind: "source" as const, message: `The logs of ${namespace} cannot be read: ${causeOf(error)}` }];
-    yield { kind: "account", scope: `failed:${root}`, place: root, mode: "failed", gaps };
+    yield failedObject(root, `The logs of ${namespace}`, error, context);
   }
 }
 

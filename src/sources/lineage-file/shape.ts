@@ -1,12 +1,9 @@
 import { z } from "zod";
 import { ASSET_KINDS, CRITICALITIES } from "../../model/assets.ts";
 import { parseDuration } from "../../model/time.ts";
+import { oneOrMore } from "../../source-kit/options.ts";
 
 const label = z.union([z.string().trim().min(1), z.number()], "expected text").transform(String);
-
-function listOf<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
-}
 
 /** A name alone stands for an entry that has only that. */
 function named<T extends z.ZodType>(entry: T): z.ZodType<z.output<T>> {
@@ -25,26 +22,26 @@ const described = z.strictObject({
   ...place,
   kind: z.enum(ASSET_KINDS).optional(),
   description: label.optional(),
-  owner: listOf(label).optional(),
-  owners: listOf(label).optional(),
+  owner: oneOrMore(label).optional(),
+  owners: oneOrMore(label).optional(),
   criticality: z.enum(CRITICALITIES).optional(),
-  tags: listOf(label).optional(),
+  tags: oneOrMore(label).optional(),
   grain: label.optional(),
-  keys: listOf(label).optional(),
+  keys: oneOrMore(label).optional(),
   freshness: freshness.optional(),
-  checks: listOf(named(z.strictObject({ name: label, column: label.optional() }))).optional(),
+  checks: oneOrMore(named(z.strictObject({ name: label, column: label.optional() }))).optional(),
   runbook: label.optional(),
   url: label.optional(),
 });
 
-const column = z.strictObject({ name: label, description: label.optional(), tags: listOf(label).optional() });
+const column = z.strictObject({ name: label, description: label.optional(), tags: oneOrMore(label).optional() });
 
 export const ASSET = described.extend({
-  columns: listOf(named(column)).default([]),
-  inputs: listOf(named(z.strictObject({ ...place, columns: z.record(z.string(), listOf(label)).optional() }))).default(
-    [],
-  ),
-  readers: listOf(named(described.extend({ columns: listOf(label).optional() }))).default([]),
+  columns: oneOrMore(named(column)).default([]),
+  inputs: oneOrMore(
+    named(z.strictObject({ ...place, columns: z.record(z.string(), oneOrMore(label)).optional() })),
+  ).default([]),
+  readers: oneOrMore(named(described.extend({ columns: oneOrMore(label).optional() }))).default([]),
 });
 
 export const FILE = z.strictObject({
