@@ -8,7 +8,7 @@ import type { Column } from "../model/columns.ts";
 import { distinctBy } from "../model/grouping.ts";
 import { type ColumnChange, describeColumnChange, schemaChanges } from "../model/schema-change.ts";
 import { FOREVER } from "../model/time.ts";
-import { quotedTexts } from "./evidence.ts";
+import { type QuotedText, quotedTexts } from "./evidence.ts";
 
 export const HISTORY_KINDS = ["appeared", "vanished", "schema", "logic", "edge", "owner", "lifecycle"] as const;
 
@@ -115,7 +115,7 @@ function edgesAt(graph: Graph, asset: Asset, time: number): Found[] {
   // Two systems word one query differently, so where a source has both an old and a new text, only its own are compared.
   const sourcesOf = (own: readonly Link[]): string[] => own.map(({ entry }) => entry.part.source);
   const inBoth = new Set([...new Set(sourcesOf(ended))].filter((source) => sourcesOf(begun).includes(source)));
-  const textsOf = (own: readonly Link[]): ReturnType<typeof quotedTexts> =>
+  const textsOf = (own: readonly Link[]): QuotedText[] =>
     quotedTexts(own.filter(({ entry }) => inBoth.size === 0 || inBoth.has(entry.part.source)));
   const [gone, come] = [textsOf(ended), textsOf(begun)];
   const [before, after] = [gone, come].map((texts) => texts.map(({ text }) => text).join("\n"));

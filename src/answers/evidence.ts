@@ -1,11 +1,13 @@
 import type { Link } from "../ledger/graph/claim-index.ts";
 import type { Asset, Edge, Graph } from "../ledger/graph/graph.ts";
+import { PREFIXES } from "../ledger/hash.ts";
 import { type Part, type UnpackedPart, unpack } from "../ledger/parts/parts.ts";
 import type { Basis, EdgeClaim, Evidence } from "../model/claims.ts";
 import type { ColumnEdge } from "../model/columns.ts";
 import type { EdgeState } from "../model/confidence.ts";
 import { distinctBy } from "../model/grouping.ts";
 import { FOREVER } from "../model/time.ts";
+import { pathTo, reachable } from "./walks/walk.ts";
 
 /** One claim for an edge, with the record behind it. */
 export interface LinkEvidence extends Evidence {
@@ -25,13 +27,13 @@ export interface LinkEvidence extends Evidence {
 }
 
 /** Edges into one asset mostly share a part, so the last one unpacked is kept. */
-let last: { part: Part; statement: UnpackedPart } | undefined;
+let last: { part: Part; whole: UnpackedPart } | undefined;
 
 /** The link's claim with its columns, expressions and text. */
 export function wholeClaim({ entry: { part }, position, claim }: Link): EdgeClaim {
-  if (last?.part !== part) last = { part, statement: unpack(part) };
-  const edges = last.statement.claims.flatMap((one) => (one.kind === "edge" ? one : []));
-  const whole = last.statement.claims[position];
+  if (last?.part !== part) last = { part, whole: unpack(part) };
+  const edges = last.whole.claims.flatMap((one) => (one.kind === "edge" ? one : []));
+  const whole = last.whole.claims[position];
   if (whole?.kind !== "edge") return claim;
   // A long statement is quoted by only one of its edges.
   const {
@@ -50,7 +52,10 @@ export function evidenceOf(graph: Graph, link: Link, whole: boolean): LinkEviden
   const scope = graph.index.scopes.get(entry.scope);
   const lastSeen = graph.lastSeen(entry);
   const isLatest =
-    scope !== undefined && entry.until === FOREVER && scope.lastTime <= graph.at && !scope.lastHash.startsWith("3");
+    scope !== undefined &&
+    entry.until === FOREVER &&
+    scope.lastTime <= graph.at &&
+    !scope.lastHash.startsWith(PREFIXES.additive);
   return {
     ...claim.evidence,
     source: entry.part.source,
@@ -77,18 +82,28 @@ export function passedBy(graph: Graph, edge: Edge): string[] {
 
 /** The edge between two assets with all its claims, ended ones too. */
 export function edgeBetween(graph: Graph, from: Asset, to: Asset): Edge | undefined {
-  const own = graph.edges(to, "upstream", 0).find((edge) => edge.from === from);
   return (
-    own ??
-    [
-      ...graph.edgesVia(from).filter((edge) => edge.to === to),
-      ...graph.edgesVia(to).filter((edge) => edge.from === from),
-    ][0]
+    graph.edges(to, "upstream", 0).find((edge) => edge.from === from) ??
+    graph.edgesVia(from).find((edge) => edge.to === to) ??
+    graph.edgesVia(to).find((edge) => edge.from === from)
   );
 }
 
+/** The edge between two assets, or the edges of the shortest path where they are not neighbours. */
+export function edgesBetween(graph: Graph, from: Asset, to: Asset): Edge[] {
+  const direct = edgeBetween(graph, from, to);
+  if (direct) return [direct];
+  const step = reachable(graph, to, "upstream").find(({ place, depth }) => depth > 0 && place.asset === from);
+  return (step ? pathTo(step) : []).flatMap(({ move }) => move?.edge ?? []).reverse();
+}
+
+export interface QuotedText extends Evidence {
+  readonly text: string;
+  readonly source: string;
+}
+
 /** The distinct texts (SQL, mostly) by which an asset is written at one time. */
-export function quotedTexts(links: readonly Link[]): (Evidence & { readonly text: string; readonly source: string })[] {
+export function quotedTexts(links: readonly Link[]): QuotedText[] {
   const texts = links.flatMap((link) => {
     const { text, ...evidence } = link.entry.part.texts ? wholeClaim(link).evidence : link.claim.evidence;
     return text === undefined ? [] : { ...evidence, text, source: link.entry.part.source };

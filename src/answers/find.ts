@@ -1,7 +1,7 @@
 import type { NameNode } from "../ledger/graph/claim-index.ts";
 import type { Asset, Graph } from "../ledger/graph/graph.ts";
 import { entriesNaming } from "../ledger/graph/topology.ts";
-import { type AssetKind, PRODUCTION } from "../model/assets.ts";
+import { holdsRows, PRODUCTION } from "../model/assets.ts";
 import { isStar, pathUnder, sameColumn } from "../model/column-paths.ts";
 import { Failure } from "../model/failure.ts";
 import { datasetName, idOf, leafOf } from "../model/names.ts";
@@ -22,7 +22,6 @@ export interface FindOptions {
   readonly visible?: (asset: Asset, column?: string) => boolean;
 }
 
-const HOLDS_DATA: readonly AssetKind[] = ["table", "view", "topic", "file"];
 const CANDIDATES_SHOWN = 20;
 
 function endsWithName(name: string, typed: string): boolean {
@@ -62,7 +61,7 @@ function assetsNamed(graph: Graph, typed: string, { environment, visible }: Find
     const asset = graph.topology.assetOf(node);
     if (fit === undefined || visible?.(asset) === false) continue;
     if (fit > 0 && environment !== undefined && asset.environment !== environment) continue;
-    const kind = node.identity.job ? 2 : HOLDS_DATA.includes(asset.kind) ? 0 : 1;
+    const kind = node.identity.job ? 2 : holdsRows(asset.kind) ? 0 : 1;
     // A table's dbt id is also its job's name: the table is meant.
     const rank = fit === 0 ? 0 : (asset.environment === PRODUCTION ? 0 : 100) + (fit === 4 ? 15 : kind * 10 + fit);
     ranks.set(asset, Math.min(rank, ranks.get(asset) ?? rank));

@@ -5,6 +5,7 @@ import type { Gap } from "../model/gaps.ts";
 import { byText, distinctBy } from "../model/grouping.ts";
 import { idOf } from "../model/names.ts";
 import { formatTime } from "../model/time.ts";
+import { outOfScope } from "./decided.ts";
 import { producerGaps } from "./streaming/unknown-producer.ts";
 
 /** A gap as an answer gives it. */
@@ -15,7 +16,7 @@ export interface FoundGap extends Omit<Gap, "about"> {
 }
 
 /** The source of gaps that the graph itself gives rise to. */
-const GRAPH = "headwater";
+export const GRAPH = "headwater";
 
 function found(graph: Graph, { claim, entry }: Held<Gap>): FoundGap {
   const about = claim.about && graph.assetNamed(claim.about, entry.part.environment);
@@ -119,13 +120,12 @@ export function gapsTouching(
         environments.has(entry.part.environment) && (!claim.about || directions.includes("downstream")),
     );
   const held = [...loose, ...assets.flatMap((asset) => graph.gapsAbout(asset))].map((gap) => found(graph, gap));
-  const inScope = ({ about }: FoundGap): boolean =>
-    !about || !graph.decisionsOn(about).some(({ correction }) => correction.kind === "out-of-scope");
+  const matters = ({ about }: FoundGap): boolean => !about || !outOfScope(graph, about);
   return inOrder([
-    ...held.filter(inScope),
+    ...held.filter(matters),
     ...own,
     ...assets.flatMap((asset) => ambiguities(graph, asset)),
-    ...(directions.includes("upstream") ? producerGaps(graph, assets).filter(inScope) : []),
+    ...(directions.includes("upstream") ? producerGaps(graph, assets).filter(matters) : []),
     ...exclusions(graph, assets, directions),
     ...absences(assets.slice(0, 1)),
     ...beforeHorizon(graph),

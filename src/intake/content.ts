@@ -1,4 +1,4 @@
-import { hashOf } from "../ledger/hash.ts";
+import { hashOf, PREFIXES } from "../ledger/hash.ts";
 import type { AssetName } from "../model/assets.ts";
 import type { Claim } from "../model/claims.ts";
 import type { Gap } from "../model/gaps.ts";
@@ -21,12 +21,6 @@ export interface Hashed {
   readonly hash: string;
   readonly text: string;
 }
-
-/** Sightings of one instant are applied in the order of their hashes, so what replaces must sort before what adds. */
-const PREFIXES: Readonly<Record<ReportMode, string>> = { failed: "0", full: "1", partial: "2", additive: "3" };
-
-/** The content of a scope that has vanished. It loses every tie. */
-export const VANISHED = "-";
 
 export function hashContent(content: Content): Hashed {
   const text = JSON.stringify(content);

@@ -1,9 +1,9 @@
-import { DORMANT_AFTER, type Scope } from "../ledger/entries.ts";
+import { DORMANT_AFTER, type Scope, type Sighting } from "../ledger/entries.ts";
+import { VANISHED } from "../ledger/hash.ts";
 import { readScopesFrom } from "../ledger/queries/claims.ts";
 import type { Session } from "../ledger/queries/session.ts";
 import { isUnder, type Report } from "../model/reports.ts";
-import { contentOf, hashContent, scopeId, VANISHED } from "./content.ts";
-import type { Filing, Filings } from "./replay/writes.ts";
+import { contentOf, hashContent, scopeId } from "./content.ts";
 
 /** A scan has looked at everything under `root`, apart from the places that its reports say failed. */
 export interface ScanCoverage {
@@ -55,4 +55,17 @@ export async function fileVanished(
     }
   }
   return vanished;
+}
+
+/** Where a scope's reports come from. */
+export type ScopeOrigin = Pick<Scope, "source" | "environment" | "place" | "lasting" | "dormantAfter">;
+export interface Filing extends Sighting {
+  readonly origin: ScopeOrigin;
+}
+
+export interface Filings {
+  readonly added: readonly Filing[];
+  /** Sightings of runs that further events have changed. */
+  readonly withdrawn: readonly Sighting[];
+  readonly contents: ReadonlyMap<string, string>;
 }

@@ -23,7 +23,7 @@ export interface Batch {
 }
 
 interface Worked {
-  readonly changes: Writes;
+  readonly writes: Writes;
   readonly folded: readonly StoredRun[];
   readonly logged: readonly LoggedEvent[];
 }
@@ -63,21 +63,21 @@ export class Intake {
   }
 
   async recordIn(session: WriteSession, batch: Batch): Promise<Writes> {
-    return (await this.#write(session, batch, new Written())).changes;
+    return (await this.#write(session, batch, new Written())).writes;
   }
 
   async #recordAlone(batch: Batch): Promise<Writes> {
     const before = this.#written;
     // A commit that fails may yet have happened.
     this.#written = undefined;
-    const { revision, written, changes, folded } = await this.#ledger.write(async (session) => {
+    const { revision, written, writes, folded } = await this.#ledger.write(async (session) => {
       const known = before?.precedes(session) ? before : new Written();
       return { revision: session.revision, written: known, ...(await this.#write(session, batch, known)) };
     });
-    written.note(revision, changes, folded);
+    written.note(revision, writes, folded);
     // A report's runs are written over only where they are newer, which the store decides.
     if (!batch.reports?.length) this.#written = written;
-    return changes;
+    return writes;
   }
 
   async #write(session: WriteSession, batch: Batch, written: Written): Promise<Worked> {
@@ -85,7 +85,7 @@ export class Intake {
     const worked = await this.#work(session, batch, written);
     const { runs, readings } = readingsOf(batch);
     const reread = batch.events?.flatMap(({ rereads }) => rereads ?? []) ?? [];
-    await commit(session, written.news(worked.changes));
+    await commit(session, written.withoutStored(worked.writes));
     if (reread.length > 0) await deleteEvents(session, reread);
     await saveEvents(session, worked.logged);
     await saveRuns(session, [...runs, ...worked.folded]);
@@ -94,9 +94,9 @@ export class Intake {
   }
 
   /** The graph as it would be with the batch in it. The store is left as it is. */
-  async preview(batch: Batch): Promise<{ graph: Graph; changes: Writes }> {
-    const { changes } = await this.#ledger.read((session) => this.#work(session, batch, new Written()));
-    return { graph: this.#ledger.overlay(await this.#ledger.graph(), changes), changes };
+  async preview(batch: Batch): Promise<{ graph: Graph; writes: Writes }> {
+    const { writes } = await this.#ledger.read((session) => this.#work(session, batch, new Written()));
+    return { graph: this.#ledger.overlay(await this.#ledger.graph(), writes), writes };
   }
 
   async #work(session: Session, batch: Batch, written: Written): Promise<Worked> {
@@ -104,7 +104,7 @@ export class Intake {
     const stated = fileReports(reports);
     const vanished = await fileVanished(session, coverage, reports);
     const observed = await fileEvents(session, this.#memory, written, events);
-    const changes = await writesOf(session, this.#memory, written, this.#ledger.rules, {
+    const writes = await writesOf(session, this.#memory, written, this.#ledger.rules, {
       added: [
         ...stated.added,
         ...vanished,
@@ -114,6 +114,6 @@ export class Intake {
       withdrawn: observed.withdrawn,
       contents: new Map([...stated.contents, ...observed.contents]),
     });
-    return { changes, folded: observed.runs, logged: observed.logged };
+    return { writes, folded: observed.runs, logged: observed.logged };
   }
 }

@@ -5,6 +5,9 @@ import type { Writes } from "../ledger/queries/commit.ts";
 import { readStoredRuns, type StoredRun } from "../ledger/queries/runs.ts";
 import type { Session, WriteSession } from "../ledger/queries/session.ts";
 
+/** With `max`, a cache takes all its room at once, and one is made for every scan. */
+const LATEST = { maxSize: 20_000, sizeCalculation: (): number => 1 };
+
 async function throughCache<T extends { readonly id: string }>(
   cache: LRUCache<string, T>,
   ids: readonly string[],
@@ -24,8 +27,8 @@ async function throughCache<T extends { readonly id: string }>(
 /** The rows that this process wrote last. They are the store's for as long as no one else has written. */
 export class Written {
   #revision = Number.NaN;
-  readonly #scopes = new LRUCache<string, Scope>({ maxSize: 20_000, sizeCalculation: () => 1 });
-  readonly #runs = new LRUCache<string, StoredRun>({ maxSize: 20_000, sizeCalculation: () => 1 });
+  readonly #scopes = new LRUCache<string, Scope>(LATEST);
+  readonly #runs = new LRUCache<string, StoredRun>(LATEST);
   readonly #contents = new Set<string>();
 
   /** Whether the transaction is the very next after the one that was noted. */
@@ -41,10 +44,10 @@ export class Written {
     return throughCache(this.#runs, ids, (missing) => readStoredRuns(session, missing));
   }
 
-  /** The changes, less the contents that are stored already. */
-  news(changes: Writes): Writes {
-    if (this.#contents.size === 0) return changes;
-    return { ...changes, contents: new Map([...changes.contents].filter(([hash]) => !this.#contents.has(hash))) };
+  /** The writes, less the contents that are stored already. */
+  withoutStored(writes: Writes): Writes {
+    if (this.#contents.size === 0) return writes;
+    return { ...writes, contents: new Map([...writes.contents].filter(([hash]) => !this.#contents.has(hash))) };
   }
 
   /** Notes a transaction that has committed. A run that has ended is rarely heard of again. */

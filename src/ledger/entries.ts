@@ -44,6 +44,13 @@ export interface Entry {
   readonly carried: boolean;
 }
 
+/** What an entry's key starts with: its source stated it, or intake worked it out from logic. */
+export const [STATED, DERIVED] = ["s", "d"];
+
+export function isDerived({ key }: Entry): boolean {
+  return key.startsWith(DERIVED);
+}
+
 export function holdsAt(entry: Entry, at: number): boolean {
   return entry.since <= at && at < entry.until;
 }

@@ -9,3 +9,12 @@ export function hashOf(text: string): string {
 export function uuidOf(text: string): string {
   return hash("sha256", text, "hex").replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
 }
+
+/**
+ * What the hash of a stored content starts with. Sightings of one instant are applied in the order of their hashes,
+ * so a report that replaces must sort before one that adds. An event's gist and template belong to no sighting.
+ */
+export const PREFIXES = { failed: "0", full: "1", partial: "2", additive: "3", gist: "e", template: "t" } as const;
+
+/** The content of a scope that has vanished. It loses every tie. */
+export const VANISHED = "-";

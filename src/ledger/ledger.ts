@@ -1,8 +1,9 @@
 import { type NameRules, NO_RULES } from "../model/names.ts";
 import { PRESENT } from "../model/time.ts";
 import { ClaimIndex } from "./graph/claim-index.ts";
-import { Graph, type Team } from "./graph/graph.ts";
+import { Graph } from "./graph/graph.ts";
 import { Topology } from "./graph/topology.ts";
+import type { Team } from "./graph/traits.ts";
 import { Resident } from "./loading/resident.ts";
 import { loadSlice, type Reach } from "./loading/slice.ts";
 import type { Writes } from "./queries/commit.ts";
@@ -95,11 +96,11 @@ export class Ledger {
     return new Graph(this.#topologyOf(graph.index, at), graph.surroundings);
   }
 
-  /** The graph with unsaved changes laid over it. */
-  overlay(graph: Graph, changes: Writes): Graph {
+  /** The graph with unsaved writes laid over it. */
+  overlay(graph: Graph, writes: Writes): Graph {
     const index = graph.index.copy();
-    for (const scope of changes.scopes) index.scopes.set(scope.id, scope);
-    index.replace(changes.entries);
+    for (const scope of writes.scopes) index.scopes.set(scope.id, scope);
+    index.replace(writes.entries);
     return new Graph(new Topology(index, graph.at), graph.surroundings);
   }
 

@@ -18,6 +18,16 @@ export const ASSET_KINDS = [
 
 export type AssetKind = (typeof ASSET_KINDS)[number];
 
+/** Data rests in it, or passes through it as rows. */
+export function holdsRows(kind: AssetKind): boolean {
+  return kind === "table" || kind === "view" || kind === "topic" || kind === "file";
+}
+
+/** It is a program that reads or writes. */
+export function isActor(kind: AssetKind): boolean {
+  return kind === "job" || kind === "service" || kind === "consumer-group";
+}
+
 export const PRODUCTION = "prod";
 
 /** An asset's name as a source spelt it, by OpenLineage's naming conventions. */

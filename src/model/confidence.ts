@@ -24,20 +24,22 @@ const OBSERVED = verdict("confirmed", 0.9, "observed");
 const DECLARED = verdict("confirmed", 0.8, "declared by the system that performs it");
 const INFERRED = verdict("unconfirmed", 0.3, "inferred by a rule");
 
-/** The strongest thing that an edge's claims allow. */
-export function confidenceOf(claims: readonly Pick<EdgeClaim, "basis" | "doubt">[]): Confidence {
-  const sure = (basis: EdgeClaim["basis"]): boolean => claims.some((one) => one.basis === basis && !one.doubt);
-  if (sure("manual")) return APPROVED;
-  if (sure("observed")) return sure("declared") ? BOTH : OBSERVED;
-  if (sure("declared")) return DECLARED;
-  const [doubt] = claims.flatMap((claim) => claim.doubt ?? []).sort();
-  if (doubt === undefined) return INFERRED;
-  return verdict("unconfirmed", claims.every(({ basis }) => basis === "inferred") ? 0.3 : 0.5, doubt);
+const BY_BASIS = { manual: APPROVED, observed: OBSERVED, declared: DECLARED, inferred: INFERRED };
+
+type Grounds = Pick<EdgeClaim, "basis" | "doubt">;
+
+/** What one claim allows. */
+export function confidenceOfClaim({ basis, doubt }: Grounds): Confidence {
+  return doubt ? verdict("unconfirmed", basis === "inferred" ? 0.3 : 0.5, doubt) : BY_BASIS[basis];
 }
 
-const SURE = { manual: APPROVED, observed: OBSERVED, declared: DECLARED, inferred: INFERRED };
-
-/** The same for the one claim that most edges have. */
-export function confidenceOfOne(claim: Pick<EdgeClaim, "basis" | "doubt">): Confidence {
-  return claim.doubt === undefined ? SURE[claim.basis] : confidenceOf([claim]);
+/** The strongest thing that an edge's claims allow. Of several doubts, the first in the alphabet is the reason. */
+export function confidenceOf(claims: readonly Grounds[]): Confidence {
+  const each = claims.map(confidenceOfClaim);
+  if (each.includes(APPROVED)) return APPROVED;
+  if (each.includes(OBSERVED)) return each.includes(DECLARED) ? BOTH : OBSERVED;
+  if (each.includes(DECLARED)) return DECLARED;
+  const [doubt] = claims.flatMap((claim) => claim.doubt ?? []).sort();
+  if (doubt === undefined) return INFERRED;
+  return verdict("unconfirmed", Math.max(...each.map(({ confidence }) => confidence)), doubt);
 }

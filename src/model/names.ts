@@ -71,6 +71,7 @@ const TEMPORARY =
 
 // A store holds few namespaces and very many names.
 const namespaces = new Map<string, Namespace>();
+
 function namespaceOf(spelt: string): Namespace {
   if (namespaces.size > 10_000) namespaces.clear();
   const known = namespaces.get(spelt) ?? parseNamespace(spelt);
@@ -103,6 +104,11 @@ export function identify(spelt: AssetName, environment: string, rules: NameRules
     temporary: !job && (namespace.platform === "inmemory" || (qualified === true && TEMPORARY.test(name))),
     excluded: !included || matchesAny(rules.exclude, namespace.text, name),
   };
+}
+
+/** Equal for two spellings of one name in one report, before the user's rules are applied. */
+export function nameKey(spelt: AssetName): string {
+  return identify(spelt, "").key;
 }
 
 /** The id that answers give an asset. It can be typed wherever a name can. */

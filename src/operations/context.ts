@@ -2,6 +2,7 @@ import { notFound, type Target, tryFind } from "../answers/find.ts";
 import type { Intake } from "../intake/intake.ts";
 import type { Direction, Graph } from "../ledger/graph/graph.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import type { Reach } from "../ledger/loading/slice.ts";
 import type { Caller } from "./access/roles.ts";
 import { seesEverything, sightOf } from "./access/sight.ts";
 import type { Config } from "./config/config.ts";
@@ -52,15 +53,24 @@ export async function find(context: Context, lens: Lens, typed: string, view: Vi
 
 export const BOTH_WAYS: readonly Direction[] = ["upstream", "downstream"];
 
-/** The graph as far as it can be reached from a name, and what the name means. */
+/** The graph as far as a question can reach. What a limited caller may see depends on all of it. */
+export async function lookWithin(context: Context, view: ViewInput, reach: Reach): Promise<Lens> {
+  if (!seesEverything(context.caller)) return lookAtAll(context, view);
+  return lensOn(context, await context.ledger.graph({ at: atOf(context, view), reach }));
+}
+
+/** The graph around a name, and what the name means. */
 export async function lookAround(
   context: Context,
   input: ViewInput & { readonly name: string },
   directions: readonly Direction[],
-  depth = Infinity,
-  origins = false,
+  { depth = Infinity, origins }: Partial<Pick<Reach, "depth" | "origins">> = {},
 ): Promise<{ lens: Lens; graph: Graph; target: Target }> {
-  const reach = seesEverything(context.caller) ? { names: [input.name], directions, depth, origins } : undefined;
-  const lens = lensOn(context, await context.ledger.graph({ at: atOf(context, input), reach }));
+  const lens = await lookWithin(context, input, { names: [input.name], directions, depth, origins });
   return { lens, graph: lens.graph, target: await find(context, lens, input.name, input) };
+}
+
+/** The time that `--since` gives. A day alone means its start. */
+export function sinceOf({ ledger }: Context, { since }: { readonly since?: string }): number | undefined {
+  return since === undefined ? undefined : timeOf("since", since, ledger.clock(), "start");
 }

@@ -6,6 +6,7 @@ import type { FoundGap } from "../answers/gaps.ts";
 import type { Asset, Edge, Graph } from "../ledger/graph/graph.ts";
 import type { Traits } from "../model/assets.ts";
 import { type Column, type ColumnEdge, kindOf } from "../model/columns.ts";
+import { EDGE_STATES } from "../model/confidence.ts";
 import { describeGap } from "../model/gaps.ts";
 import { distinctBy } from "../model/grouping.ts";
 import { formatTime } from "../model/time.ts";
@@ -114,6 +115,19 @@ export class Lens {
     };
   }
 
+  /** Edges end to end as one, which is as sure and as alive as the weakest of them. */
+  way(from: Asset, to: Asset, edges: readonly Edge[]): EdgeShape {
+    const shapes = edges.map((edge) => this.edge(edge));
+    const weakest = shapes.reduce((a, b) => (b.confidence < a.confidence ? b : a));
+    const state = EDGE_STATES.findLast((one) => shapes.some((shape) => shape.state === one)) ?? weakest.state;
+    return { ...weakest, state, from: this.id(from), to: this.id(to) };
+  }
+
+  /** The jobs that write the asset. */
+  writers(asset: Asset): string[] {
+    return [...new Set(this.graph.edges(asset, "upstream").flatMap((edge) => this.edge(edge).jobs))];
+  }
+
   columnEdge({ from, to }: { from: Asset; to: Asset }, column: ColumnEdge): ColumnEdgeShape {
     const { how, masking, unconfirmed, expression, line } = column;
     return {
@@ -129,9 +143,9 @@ export class Lens {
   }
 
   /** Nothing is told of a claim with a hidden end. */
-  evidence(testimonies: readonly LinkEvidence[]): EvidenceShape[] {
-    return testimonies
-      .filter((testimony) => this.isOpen(testimony))
+  evidence(records: readonly LinkEvidence[]): EvidenceShape[] {
+    return records
+      .filter((record) => this.isOpen(record))
       .map(({ from, to, job, since, until, lastSeen, text, columns, through, ...rest }) => ({
         ...rest,
         job: job && this.id(job),

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { Failure } from "../model/failure.ts";
 import { didYouMean, nearest } from "../model/nearest.ts";
-import { grantsFor, isUnlimited, type Role } from "./access/roles.ts";
+import { grantsFor, isUnrestricted, type Role } from "./access/roles.ts";
 import { scrubbed, seesEverything } from "./access/sight.ts";
 import { type Context, lookAtAll } from "./context.ts";
 import { asSentence, wordIssue } from "./issues.ts";
@@ -41,7 +41,7 @@ export function authorize(
   const grants = grantsFor(caller, role);
   if (grants.length === 0)
     throw new Failure("forbidden", `"${name}" needs the ${role} role, which ${caller.name} lacks.`);
-  if (unlimited && !grants.some((grant) => isUnlimited(grant) && !grant.hide?.length)) {
+  if (unlimited && !grants.some(isUnrestricted)) {
     throw new Failure(
       "forbidden",
       `"${name}" needs the ${role} role with no limits, and that of ${caller.name} is limited.`,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { z } from "zod";
 import { FAILURE_CODES, Failure, messageOf } from "../model/failure.ts";
@@ -19,11 +20,14 @@ export const AGENT_HEADER = "headwater-agent";
 const ATTEMPTS = 4;
 const WORTH_ZIPPING = 64 * 1024;
 
-function parsed(text: string): unknown {
+/** The body is undefined where it is no JSON, as a proxy's error page. */
+async function exchange(url: string, request: RequestInit): Promise<{ response: Response; body: unknown }> {
+  const response = await fetch(url, request);
+  const text = await response.text();
   try {
-    return JSON.parse(text);
+    return { response, body: JSON.parse(text) };
   } catch {
-    return undefined;
+    return { response, body: undefined };
   }
 }
 
@@ -46,17 +50,16 @@ export async function callServer(
     ...(key && { authorization: `Bearer ${key}` }),
   };
   const request = { method: "POST", headers, body: zipped ? gzipSync(json) : json, redirect: "error" } as const;
+  const url = server.replace(/\/+$/, "") + routeOf(operation);
   for (let attempt = 1; ; attempt++) {
-    const response = await fetch(server.replace(/\/+$/, "") + routeOf(operation), request).catch((error: unknown) => {
-      throw new Failure(
-        "unavailable",
-        `Cannot reach ${shown}: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}. Check the address, and that "headwater serve" is running there.`,
-      );
+    const { response, body } = await exchange(url, request).catch((error: unknown) => {
+      const cause = messageOf(error instanceof Error ? (error.cause ?? error) : error);
+      const advice = 'Check the address, and that "headwater serve" is running there.';
+      throw new Failure("unavailable", `Cannot reach ${shown}: ${cause}. ${advice}`);
     });
-    const body = parsed(await response.text());
     if (response.ok && body !== undefined) return body;
     if (response.status === 503 && attempt < ATTEMPTS) {
-      await new Promise((done) => setTimeout(done, 500 * attempt));
+      await sleep(500 * attempt);
       continue;
     }
     const error = errorShape.safeParse(body).data?.error;

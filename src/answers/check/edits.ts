@@ -1,4 +1,4 @@
-import { holdsAt } from "../../ledger/entries.ts";
+import { holdsAt, isDerived } from "../../ledger/entries.ts";
 import type { Held } from "../../ledger/graph/claim-index.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { mergeSchemas, type Schema, schemaClaims } from "../../ledger/graph/schemas.ts";
@@ -9,7 +9,7 @@ import { type CompareLogic, retyping } from "../../model/logic-change.ts";
 import { type ColumnChange, describeColumnChange, schemaChanges } from "../../model/schema-change.ts";
 import { columnsOnEdges } from "../columns.ts";
 import { type Renames, rewrites } from "./rewrites.ts";
-import { type Edit, isDerived, type Pair, type Sides, statementsOf } from "./sides.ts";
+import { type Edit, type Pair, type Sides, statementsOf } from "./sides.ts";
 
 /** A dbt source only points at a table, and so does not make it. */
 function isCreated(graph: Graph, asset: Asset | undefined): boolean {

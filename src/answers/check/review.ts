@@ -1,3 +1,4 @@
+import { isDerived } from "../../ledger/entries.ts";
 import type { Held } from "../../ledger/graph/claim-index.ts";
 import type { Asset, Edge, Graph } from "../../ledger/graph/graph.ts";
 import { schemaClaims } from "../../ledger/graph/schemas.ts";
@@ -6,20 +7,13 @@ import { type Gap, hidesClaims } from "../../model/gaps.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { CompareLogic } from "../../model/logic-change.ts";
 import { formatTime } from "../../model/time.ts";
+import { deprecationOf } from "../decided.ts";
 import { wholeClaim } from "../evidence.ts";
 import { type Arrival, type ImpactOptions, impact } from "../impact.ts";
 import { carriersOf } from "../trace.ts";
 import type { Followed } from "../walks/following.ts";
 import { type Edits, editsOf } from "./edits.ts";
-import {
-  counterpart,
-  declaredInputs,
-  type Edit,
-  isDerived,
-  type Pair,
-  type REMARK_KINDS,
-  type Sides,
-} from "./sides.ts";
+import { counterpart, declaredInputs, type Edit, type Pair, type REMARK_KINDS, type Sides } from "./sides.ts";
 
 /** One thing that a reviewer should know of a change. */
 export interface Remark extends Pick<Edit, "column" | "summary" | "logic"> {
@@ -132,10 +126,10 @@ function ofNewEdges({ base, head }: Sides, { before, after }: Pair, removed: Rea
     if (earlier && known.has(earlier)) return [];
     if (earlier && removed.has(earlier))
       return [invalid(head, after, `it begins to read ${from.name}, which is removed`)];
-    const correction = head.decisionsOn(from).findLast((one) => one.correction.kind === "deprecate")?.correction;
-    if (correction?.kind !== "deprecate") return [];
-    const heir = correction.replacement ? `. Read ${correction.replacement.name} instead` : "";
-    const summary = `it begins to read ${from.name}, which is deprecated as of ${formatTime(correction.date).slice(0, 10)}${heir}`;
+    const deprecation = deprecationOf(head, from);
+    if (!deprecation) return [];
+    const heir = deprecation.replacement ? `. Read ${deprecation.replacement.name} instead` : "";
+    const summary = `it begins to read ${from.name}, which is deprecated as of ${formatTime(deprecation.date).slice(0, 10)}${heir}`;
     return [{ kind: "deprecated", graph: head, asset: after, summary }];
   });
 }

@@ -1,8 +1,8 @@
-import { type Entry, holdsAt } from "../../ledger/entries.ts";
+import { holdsAt, isDerived } from "../../ledger/entries.ts";
 import type { Link } from "../../ledger/graph/claim-index.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { byText } from "../../model/grouping.ts";
-import { quotedTexts } from "../evidence.ts";
+import { type QuotedText, quotedTexts } from "../evidence.ts";
 
 export const EDIT_KINDS = [
   "drop",
@@ -52,17 +52,12 @@ export function counterpart(graph: Graph, asset: Asset): Asset | undefined {
   return nodes.map((node) => graph.topology.assetOf(node)).find(({ present }) => present);
 }
 
-/** Whether intake worked the entry out from logic. */
-export function isDerived({ key }: Entry): boolean {
-  return key.startsWith("d");
-}
-
 export function declaredInputs(graph: Graph, asset: Asset | undefined): Link[] {
   const links = asset?.names.flatMap(({ ins }) => ins) ?? [];
   return links.filter(({ entry, claim }) => claim.basis === "declared" && holdsAt(entry, graph.at));
 }
 
-export function statementsOf(graph: Graph, asset: Asset | undefined): ReturnType<typeof quotedTexts> {
+export function statementsOf(graph: Graph, asset: Asset | undefined): QuotedText[] {
   const own = quotedTexts(declaredInputs(graph, asset).filter(({ entry }) => isDerived(entry)));
   return own.sort((a, b) => byText(a.file ?? "", b.file ?? "") || (a.line ?? 0) - (b.line ?? 0));
 }

@@ -1,6 +1,7 @@
 import type { Graph } from "../../ledger/graph/graph.ts";
 import { schemaClaims } from "../../ledger/graph/schemas.ts";
 import type { Asset } from "../../ledger/graph/topology.ts";
+import { outOfScope } from "../decided.ts";
 
 export interface Coverage {
   readonly assets: number;
@@ -17,7 +18,7 @@ export function assetsToCover(graph: Graph, environment: string): Asset[] {
   return graph
     .assets()
     .filter((asset) => asset.environment === environment && asset.kind !== "job")
-    .filter((asset) => !graph.decisionsOn(asset).some(({ correction }) => correction.kind === "out-of-scope"));
+    .filter((asset) => !outOfScope(graph, asset));
 }
 
 export function isConnected(graph: Graph, asset: Asset): boolean {

@@ -1,5 +1,6 @@
 import type { Graph } from "../../ledger/graph/graph.ts";
 import type { Asset } from "../../ledger/graph/topology.ts";
+import { holdsRows } from "../../model/assets.ts";
 import { criticalityRank } from "../importance.ts";
 import type { History } from "../runs/history.ts";
 import { isConnected } from "./coverage.ts";
@@ -11,8 +12,6 @@ export function isCritical(graph: Graph, asset: Asset): boolean {
 export function hasChecks(graph: Graph, history: History, asset: Asset): boolean {
   return !!graph.traitsOf(asset).checks?.length || history.readings(asset).some(({ kind }) => kind === "check");
 }
-
-export const HOLDS_ROWS: ReadonlySet<string> = new Set(["table", "view", "topic", "file"]);
 
 /** What a critical asset should have, and whether it does. */
 export function checklistOf(graph: Graph, history: History, asset: Asset): { item: string; done: boolean }[] {
@@ -26,7 +25,7 @@ export function checklistOf(graph: Graph, history: History, asset: Asset): { ite
     lineage: isConnected(graph, asset),
     "confirmed inputs": inputs.every((edge) => graph.confidenceOf(edge).status === "confirmed"),
     "column lineage": inputs.every((edge) => graph.columnEdgesOf(edge)),
-    ...(HOLDS_ROWS.has(asset.kind) && {
+    ...(holdsRows(asset.kind) && {
       grain,
       keys: keys?.length,
       "quality checks": hasChecks(graph, history, asset),

@@ -1,13 +1,13 @@
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { schemaClaims } from "../../ledger/graph/schemas.ts";
 import { columnsIn } from "../../ledger/parts/parts.ts";
-import { PRODUCTION } from "../../model/assets.ts";
+import { holdsRows, PRODUCTION } from "../../model/assets.ts";
 import { groupBy } from "../../model/grouping.ts";
 import { DAY, formatDuration, formatTime } from "../../model/time.ts";
 import { type History, lastUpdate } from "../runs/history.ts";
 import { signalsOf } from "../runs/signals.ts";
 import { isConnected } from "./coverage.ts";
-import { HOLDS_ROWS, hasChecks, isCritical } from "./critical.ts";
+import { hasChecks, isCritical } from "./critical.ts";
 
 export const FINDING_KINDS = [
   "failed-source",
@@ -143,7 +143,7 @@ function duplicates(graph: Graph, assets: readonly Asset[]): HealthFinding[] {
 
 function ofCritical(graph: Graph, history: History, asset: Asset): Found[] {
   if (!isCritical(graph, asset)) return [];
-  const inputs = HOLDS_ROWS.has(asset.kind) ? [] : graph.edges(asset, "upstream").map(({ from }) => from);
+  const inputs = holdsRows(asset.kind) ? [] : graph.edges(asset, "upstream").map(({ from }) => from);
   const found: Found[] = [];
   if (!graph.traitsOf(asset).owners?.length)
     found.push({ kind: "critical-without-owner", message: "it is critical and has no owner" });

@@ -7,7 +7,7 @@ import { distinctBy } from "../../model/grouping.ts";
 import { knownColumns } from "../columns.ts";
 import type { Target } from "../find.ts";
 import { FORMS, type Form } from "../trace.ts";
-import { type Followed, follow } from "../walks/following.ts";
+import { type Followed, follow, reachedAt } from "../walks/following.ts";
 import { type Move, mover, type Place, placeKey, walk } from "../walks/walk.ts";
 
 /** A hash still stands for a person. A count does not. */
@@ -80,12 +80,7 @@ export function holdersOf(graph: Graph, target: Target): Followed<Form>[] {
   );
   const starts = [...origins, ...twins].map((place): Followed<Form> => {
     const mode = place.column === undefined && target.column !== undefined ? "unknown" : "copied";
-    const columns = new Map<string, Form>(place.column ? [[place.column, mode]] : []);
-    const standing = twins.includes(place) ? "unconfirmed" : "confirmed";
-    return {
-      reached: [{ asset: place.asset, mode, standing, columns, step: { place, depth: 0, label: 0 } }],
-      blind: [],
-    };
+    return reachedAt<Form>(place, mode, twins.includes(place) ? "unconfirmed" : "confirmed");
   });
   return [...own, ...twins.map((start) => copiesOf(graph, start)), ...starts];
 }

@@ -2,7 +2,7 @@ import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { addTo, byText } from "../../model/grouping.ts";
 import { criticalityRank, usageOf } from "../importance.ts";
 import { durationsOf, type History, median } from "../runs/history.ts";
-import { reachable } from "../walks/walk.ts";
+import { assetsFrom } from "../walks/walk.ts";
 import { assetWaves } from "./waves.ts";
 
 export interface WeakSpot {
@@ -22,8 +22,7 @@ export function weakSpots(graph: Graph, assets: readonly Asset[]): WeakSpot[] {
       .map((end) => [end, (WEIGHTS[criticalityRank(graph, end)] ?? 1) * (usageOf(graph, end) >= 10 ? 3 : 1)]),
   );
   const fed = new Map<Asset, Asset[]>();
-  for (const end of weights.keys())
-    for (const { place } of reachable(graph, end, "upstream")) addTo(fed, place.asset, end);
+  for (const end of weights.keys()) for (const asset of assetsFrom(graph, end, "upstream")) addTo(fed, asset, end);
   return [...fed]
     .map(([asset, feeds]) => ({ asset, feeds, weight: feeds.reduce((sum, end) => sum + (weights.get(end) ?? 0), 0) }))
     .sort(

@@ -1,8 +1,11 @@
+import { spellingsOf } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { type Run, readRuns, type StoredReading } from "../../ledger/queries/runs.ts";
+import { type Run, type RunFilter, readLatestRuns, readRuns, type StoredReading } from "../../ledger/queries/runs.ts";
+import type { Session } from "../../ledger/queries/session.ts";
+import type { AssetName } from "../../model/assets.ts";
 import { addTo } from "../../model/grouping.ts";
-import { jobsBehind, namesOf, readingsOf } from "./runs.ts";
+import { jobsBehind, readingsOf } from "./runs.ts";
 
 /** What has run and been measured, oldest first. */
 export interface History {
@@ -10,7 +13,14 @@ export interface History {
   readings(asset: Asset): readonly StoredReading[];
 }
 
-const MOST_RUNS = 200_000;
+const [MOST_RUNS, FEWEST_OF_A_JOB] = [200_000, 5];
+
+/** Where there are too many runs, each job gets its share: a busy one must not hide that a quiet one has failed. */
+async function runsWithinLimit(session: Session, filter: RunFilter & { jobs: AssetName[] }): Promise<Run[]> {
+  const all = await readRuns(session, { ...filter, limit: MOST_RUNS });
+  if (all.length < MOST_RUNS) return all;
+  return readLatestRuns(session, filter, Math.max(FEWEST_OF_A_JOB, Math.floor(MOST_RUNS / filter.jobs.length)));
+}
 
 /** The runs and readings of many assets, in two reads; with `each`, only that many runs of a job. */
 export async function historyOf(
@@ -22,9 +32,9 @@ export async function historyOf(
 ): Promise<History> {
   const written = new Map<Asset, Asset[]>();
   for (const asset of assets) for (const job of jobsBehind(graph, asset)) addTo(written, job, asset);
-  const jobs = namesOf([...written.keys()]);
+  const filter = { jobs: [...written.keys()].flatMap(spellingsOf), since, until: graph.at };
   const all = await ledger.read((session) =>
-    readRuns(session, { jobs, since, until: graph.at, limit: MOST_RUNS, each }),
+    each ? readLatestRuns(session, filter, each) : runsWithinLimit(session, filter),
   );
   const runs = new Map<Asset, Run[]>();
   for (const run of all.reverse()) {

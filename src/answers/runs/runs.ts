@@ -1,20 +1,14 @@
+import { isJob, spellingsOf } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { type Run, type RunFilter, readReadings, readRuns, type StoredReading } from "../../ledger/queries/runs.ts";
-import type { AssetName } from "../../model/assets.ts";
 import { FOREVER } from "../../model/time.ts";
 
 /** The asset itself if it is a job, else every job that has ever written it. */
 export function jobsBehind(graph: Graph, asset: Asset): Asset[] {
-  if (asset.names[0]?.identity.job) return [asset];
+  if (isJob(asset)) return [asset];
   const jobs = asset.names.flatMap(({ ins }) => ins.flatMap(({ via, from }) => via ?? (from.identity.job ? from : [])));
   return [...new Set(jobs.map((node) => graph.topology.assetOf(node)))];
-}
-
-export function namesOf(assets: readonly Asset[]): AssetName[] {
-  return assets.flatMap(({ names }) =>
-    names.map(({ identity }) => ({ namespace: identity.namespace.text, name: identity.name })),
-  );
 }
 
 /** A job's runs, or those that wrote an asset or failed before they named an output. Newest first. */
@@ -37,7 +31,12 @@ export async function runsOf(
   const { limit = Infinity } = filter;
   // A job's other runs may have written other assets, so more are read until enough are found.
   for (let most = limit; ; most *= 4) {
-    const asked = { until: graph.at, ...filter, jobs: namesOf(jobs), limit: Number.isFinite(most) ? most : undefined };
+    const asked = {
+      until: graph.at,
+      ...filter,
+      jobs: jobs.flatMap(spellingsOf),
+      limit: Number.isFinite(most) ? most : undefined,
+    };
     const all = await ledger.read((session) => readRuns(session, asked));
     const own = all.filter(concerns);
     if (own.length >= limit || all.length < most) return own.slice(0, Number.isFinite(limit) ? limit : undefined);

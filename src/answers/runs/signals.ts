@@ -133,18 +133,8 @@ function growingLag(measures: readonly MeasureReading[]): Found[] {
     const turn = own.findLastIndex(({ value }, position) => value <= (own[position - 1]?.value ?? Infinity));
     const [low, first, last] = [own[turn], own[turn + 1], own.at(-1)];
     if (!low || !first || !last || last.value < Math.max(100, 2 * low.value)) return [];
-    if (
-      last.value <=
-      2 *
-        Math.max(
-          0,
-          ...own
-            .slice(0, turn)
-            .slice(-RECENT)
-            .map(({ value }) => value),
-        )
-    )
-      return [];
+    const earlier = own.slice(0, turn).slice(-RECENT);
+    if (last.value <= 2 * Math.max(0, ...earlier.map(({ value }) => value))) return [];
     const summary = `its lag${last.of ? ` on ${last.of}` : ""} grew from ${low.value} to ${last.value}`;
     return [{ kind: "lag", time: first.time, lastWell: low.time, summary }];
   });

@@ -1,5 +1,8 @@
+import type { Link } from "../../ledger/graph/claim-index.ts";
 import { groupsOf } from "../../ledger/graph/consumer-groups.ts";
 import type { Asset, Direction, Edge, Graph } from "../../ledger/graph/graph.ts";
+import { farEnd } from "../../ledger/graph/look-through.ts";
+import { isActor } from "../../model/assets.ts";
 import { fedBy, feeding } from "../../model/column-paths.ts";
 import { KAFKA_GROUPS } from "../../model/streams.ts";
 import type { Target } from "../find.ts";
@@ -13,8 +16,6 @@ export interface Neighbour {
   readonly beyond?: Asset;
 }
 
-const ACTORS: readonly string[] = ["job", "service", "consumer-group"];
-
 /** An edge whose columns are not known may carry any. */
 function carries(graph: Graph, edge: Edge, column: string | undefined, direction: Direction): boolean {
   if (column === undefined) return true;
@@ -25,9 +26,9 @@ function carries(graph: Graph, edge: Edge, column: string | undefined, direction
 function neighbours(graph: Graph, { asset, column }: Target, direction: Direction): Neighbour[] {
   return graph.edges(asset, direction).flatMap((edge): Neighbour[] => {
     if (!carries(graph, edge, column, direction)) return [];
-    const far = direction === "upstream" ? edge.from : edge.to;
+    const far = farEnd(edge, direction);
     const jobs = graph.jobsOf(edge);
-    if (jobs.length === 0 || ACTORS.includes(far.kind)) return [{ actor: far, edge, direction }];
+    if (jobs.length === 0 || isActor(far.kind)) return [{ actor: far, edge, direction }];
     return jobs.map((actor) => ({ actor, edge, direction, beyond: far }));
   });
 }
@@ -51,7 +52,7 @@ export function processorsOf(graph: Graph, topic: Target): Neighbour[] {
 /** The connectors that read the topic, and whatever else lands it outside Kafka. */
 export function sinksOf(graph: Graph, topic: Target): Neighbour[] {
   return neighbours(graph, topic, "downstream").filter(
-    ({ actor, beyond = actor }) => isConnector(graph, actor) || !["topic", ...ACTORS].includes(beyond.kind),
+    ({ actor, beyond = actor }) => isConnector(graph, actor) || (beyond.kind !== "topic" && !isActor(beyond.kind)),
   );
 }
 
@@ -63,7 +64,7 @@ export interface Consumer extends Neighbour {
 
 /** Every group that reads the topic, each once, even where it is a connector or a processor; and readers with none. */
 export function consumersOf(graph: Graph, { asset }: Target): Consumer[] {
-  const isGroup = ({ to }: Edge["links"][number]): boolean => to.identity.namespace.platform === KAFKA_GROUPS;
+  const isGroup = ({ to }: Link): boolean => to.identity.namespace.platform === KAFKA_GROUPS;
   return graph.topology.hops(asset, "downstream").flatMap((edge): Consumer[] => {
     const actor = edge.to;
     if (actor.excluded || !(edge.links.some(isGroup) || actor.kind === "service")) return [];

@@ -94,3 +94,9 @@ export function gapsAlong(graph: Graph, starts: readonly Asset[], found: readonl
   const assets = [...starts, ...reached.map(({ asset }) => asset), ...jobsWithGaps(graph, edges)];
   return gapsTouching(graph, assets, ["downstream"], blind);
 }
+
+/** A start as something that was reached, for answers that list their starts too. */
+export function reachedAt<Mode extends string>(place: Target, mode: Mode, standing: Standing): Followed<Mode> {
+  const columns = new Map<string, Mode>(place.column ? [[place.column, mode]] : []);
+  return { reached: [{ asset: place.asset, mode, standing, columns, step: { place, depth: 0, label: 0 } }], blind: [] };
+}

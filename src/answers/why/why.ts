@@ -11,7 +11,7 @@ import { type Arrival, effectOf, impact } from "../impact.ts";
 import type { History } from "../runs/history.ts";
 import { SIGNAL_KINDS, type Signal, signalsOf } from "../runs/signals.ts";
 import type { Reached } from "../walks/following.ts";
-import { pathTo, reachable } from "../walks/walk.ts";
+import { assetsFrom, pathTo } from "../walks/walk.ts";
 
 export const CAUSE_KINDS = [...SIGNAL_KINDS, "schema-change", "logic-change", "source-change"] as const;
 
@@ -56,7 +56,7 @@ const LOOK_BACK = 14 * DAY;
 
 /** Everything that feeds the target, with the jobs on the way. */
 export function feedersOf(graph: Graph, target: Target): Asset[] {
-  const assets = reachable(graph, target.asset, "upstream").map(({ place }) => place.asset);
+  const assets = assetsFrom(graph, target.asset, "upstream");
   const jobs = assets.flatMap((asset) => graph.edges(asset, "upstream").flatMap((edge) => graph.jobsOf(edge)));
   return [...new Set([...assets, ...jobs])];
 }

@@ -3,10 +3,11 @@ import type { Claim, EdgeClaim, Evidence } from "../../model/claims.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { Logic } from "../../model/logic.ts";
+import { nameKey } from "../../model/names.ts";
 import { dbtJobAliases } from "../../model/sameness.ts";
 import type { Content } from "../content.ts";
 import { columnFeeds, explicitFeeds, type Feed } from "./feeds.ts";
-import { isStreaming, keyOf } from "./fold.ts";
+import { isStreaming } from "./fold.ts";
 import { type Dataset, type Gist, nameOfDataset } from "./gist.ts";
 import { dbtInputs, isDbt, type SqlOutput, sqlOutputs } from "./sql.ts";
 import { datasetClaims, jobClaims } from "./traits.ts";
@@ -54,22 +55,22 @@ function outputOf(dataset: Dataset, job: AssetName | undefined, sql: SqlOutput |
 /** The explicit facet decides which inputs count. Where it names no columns, `columnLineage` may. */
 function withColumns(feeds: readonly Feed[], columns: readonly Feed[]): Feed[] {
   return feeds.map((feed) =>
-    feed.columns ? feed : (columns.find(({ from }) => keyOf(from) === keyOf(feed.from)) ?? feed),
+    feed.columns ? feed : (columns.find(({ from }) => nameKey(from) === nameKey(feed.from)) ?? feed),
   );
 }
 
-function outputsOf(shape: Gist, job: AssetName, sql: ReadonlyMap<string, SqlOutput>): Output[] {
-  const written = shape.outputs.filter((dataset) => changeOf(dataset) !== "DROP");
-  const explicit = (shape.job?.facets.lineage?.entries ?? []).flatMap((entry): Output[] => {
+function outputsOf(gist: Gist, job: AssetName, sql: ReadonlyMap<string, SqlOutput>): Output[] {
+  const written = gist.outputs.filter((dataset) => changeOf(dataset) !== "DROP");
+  const explicit = (gist.job?.facets.lineage?.entries ?? []).flatMap((entry): Output[] => {
     const named = entry.namespace != null && entry.name ? { namespace: entry.namespace, name: entry.name } : undefined;
     const asset =
       entry.type === "JOB" ? (named ? { ...named, job: true as const } : job) : named && nameOfDataset(named);
-    const columns = columnFeeds(written.find((one) => asset && keyOf(one) === keyOf(asset))?.facets.columnLineage);
+    const columns = columnFeeds(written.find((one) => asset && nameKey(one) === nameKey(asset))?.facets.columnLineage);
     return asset ? [{ asset, by: "lineage", feeds: withColumns(explicitFeeds(entry, job), columns) }] : [];
   });
-  const unlisted = shape.outputs.length > 0 ? [] : [...sql.values()].map(({ output }) => ({ ...output, facets: {} }));
-  const listed = [...written, ...unlisted].map((dataset) => outputOf(dataset, job, sql.get(keyOf(dataset))));
-  return distinctBy([...explicit, ...listed], ({ asset }) => keyOf(asset));
+  const unlisted = gist.outputs.length > 0 ? [] : [...sql.values()].map(({ output }) => ({ ...output, facets: {} }));
+  const listed = [...written, ...unlisted].map((dataset) => outputOf(dataset, job, sql.get(nameKey(dataset))));
+  return distinctBy([...explicit, ...listed], ({ asset }) => nameKey(asset));
 }
 
 function renameClaims(dataset: Dataset | undefined, edge: Pick<EdgeClaim, "via" | "basis" | "evidence">): Claim[] {
@@ -88,17 +89,17 @@ function gapsOf({ problems, early }: Gist, about: AssetName): Gap[] {
 }
 
 /** A dataset event is declared, and speaks only for the facets that it carries. */
-function contentsOfDataset(shape: Gist): ScopedContent[] {
-  return shape.outputs.flatMap((dataset) => {
-    const { source, environment, early } = shape;
+function contentsOfDataset(gist: Gist): ScopedContent[] {
+  return gist.outputs.flatMap((dataset) => {
+    const { source, environment, early } = gist;
     const { asset, feeds } = outputOf(dataset, undefined, undefined);
     const edge = { basis: "declared", evidence: { record: "OpenLineage dataset event" } } as const;
     const scoped = (aspect: string, claims: readonly Claim[], gaps: readonly Gap[] = []): ScopedContent => ({
-      scope: `dataset ${keyOf(asset)} ${aspect}`,
+      scope: `dataset ${nameKey(asset)} ${aspect}`,
       content: { source, environment, mode: early ? "additive" : "full", claims, logic: [], gaps, keeps: [asset] },
     });
     const contents = [
-      scoped("facets", [{ kind: "asset", asset }, ...datasetClaims(dataset, "writer")], gapsOf(shape, asset)),
+      scoped("facets", [{ kind: "asset", asset }, ...datasetClaims(dataset, "writer")], gapsOf(gist, asset)),
     ];
     if (feeds || dataset.facets.lineage === null || dataset.facets.columnLineage === null) {
       contents.push(
@@ -115,11 +116,11 @@ function contentsOfDataset(shape: Gist): ScopedContent[] {
 }
 
 /** What a folded run, a job event or a dataset event says, scope by scope. */
-export function contentsOf(shape: Gist): ScopedContent[] {
-  if (!shape.job) return contentsOfDataset(shape);
-  const { source, environment, type } = shape;
-  const { facets } = shape.job;
-  const job: AssetName = { namespace: shape.job.namespace, name: shape.job.name, job: true };
+export function contentsOf(gist: Gist): ScopedContent[] {
+  if (!gist.job) return contentsOfDataset(gist);
+  const { source, environment, type } = gist;
+  const { facets } = gist.job;
+  const job: AssetName = { namespace: gist.job.namespace, name: gist.job.name, job: true };
   const basis = type === "JOB" ? "declared" : "observed";
   const location = facets.sourceCodeLocation;
   const origin = {
@@ -132,11 +133,11 @@ export function contentsOf(shape: Gist): ScopedContent[] {
     ...origin,
     text,
   });
-  const sql = sqlOutputs(shape, job, basis, evidence("sql"));
-  const outputs = outputsOf(shape, job, sql);
-  const inputs = isDbt(shape) ? dbtInputs(shape, sql.values()) : shape.inputs;
-  const placed = new Set(outputs.flatMap(({ feeds = [] }) => feeds.map(({ from }) => keyOf(from))));
-  const unplaced = inputs.map(nameOf).filter((input) => !placed.has(keyOf(input)));
+  const sql = sqlOutputs(gist, job, basis, evidence("sql"));
+  const outputs = outputsOf(gist, job, sql);
+  const inputs = isDbt(gist) ? dbtInputs(gist, sql.values()) : gist.inputs;
+  const placed = new Set(outputs.flatMap(({ feeds = [] }) => feeds.map(({ from }) => nameKey(from))));
+  const unplaced = inputs.map(nameOf).filter((input) => !placed.has(nameKey(input)));
 
   const edgesInto = ({ asset, feeds, by }: Output): EdgeClaim[] => {
     const edge = (from: AssetName, facet: string): EdgeClaim => {
@@ -152,25 +153,25 @@ export function contentsOf(shape: Gist): ScopedContent[] {
     return all.length > 0 || feeds?.length ? all : [edge(job, "outputs")];
   };
   const replaces =
-    !shape.early &&
-    (type === "JOB" || type === "COMPLETE" || (isStreaming(shape) && inputs.length > 0 && outputs.length > 0));
+    !gist.early &&
+    (type === "JOB" || type === "COMPLETE" || (isStreaming(gist) && inputs.length > 0 && outputs.length > 0));
   const content = (own: readonly Output[], claims: readonly Claim[], about: AssetName, dropped?: Dataset): Content => {
     const named = new Set(
       [
         ...own.flatMap(({ asset, feeds = [] }) => [asset, ...feeds.map(({ from }) => from)]),
         ...claims.flatMap((claim) => (claim.kind === "edge" ? claim.from : [])),
-      ].map(keyOf),
+      ].map(nameKey),
     );
     const written = dropped
       ? [dropped]
-      : shape.outputs.filter((dataset) => own.some(({ asset }) => keyOf(asset) === keyOf(dataset)));
-    const read = inputs.filter((dataset) => named.has(keyOf(dataset)));
+      : gist.outputs.filter((dataset) => own.some(({ asset }) => nameKey(asset) === nameKey(dataset)));
+    const read = inputs.filter((dataset) => named.has(nameKey(dataset)));
     const traits = [
       ...jobClaims(job, facets),
-      ...read.flatMap((dataset) => datasetClaims(dataset, isDbt(shape) ? "dbt" : "reader")),
+      ...read.flatMap((dataset) => datasetClaims(dataset, isDbt(gist) ? "dbt" : "reader")),
       ...written.flatMap((dataset) => [
         { kind: "asset" as const, asset: nameOf(dataset) },
-        ...datasetClaims(dataset, isDbt(shape) ? "dbt" : dropped ? "reader" : "writer"),
+        ...datasetClaims(dataset, isDbt(gist) ? "dbt" : dropped ? "reader" : "writer"),
       ]),
     ];
     const logic = own.flatMap((output) => output.logic ?? []);
@@ -181,22 +182,22 @@ export function contentsOf(shape: Gist): ScopedContent[] {
       mode: replaces ? "full" : "additive",
       claims: [...claims, ...traits],
       logic,
-      gaps: gapsOf(shape, about),
+      gaps: gapsOf(gist, about),
       keeps,
     };
   };
   const claimsOf = (output: Output): Claim[] => {
     const renamed = renameClaims(
-      shape.outputs.find((one) => keyOf(one) === keyOf(output.asset)),
+      gist.outputs.find((one) => nameKey(one) === nameKey(output.asset)),
       { via: job, basis, evidence: evidence("rename") },
     );
     return [...edgesInto(output).filter(({ from }) => renamed.length === 0 || from !== job), ...renamed];
   };
 
-  const drops = shape.outputs
+  const drops = gist.outputs
     .filter((dataset) => changeOf(dataset) === "DROP")
     .map((dataset) => ({
-      scope: `drop ${keyOf(job)} ${keyOf(dataset)}`,
+      scope: `drop ${nameKey(job)} ${nameKey(dataset)}`,
       content: content([], [{ kind: "lifecycle", asset: nameOf(dataset), change: "drop" }], nameOf(dataset), dataset),
     }));
   // Inputs that feed no output end at the job.
@@ -210,7 +211,7 @@ export function contentsOf(shape: Gist): ScopedContent[] {
     const claims = [...outputs.flatMap(claimsOf), ...reads, ...aliases];
     return [
       {
-        scope: `job ${keyOf(job)}${claims.length + outputs.length > 0 ? "" : " facets"}`,
+        scope: `job ${nameKey(job)}${claims.length + outputs.length > 0 ? "" : " facets"}`,
         content: content(outputs, claims, job),
       },
       ...drops,
@@ -219,22 +220,22 @@ export function contentsOf(shape: Gist): ScopedContent[] {
   const alone = reads.length > 0 || outputs.length + drops.length === 0;
   return [
     ...outputs.map((output) => ({
-      scope: `run ${keyOf(job)} ${keyOf(output.asset)}`,
+      scope: `run ${nameKey(job)} ${nameKey(output.asset)}`,
       content: content([output], claimsOf(output), output.asset),
     })),
-    ...(alone ? [{ scope: `run ${keyOf(job)}`, content: content([], reads, job) }] : []),
+    ...(alone ? [{ scope: `run ${nameKey(job)}`, content: content([], reads, job) }] : []),
     ...drops,
   ];
 }
 
 /** The assets that an event writes, drops or gives another name; its job, where there are none. */
-export function outputsNamedBy(shape: Gist): AssetName[] {
-  const names = contentsOf(shape).flatMap(({ content: { claims, logic } }) => [
+export function outputsNamedBy(gist: Gist): AssetName[] {
+  const names = contentsOf(gist).flatMap(({ content: { claims, logic } }) => [
     ...claims.flatMap((claim) => (claim.kind === "edge" ? claim.to : claim.kind === "same" ? claim.as : [])),
     ...logic.flatMap((one) => ("only" in one && one.only) || []),
   ]);
-  const written = [...shape.outputs.map(nameOf), ...names].filter((name) => !name.job || name.name !== shape.job?.name);
-  return written.length > 0 || !shape.job
+  const written = [...gist.outputs.map(nameOf), ...names].filter((name) => !name.job || name.name !== gist.job?.name);
+  return written.length > 0 || !gist.job
     ? written
-    : [{ namespace: shape.job.namespace, name: shape.job.name, job: true }];
+    : [{ namespace: gist.job.namespace, name: gist.job.name, job: true }];
 }

@@ -41,7 +41,7 @@ const COMMON = {
   tags: z.object({ tags: optional(z.array(z.object({ key: z.string(), value: text, field: text }))) }),
 };
 
-/** The facets that shape the graph, with only the fields in use. */
+/** The facets that gist the graph, with only the fields in use. */
 export const DATASET_FACETS = {
   ...COMMON,
   schema: z.object({ fields: optional(z.array(field)) }),

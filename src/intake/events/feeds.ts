@@ -2,8 +2,8 @@ import type { AssetName } from "../../model/assets.ts";
 import { columnEdgeKey } from "../../model/column-paths.ts";
 import type { ColumnEdge, How } from "../../model/columns.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
+import { nameKey } from "../../model/names.ts";
 import type { DatasetFacets, Input } from "./facets.ts";
-import { keyOf } from "./fold.ts";
 import { nameOfDataset } from "./gist.ts";
 
 /** An asset that feeds an output, by the word of a lineage facet. */
@@ -61,8 +61,8 @@ function feedsOf(mappings: readonly Mapping[], job: AssetName | undefined): Feed
     const named = namespace != null && name ? { namespace, name } : undefined;
     const from = type === "JOB" ? (named ? { ...named, job: true as const } : job) : named && nameOfDataset(named);
     if (!from) continue;
-    const feed = feeds.get(keyOf(from)) ?? { from, columns: [], doubt: mapping.input.headwaterDoubt ?? undefined };
-    feeds.set(keyOf(from), feed);
+    const feed = feeds.get(nameKey(from)) ?? { from, columns: [], doubt: mapping.input.headwaterDoubt ?? undefined };
+    feeds.set(nameKey(from), feed);
     if (field) feed.columns.push(...columnEdgesOf(mapping, field));
   }
   return [...feeds.values()].map(({ columns, ...feed }) =>

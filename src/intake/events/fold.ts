@@ -1,5 +1,5 @@
 import { sortedSet } from "../../model/grouping.ts";
-import { identify } from "../../model/names.ts";
+import { nameKey } from "../../model/names.ts";
 import type { RunState } from "../../model/readings.ts";
 import type { Dataset, Gist } from "./gist.ts";
 
@@ -12,18 +12,14 @@ export const ENDINGS: Partial<Record<Gist["type"], RunState>> = {
 /** Events of one instant are folded in this order, so that a failure is not hidden by a completion. */
 export const TYPE_ORDER: readonly Gist["type"][] = ["START", "RUNNING", "OTHER", "COMPLETE", "ABORT", "FAIL"];
 
-export function keyOf(dataset: { readonly namespace: string; readonly name: string; readonly job?: true }): string {
-  return identify(dataset, "").key;
-}
-
 function unionOf(datasets: readonly Dataset[]): Dataset[] {
   const all = new Map<string, Dataset>();
   for (const dataset of datasets) {
-    const earlier = all.get(keyOf(dataset));
+    const earlier = all.get(nameKey(dataset));
     // An empty schema means unknown, so it replaces none.
     const { schema, ...others } = dataset.facets;
     const facets = schema === null || schema?.fields?.length ? dataset.facets : others;
-    all.set(keyOf(dataset), { ...dataset, facets: { ...earlier?.facets, ...facets } });
+    all.set(nameKey(dataset), { ...dataset, facets: { ...earlier?.facets, ...facets } });
   }
   return [...all].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, dataset]) => dataset);
 }

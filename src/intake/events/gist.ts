@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { hashOf } from "../../ledger/hash.ts";
+import { hashOf, PREFIXES } from "../../ledger/hash.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
 import { byText } from "../../model/grouping.ts";
@@ -59,16 +59,16 @@ export function assetOfDataset(dataset: unknown): AssetName | undefined {
   return data && nameOfDataset(data);
 }
 
-export function hashGist(shape: Gist): Hashed {
-  const text = JSON.stringify(shape);
-  return { hash: `e${hashOf(text)}`, text };
+export function hashGist(gist: Gist): Hashed {
+  const text = JSON.stringify(gist);
+  return { hash: PREFIXES.gist + hashOf(text), text };
 }
 
 export function facetProblem(owner: string, facet: string, problem: string): string {
   return `The ${facet} facet of ${owner} was not read (${problem}).`;
 }
 
-/** A malformed dataset or facet is a problem of the shape. Only an event of which nothing can be made is refused. */
+/** A malformed dataset or facet is a problem of the gist. Only an event of which nothing can be made is refused. */
 export function readGist(
   event: unknown,
   ofRun: boolean,

@@ -37,7 +37,7 @@ export interface ReadEvent {
 }
 
 export interface Event extends ReadEvent {
-  readonly shape: Gist;
+  readonly gist: Gist;
 }
 
 /** Clocks may disagree by this much. */
@@ -116,11 +116,11 @@ export function readEvent(body: unknown, origin: EventSource, received: number):
   const { template } = steady;
 
   const early = time > received + CLOCK_TOLERANCE || undefined;
-  const shape =
+  const gist =
     early || problems.length > 0
-      ? { ...steady.shape, problems: [...steady.shape.problems, ...problems], early }
-      : steady.shape;
-  const job = run && shape.job && jobName(shape.job);
+      ? { ...steady.gist, problems: [...steady.gist.problems, ...problems], early }
+      : steady.gist;
+  const job = run && gist.job && jobName(gist.job);
   return {
     logged: {
       time,
@@ -134,9 +134,9 @@ export function readEvent(body: unknown, origin: EventSource, received: number):
     },
     template,
     origin,
-    shape,
-    type: shape.type,
-    hashed: shape === steady.shape ? steady.hashed : hashGist(shape),
+    gist,
+    type: gist.type,
+    hashed: gist === steady.gist ? steady.hashed : hashGist(gist),
     run: job
       ? {
           job,

@@ -5,16 +5,16 @@ import type { Session } from "../../ledger/queries/session.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { byText, groupBy } from "../../model/grouping.ts";
 import { type Hashed, hashContent, scopeId } from "../content.ts";
+import type { Filing, Filings, ScopeOrigin } from "../filing.ts";
 import type { Memory } from "../memory.ts";
-import type { Filing, Filings, ScopeOrigin } from "../replay/writes.ts";
 import type { Written } from "../written.ts";
 import { contentsOf } from "./contents.ts";
 import { ENDINGS, fold, isStreaming, TYPE_ORDER } from "./fold.ts";
 import type { Gist } from "./gist.ts";
 import type { EventSource, ReadEvent } from "./read.ts";
 
-/** A run's events of one shape: a streaming run may send the same one for a year. */
-type Repeat = readonly [shape: string, type: Gist["type"], first: number, last: number];
+/** A run's events of one gist: a streaming run may send the same one for a year. */
+type Repeat = readonly [gist: string, type: Gist["type"], first: number, last: number];
 
 /** What is kept of a run's events, so that a later one, or an earlier one that comes late, can be folded in. */
 interface Fold {
@@ -22,25 +22,25 @@ interface Fold {
   readonly sightings: readonly (readonly [scope: string, hash: string, time: number, until: number])[];
 }
 
-/** What a sequence of shapes amounts to. */
+/** What a sequence of gists amounts to. */
 export interface Outcome {
-  readonly shape: Gist;
+  readonly gist: Gist;
   readonly contents: readonly (Hashed & { readonly scope: string })[];
   readonly inputs: readonly AssetName[];
   readonly outputs: readonly AssetName[];
 }
 
-/** Gives what a sequence of shapes, by their hashes, amounts to. */
+/** Gives what a sequence of gists, by their hashes, amounts to. */
 type Outcomes = (hashes: readonly string[]) => Outcome;
 
-function outcomeOf(shapes: readonly Gist[]): Outcome {
-  const shape = shapes.slice(1).reduce(fold, fold(undefined, shapes[0] ?? NO_GIST));
-  const contents = contentsOf(shape).map(({ scope, content }) => ({
-    scope: scopeId(shape.environment, scope),
+function outcomeOf(gists: readonly Gist[]): Outcome {
+  const gist = gists.slice(1).reduce(fold, fold(undefined, gists[0] ?? NO_GIST));
+  const contents = contentsOf(gist).map(({ scope, content }) => ({
+    scope: scopeId(gist.environment, scope),
     ...hashContent(content),
   }));
   const names = (side: Gist["inputs"]): AssetName[] => side.map(({ namespace, name }) => ({ namespace, name }));
-  return { shape, contents, inputs: names(shape.inputs), outputs: names(shape.outputs) };
+  return { gist, contents, inputs: names(gist.inputs), outputs: names(gist.outputs) };
 }
 
 const NO_GIST: Gist = { source: "", environment: "", type: "OTHER", inputs: [], outputs: [], problems: [] };
@@ -83,7 +83,7 @@ function momentsOf(points: readonly Point[], outcomes: Outcomes): { time: number
   const upTo = (count: number): Outcome =>
     outcomes(hashes.slice(0, count).filter((hash, position) => hash !== hashes[position - 1]));
   const whole = upTo(points.length);
-  if (!isStreaming(whole.shape)) {
+  if (!isStreaming(whole.gist)) {
     return [{ time: (points.findLast(({ type }) => ENDINGS[type]) ?? points[0])?.time ?? 0, outcome: whole }];
   }
   return points.flatMap(({ time }, position) =>
@@ -113,7 +113,7 @@ function runOf(
       kind: "run",
       job: first.job,
       id: first.id,
-      environment: outcome.shape.environment,
+      environment: outcome.gist.environment,
       time: points.at(-1)?.time ?? 0,
       state: (ending && ENDINGS[ending.type]) ?? "running",
       start: points.find(({ type }) => !ENDINGS[type])?.time,
@@ -138,17 +138,17 @@ export async function fileEvents(
   const folds = new Map(
     [...stored].map(([id, run]): [string, Fold] => [id, JSON.parse(run.fold || '{"steps":[],"sightings":[]}')]),
   );
-  const shapes = new Map(events.map(({ hashed }) => [hashed.hash, hashed.text]));
+  const gists = new Map(events.map(({ hashed }) => [hashed.hash, hashed.text]));
   const texts = await memory.texts(
     session,
-    [...folds.values()].flatMap(({ steps }) => steps.flatMap(([hash]) => (shapes.has(hash) ? [] : hash))),
+    [...folds.values()].flatMap(({ steps }) => steps.flatMap(([hash]) => (gists.has(hash) ? [] : hash))),
   );
-  const shapeOf = (hash: string): Gist => JSON.parse(shapes.get(hash) ?? texts.get(hash) ?? "");
+  const gistOf = (hash: string): Gist => JSON.parse(gists.get(hash) ?? texts.get(hash) ?? "");
 
   const contents = new Map<string, string>();
   for (const { template } of events) if (template) contents.set(template.hash, template.text);
   const [added, withdrawn, runs]: [Filing[], Sighting[], StoredRun[]] = [[], [], []];
-  const outcomes: Outcomes = (hashes) => memory.outcome(hashes.join(), () => outcomeOf(hashes.map(shapeOf)));
+  const outcomes: Outcomes = (hashes) => memory.outcome(hashes.join(), () => outcomeOf(hashes.map(gistOf)));
   const log = events.flatMap(({ logged }) => (logged.run === "" ? [] : logged));
   for (const { hashed, logged, origin, rereads } of byRun.get("") ?? []) {
     const filed = outcomes([hashed.hash]).contents;

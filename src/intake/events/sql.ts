@@ -3,11 +3,10 @@ import type { Basis, Evidence } from "../../model/claims.ts";
 import { dialectNamed, platformOfDialect } from "../../model/dialects.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import type { SqlLogic } from "../../model/logic.ts";
-import { leafOf } from "../../model/names.ts";
+import { leafOf, nameKey } from "../../model/names.ts";
 import { factsOf, parseNamespace } from "../../model/namespaces.ts";
 import { detectDialect, sqlLineage } from "../../sql/index.ts";
 import { namingOf } from "../logic/sql.ts";
-import { keyOf } from "./fold.ts";
 import type { Dataset, Gist } from "./gist.ts";
 
 /** What a job's SQL writes to one output. */
@@ -22,7 +21,7 @@ export function isDbt({ job }: Gist): boolean {
 }
 
 function schemaOf({ namespace, name }: AssetName): string {
-  return keyOf({ namespace, name: name.replace(/[^.]+$/, "_") });
+  return nameKey({ namespace, name: name.replace(/[^.]+$/, "_") });
 }
 
 function namesOf({ namespace, name, facets }: Dataset): AssetName[] {
@@ -47,7 +46,7 @@ function tablesOf(datasets: readonly Dataset[]): Record<string, AssetName> {
   );
   return Object.fromEntries(
     [...groupBy(spellings, ({ spelling }) => spelling)].flatMap(([spelling, [first, ...others]]) =>
-      first && others.every(({ asset }) => keyOf(asset) === keyOf(first.asset)) ? [[spelling, first.asset]] : [],
+      first && others.every(({ asset }) => nameKey(asset) === nameKey(first.asset)) ? [[spelling, first.asset]] : [],
     ),
   );
 }
@@ -57,17 +56,17 @@ function tablesOf(datasets: readonly Dataset[]): Record<string, AssetName> {
  * lists a table that does not exist, in the schema of one that the SQL reads and the list lacks.
  */
 export function dbtInputs({ job, inputs, outputs }: Gist, sql: Iterable<SqlOutput>): readonly Dataset[] {
-  const read = new Map([...sql].flatMap((one) => one.inputs.map((input) => [keyOf(input), input] as const)));
-  const listed = new Set([...inputs, ...outputs].map(keyOf));
+  const read = new Map([...sql].flatMap((one) => one.inputs.map((input) => [nameKey(input), input] as const)));
+  const listed = new Set([...inputs, ...outputs].map(nameKey));
   const unlisted = [...read].flatMap(([key, name]) => (listed.has(key) ? [] : name));
   const text = job?.facets.sql?.query.toLowerCase() ?? "";
   const named = inputs.flatMap((input): Dataset[] => {
     // An ephemeral model is read as a CTE.
-    if (read.has(keyOf(input)) || text.includes(`__dbt__cte__${leafOf(input.name).toLowerCase()}`)) return [input];
+    if (read.has(nameKey(input)) || text.includes(`__dbt__cte__${leafOf(input.name).toLowerCase()}`)) return [input];
     const meant = unlisted.filter((name) => schemaOf(name) === schemaOf(input));
     return meant.length > 0 ? meant.map((name) => ({ ...name, facets: {} })) : [input];
   });
-  return distinctBy(named, keyOf);
+  return distinctBy(named, nameKey);
 }
 
 /**
@@ -75,16 +74,16 @@ export function dbtInputs({ job, inputs, outputs }: Gist, sql: Iterable<SqlOutpu
  * writes none of its outputs, or a bare query over tables that are not its inputs, is some other step's and is left.
  * dbt may misname its inputs, so for it the schema is enough.
  */
-export function sqlOutputs(shape: Gist, via: AssetName, basis: Basis, evidence: Evidence): Map<string, SqlOutput> {
-  const sql = shape.job?.facets.sql;
+export function sqlOutputs(gist: Gist, via: AssetName, basis: Basis, evidence: Evidence): Map<string, SqlOutput> {
+  const sql = gist.job?.facets.sql;
   if (!sql?.query.trim()) return new Map();
-  const { inputs, outputs } = shape;
+  const { inputs, outputs } = gist;
   const namespace = [...outputs, ...inputs]
     .flatMap(namesOf)
     .find((name) => factsOf(parseNamespace(name.namespace).platform).qualified)?.namespace;
   const dialect =
     dialectNamed(sql.dialect ?? "") ??
-    dialectNamed(shape.job?.facets.jobType?.integration ?? "") ??
+    dialectNamed(gist.job?.facets.jobType?.integration ?? "") ??
     dialectNamed(namespace ? parseNamespace(namespace).platform : "") ??
     detectDialect([sql.query]);
   const [only] = outputs;
@@ -101,8 +100,8 @@ export function sqlOutputs(shape: Gist, via: AssetName, basis: Basis, evidence: 
     evidence,
   };
   const { assetOf } = namingOf(logic);
-  const placeOf = isDbt(shape) ? schemaOf : keyOf;
-  const [read, written] = [new Set(inputs.map(placeOf)), new Set(outputs.map(keyOf))];
+  const placeOf = isDbt(gist) ? schemaOf : nameKey;
+  const [read, written] = [new Set(inputs.map(placeOf)), new Set(outputs.map(nameKey))];
 
   const found = new Map<string, SqlOutput>();
   const { flows, gaps, error } = sqlLineage(sql.query, { dialect });
@@ -110,10 +109,10 @@ export function sqlOutputs(shape: Gist, via: AssetName, basis: Basis, evidence: 
   for (const flow of flows) {
     const sources = flow.inputs.map(assetOf);
     const output = flow.target ? assetOf(flow.target) : writes ? undefined : into;
-    if (!output || (written.size > 0 && !written.has(keyOf(output)))) continue;
+    if (!output || (written.size > 0 && !written.has(nameKey(output)))) continue;
     if (!flow.target && read.size > 0 && !sources.some((source) => read.has(placeOf(source)))) continue;
-    const earlier = found.get(keyOf(output))?.inputs ?? [];
-    found.set(keyOf(output), {
+    const earlier = found.get(nameKey(output))?.inputs ?? [];
+    found.set(nameKey(output), {
       output,
       inputs: [...earlier, ...sources],
       logic: { ...logic, ...(!flow.target && { into }), only: output },
@@ -122,6 +121,6 @@ export function sqlOutputs(shape: Gist, via: AssetName, basis: Basis, evidence: 
   // SQL that does not parse must still give its gap.
   const unread = error !== undefined || gaps.some(({ kind }) => kind === "parse");
   if (unread && into && found.size === 0)
-    found.set(keyOf(into), { output: into, inputs: [], logic: { ...logic, only: into } });
+    found.set(nameKey(into), { output: into, inputs: [], logic: { ...logic, only: into } });
   return found;
 }

@@ -1,6 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { hashOf } from "../../ledger/hash.ts";
-import { TEMPLATE } from "../../ledger/queries/event-log.ts";
+import { hashOf, PREFIXES } from "../../ledger/hash.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
 import type { Hashed } from "../content.ts";
@@ -25,7 +24,7 @@ interface SteadyDataset {
 export interface Steady {
   /** What else it was read with. */
   readonly context: string;
-  readonly shape: Gist;
+  readonly gist: Gist;
   readonly hashed: Hashed;
   /** The redacted JSON of all but the lists of datasets. */
   readonly text: string;
@@ -77,7 +76,7 @@ function repeated(steady: Steady, key: string): Repeated {
     const listed = steady[side];
     return listed ? joinedJson(json, `{"${side}":[${listed.map((one) => one.text).join()}]}`) : json;
   }, steady.text);
-  return { ...steady, template: { hash: TEMPLATE + hashOf(text), text }, given: JSON.parse(key) };
+  return { ...steady, template: { hash: PREFIXES.template + hashOf(text), text }, given: JSON.parse(key) };
 }
 
 function withoutRunFacets(datasets: unknown): unknown {
@@ -124,15 +123,15 @@ export function steadyOf(event: Json, origin: EventSource): Steady & { readonly 
     return again;
   }
   const redacted = redactEvent(given, origin.keepLiterals ?? false);
-  const shape = readGist(redacted, event.run != null, origin);
+  const gist = readGist(redacted, event.run != null, origin);
   const { inputs, outputs, ...rest } = isNested(redacted) ? redacted : {};
   const listed = (side: unknown): SteadyDataset[] | undefined =>
     Array.isArray(side) ? side.map(steadyDataset) : undefined;
-  const dataset = shape.job ? undefined : steadyDataset(rest.dataset);
+  const dataset = gist.job ? undefined : steadyDataset(rest.dataset);
   const steady = {
     context,
-    shape,
-    hashed: hashGist(shape),
+    gist,
+    hashed: hashGist(gist),
     text: JSON.stringify(rest),
     inputs: listed(inputs),
     outputs: listed(outputs),

@@ -29,9 +29,9 @@ function eventsIn(order: Order): ReadEvent[] {
     if (!known) throw new Error("The thread that stores events was restarted.");
     return known;
   };
-  return order.events.map(({ logged, origin, type, shape, run, readings }) => {
+  return order.events.map(({ logged, origin, type, gist, run, readings }) => {
     const template = logged.template === "" ? undefined : textOf(logged.template);
-    return { logged, origin, type, hashed: textOf(shape), template, run, readings };
+    return { logged, origin, type, hashed: textOf(gist), template, run, readings };
   });
 }
 

@@ -8,7 +8,7 @@ import type { ReadEvent } from "./read.ts";
 
 /** An event whose long texts are named by their hashes. `logged` names its template. */
 export interface SentEvent extends Omit<ReadEvent, "hashed" | "template"> {
-  readonly shape: string;
+  readonly gist: string;
 }
 
 export interface Order {
@@ -83,7 +83,7 @@ export class Writer {
     const sent = events.map(({ logged, origin, type, hashed, template, run, readings }): SentEvent => {
       send(hashed);
       if (template) send(template);
-      return { logged, origin, type, shape: hashed.hash, run, readings };
+      return { logged, origin, type, gist: hashed.hash, run, readings };
     });
     return { location: this.#ledger.store.address, rules: this.#ledger.rules, events: sent, texts, afresh };
   }

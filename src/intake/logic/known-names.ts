@@ -1,4 +1,4 @@
-import { type Entry, holdsAt } from "../../ledger/entries.ts";
+import { type Entry, holdsAt, isDerived } from "../../ledger/entries.ts";
 import type { ClaimIndex, NameNode } from "../../ledger/graph/claim-index.ts";
 import { leavesOf } from "../../ledger/parts/mentions.ts";
 import type { AssetName } from "../../model/assets.ts";
@@ -17,10 +17,6 @@ export interface KnownNames {
   readonly names: string;
   /** The first later time at which they could differ. */
   readonly nextChange: number;
-}
-
-function isDerived({ key }: Entry): boolean {
-  return key.startsWith("d");
 }
 
 function list(index: ClaimIndex, { namespace, environment }: Identity, at: number, asker: string): KnownNames {

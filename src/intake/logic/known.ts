@@ -1,3 +1,4 @@
+import { isDerived } from "../../ledger/entries.ts";
 import { type ClaimIndex, emptyNode, type NameNode } from "../../ledger/graph/claim-index.ts";
 import { Resolver } from "../../ledger/graph/resolver.ts";
 import { migrated, schemaClaims } from "../../ledger/graph/schemas.ts";
@@ -20,8 +21,10 @@ export interface Known {
   namesIn(namespace: string): readonly KnownName[];
 }
 
-/** A name, with its environment, and its schema as text: the distance, a space and the packed columns. Empty for none.
- * A name that is its platform's leaf asks for all names in its namespace, and is answered with their JSON. */
+/**
+ * A name that logic looked up, with its environment, and what it was told: the schema's distance, a space and the
+ * packed columns, or nothing. A name that is its platform's leaf asks for all names in its namespace, as JSON.
+ */
 export type Answer = readonly [name: AssetName, schema: string];
 
 export function schemaIn(answer: string): KnownSchema | undefined {
@@ -60,7 +63,7 @@ export class Lookups {
     for (const name of names) this.#watch(name.identity.leaf);
     // Logic does not learn a schema from itself.
     const claims = schemaClaims(names, this.#at).filter(
-      ({ entry }) => entry.scope !== this.#scope || !entry.key.startsWith("d"),
+      ({ entry }) => entry.scope !== this.#scope || !isDerived(entry),
     );
     const [best] = claims;
     const distance = best?.claim.distance ?? 0;

@@ -1,3 +1,4 @@
+import { DERIVED, STATED } from "../../ledger/entries.ts";
 import { hashOf } from "../../ledger/hash.ts";
 import { type Part, pack } from "../../ledger/parts/parts.ts";
 import type { AssetName } from "../../model/assets.ts";
@@ -5,7 +6,7 @@ import { type Claim, subjectOf } from "../../model/claims.ts";
 import { messageOf } from "../../model/failure.ts";
 import { type Gap, hidesClaims } from "../../model/gaps.ts";
 import type { Logic } from "../../model/logic.ts";
-import { identify, leafOfPlatform } from "../../model/names.ts";
+import { identify, leafOfPlatform, nameKey } from "../../model/names.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
 import type { Content } from "../content.ts";
 import { resolveContract } from "./contract.ts";
@@ -28,8 +29,6 @@ export interface Resolution {
   readonly kept: ReadonlySet<string>;
 }
 
-export const STATED = "s";
-export const DERIVED = "d";
 /** The subject of gaps about no asset. */
 export const NO_SUBJECT = "";
 /** The aspect of edges, gaps and whatever has none of its own. */
@@ -120,7 +119,7 @@ export function resolveNoting(content: Content, answerFor: (name: AssetName) => 
   const answers = new Map<string, Answer>();
   const ask = (asset: AssetName): string => {
     const name = { ...asset, environment: asset.environment ?? content.environment };
-    const key = identify(name, "").key;
+    const key = nameKey(name);
     const answer = answers.get(key) ?? [name, answerFor(name)];
     answers.set(key, answer);
     return answer[1];

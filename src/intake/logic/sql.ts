@@ -1,11 +1,11 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Claim, EdgeClaim } from "../../model/claims.ts";
 import { isStar } from "../../model/column-paths.ts";
-import type { ColumnEdge } from "../../model/columns.ts";
+import { type ColumnEdge, copyOf } from "../../model/columns.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { groupBy, sortedSet } from "../../model/grouping.ts";
 import type { SqlLogic } from "../../model/logic.ts";
-import { identify } from "../../model/names.ts";
+import { nameKey } from "../../model/names.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import { redactSecrets, redactSecretsInSql } from "../../model/secrets.ts";
 import { rulesOf } from "../../sql/dialect-rules.ts";
@@ -24,10 +24,10 @@ export interface Derived {
   readonly gaps: readonly Gap[];
 }
 
-const RECOVERED = "picked out of a statement that did not parse";
+export const RECOVERED = "picked out of a statement that did not parse";
 
 function sameAsset(a: AssetName, b: AssetName): boolean {
-  return identify(a, "").key === identify(b, "").key;
+  return nameKey(a) === nameKey(b);
 }
 
 /** How the tables that a text names become assets, and back. */
@@ -77,7 +77,7 @@ function edgesOf(flow: Flow, logic: SqlLogic, assetOf: (table: TableName) => Ass
   const via = flow.target && (routine ?? logic.via);
   const keys = new Map<TableName, string>();
   const keyOf = (table: TableName): string => {
-    const key = keys.get(table) ?? identify(assetOf(table), "").key;
+    const key = keys.get(table) ?? nameKey(assetOf(table));
     keys.set(table, key);
     return key;
   };
@@ -173,7 +173,7 @@ export function resolveSql(logic: SqlLogic, known: Known): Derived {
     // Where the text itself fills the table, its flows already end at the new name.
     if (lineage.flows.some(({ target }) => target && sameAsset(assetOf(target), asset))) return [renamed];
     const { via, basis, evidence } = logic;
-    const columns = [{ from: "*", to: "*", how: "identity" } as const];
+    const columns = [copyOf("*")];
     return [renamed, { kind: "edge", from: previous, to: asset, ...(via && { via }), basis, columns, evidence }];
   });
   const claims = [...lineage.flows.flatMap((flow) => edgesOf(flow, logic, assetOf)), ...definitions, ...changes];

@@ -5,11 +5,11 @@ import type { Gap } from "../../model/gaps.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import { wholeMatcher } from "../../model/java-regex.ts";
 import type { LocalTable, StreamSqlLogic } from "../../model/logic.ts";
-import { redactSecrets } from "../../model/secrets.ts";
+import { redactSecrets, redactSecretsInSql } from "../../model/secrets.ts";
 import { unknownSchemaOf } from "../../model/streams.ts";
 import { type Flow, type SqlColumnEdge, sqlLineage, type TableName } from "../../sql/index.ts";
 import type { Known } from "./known.ts";
-import type { Derived } from "./sql.ts";
+import { type Derived, RECOVERED } from "./sql.ts";
 
 /** Columns that the engine fills from a record's key, time and place. They are no fields of its value. */
 const PSEUDO_COLUMN = /^(row(time|partition|offset)|window(start|end))$/i;
@@ -39,7 +39,7 @@ function columnEdgesOf(edges: readonly SqlColumnEdge[], input: LocalTable, outpu
       from: path,
       to: edge.to !== null && output?.envelope ? `${output.envelope}.${edge.to}` : edge.to,
       how: changed && edge.how === "identity" ? "transformation" : edge.how,
-      ...(expression !== undefined && { expression: redactSecrets(expression) }),
+      ...(expression !== undefined && { expression: redactSecretsInSql(expression) }),
     })),
   );
 }
@@ -71,11 +71,11 @@ export function resolveStreamSql(logic: StreamSqlLogic, known: Known): Derived {
       ...evidence,
       line: lineOf(flow.line),
       textLine: flow.line,
-      text: text.slice(flow.start, flow.end),
+      text: redactSecretsInSql(text.slice(flow.start, flow.end)),
     };
     const edges = flow.inputs.flatMap((table): Claim[] => {
       const input = localOf(table);
-      const doubt = flow.recovered ? "picked out of a statement that did not parse" : (input.doubt ?? output?.doubt);
+      const doubt = flow.recovered ? RECOVERED : (input.doubt ?? output?.doubt);
       return assetsOf(input, known).flatMap((from) =>
         ends.map((to) => ({
           kind: "edge",

@@ -1,5 +1,5 @@
 import type { Part } from "../../ledger/parts/parts.ts";
-import { identify } from "../../model/names.ts";
+import { nameKey } from "../../model/names.ts";
 import type { Errand, Result } from "./pool.ts";
 import { resolveNoting } from "./resolution.ts";
 
@@ -15,11 +15,8 @@ function detached({ columns, texts, ...part }: Part): Part {
 /** Runs on a worker thread. A name that the errand does not answer is taken to have no schema; the caller checks that. */
 export default function resolveErrands(errands: readonly Errand[]): Result[] {
   return errands.map(({ hash, text, answers }) => {
-    const given = new Map(answers.map(([name, schema]) => [identify(name, "").key, schema]));
-    const { resolution, answers: asked } = resolveNoting(
-      JSON.parse(text),
-      (name) => given.get(identify(name, "").key) ?? "",
-    );
+    const given = new Map(answers.map(([name, schema]) => [nameKey(name), schema]));
+    const { resolution, answers: asked } = resolveNoting(JSON.parse(text), (name) => given.get(nameKey(name)) ?? "");
     const parts = [...resolution.parts].map(([key, part]) => [key, detached(part)] as const);
     return { hash, answers: asked, resolution: { ...resolution, parts: new Map(parts) } };
   });

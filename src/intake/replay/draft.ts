@@ -1,20 +1,15 @@
 import { type Entry, entryKey, type Sighting, sightingKey } from "../../ledger/entries.ts";
 import { ClaimIndex } from "../../ledger/graph/claim-index.ts";
+import { VANISHED } from "../../ledger/hash.ts";
 import { holdsSchemaOrAlias, leavesOf } from "../../ledger/parts/mentions.ts";
 import { readEntries, readEntriesNaming, readSightings } from "../../ledger/queries/claims.ts";
 import type { Session } from "../../ledger/queries/session.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import type { NameRules } from "../../model/names.ts";
-import { type Content, VANISHED } from "../content.ts";
+import type { Content } from "../content.ts";
+import type { Filings } from "../filing.ts";
 import type { Memory } from "../memory.ts";
 import { bySightingOrder } from "./timeline.ts";
-
-/** What a batch brings. */
-export interface News {
-  readonly added: readonly Sighting[];
-  readonly withdrawn: readonly Sighting[];
-  readonly contents: ReadonlyMap<string, string>;
-}
 
 /** The store as it will be with a batch in it. It reads what it is asked for, in bulk, and writes nothing. */
 export class Draft {
@@ -31,13 +26,13 @@ export class Draft {
   readonly #sightings = new Map<string, { readonly from: number; readonly all: readonly Sighting[] }>();
   #leaves: Set<string> | "all" = new Set();
 
-  constructor(session: Session, memory: Memory, rules: NameRules, news: News) {
+  constructor(session: Session, memory: Memory, rules: NameRules, filings: Filings) {
     this.#session = session;
     this.#memory = memory;
     this.schemas = new ClaimIndex(rules);
-    this.#added = groupBy(news.added, ({ scope }) => scope);
-    this.#withdrawn = new Set(news.withdrawn.map(sightingKey));
-    this.#texts = new Map(news.contents);
+    this.#added = groupBy(filings.added, ({ scope }) => scope);
+    this.#withdrawn = new Set(filings.withdrawn.map(sightingKey));
+    this.#texts = new Map(filings.contents);
   }
 
   /** Loads what it takes to replay each scope from its time. */
@@ -113,7 +108,7 @@ export class Draft {
     if (missing.length === 0) return false;
     if (missing === "all") this.#leaves = missing;
     else for (const leaf of missing) loaded.add(leaf);
-    const entries = await readEntriesNaming(this.#session, { leaves: missing, shapes: true }, this.#memory.parts);
+    const entries = await readEntriesNaming(this.#session, { leaves: missing, schemas: true }, this.#memory.parts);
     for (const entry of entries) if (!this.changed.has(entry.scope)) this.schemas.add(entry);
     return true;
   }

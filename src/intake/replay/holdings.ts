@@ -1,10 +1,11 @@
 import { LRUCache } from "lru-cache";
+import { DERIVED, STATED } from "../../ledger/entries.ts";
 import { type Part, pack, type UnpackedPart, unpack } from "../../ledger/parts/parts.ts";
 import type { Claim, EdgeClaim } from "../../model/claims.ts";
 import { columnEdgeKey } from "../../model/column-paths.ts";
 import { distinctBy } from "../../model/grouping.ts";
-import { identify } from "../../model/names.ts";
-import { DERIVED, MAIN, NO_SUBJECT, partKey, type Resolution, STATED, splitKey } from "../logic/resolution.ts";
+import { nameKey } from "../../model/names.ts";
+import { MAIN, NO_SUBJECT, partKey, type Resolution, splitKey } from "../logic/resolution.ts";
 
 export interface Holding {
   readonly part: Part;
@@ -15,7 +16,7 @@ export interface Holding {
 export type Holdings = ReadonlyMap<string, Holding>;
 
 function startOf(edge: EdgeClaim): string {
-  return identify(edge.from, "").key;
+  return nameKey(edge.from);
 }
 
 /** What `claim` says that `earlier` did not. */

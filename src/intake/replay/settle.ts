@@ -1,4 +1,5 @@
 import type { Entry } from "../../ledger/entries.ts";
+import { VANISHED } from "../../ledger/hash.ts";
 import { readLookups } from "../../ledger/queries/claims.ts";
 import type { Session } from "../../ledger/queries/session.ts";
 import type { Tables } from "../../ledger/store/tables.ts";
@@ -6,7 +7,6 @@ import type { AssetName } from "../../model/assets.ts";
 import { identify } from "../../model/names.ts";
 import { tailOf } from "../../model/sameness.ts";
 import { FOREVER } from "../../model/time.ts";
-import { VANISHED } from "../content.ts";
 import { guessNames } from "../logic/guess.ts";
 import { type Answer, Lookups } from "../logic/known.ts";
 import type { Errand, LogicPool } from "../logic/pool.ts";

@@ -1,31 +1,18 @@
 import { DORMANT_AFTER, type Scope, type Sighting } from "../../ledger/entries.ts";
+import { VANISHED } from "../../ledger/hash.ts";
 import { readScopes } from "../../ledger/queries/claims.ts";
 import type { Writes } from "../../ledger/queries/commit.ts";
 import type { Session } from "../../ledger/queries/session.ts";
 import { groupBy } from "../../model/grouping.ts";
 import type { NameRules } from "../../model/names.ts";
 import { FOREVER, joinSpans, type Span } from "../../model/time.ts";
-import { VANISHED } from "../content.ts";
+import type { Filings } from "../filing.ts";
 import { LogicPool } from "../logic/pool.ts";
 import type { Memory } from "../memory.ts";
 import type { Written } from "../written.ts";
 import { Draft } from "./draft.ts";
 import { Settlement } from "./settle.ts";
 import { bySightingOrder } from "./timeline.ts";
-
-/** Where a scope's reports come from. */
-export type ScopeOrigin = Pick<Scope, "source" | "environment" | "place" | "lasting" | "dormantAfter">;
-
-export interface Filing extends Sighting {
-  readonly origin: ScopeOrigin;
-}
-
-export interface Filings {
-  readonly added: readonly Filing[];
-  /** Sightings of runs that further events have changed. */
-  readonly withdrawn: readonly Sighting[];
-  readonly contents: ReadonlyMap<string, string>;
-}
 
 function spansOf(sightings: readonly Sighting[]): Span[] {
   return sightings.flatMap(({ hash, time, until }): Span[] => (hash === VANISHED ? [] : [[time, until]]));

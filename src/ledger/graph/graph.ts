@@ -1,32 +1,29 @@
 import type { AssetName, Traits } from "../../model/assets.ts";
 import type { AssetClaim } from "../../model/claims.ts";
-import { columnEdgeKey, sameColumn } from "../../model/column-paths.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
-import { type Confidence, confidenceOf, confidenceOfOne, EDGE_STATES, type EdgeState } from "../../model/confidence.ts";
+import {
+  type Confidence,
+  confidenceOf,
+  confidenceOfClaim,
+  EDGE_STATES,
+  type EdgeState,
+} from "../../model/confidence.ts";
 import type { Decision } from "../../model/decisions.ts";
 import type { Gap } from "../../model/gaps.ts";
-import { byText, distinctBy, groupBy, sortedSet } from "../../model/grouping.ts";
-import { matchesAny } from "../../model/names.ts";
+import { byText, groupBy } from "../../model/grouping.ts";
 import { isUnder } from "../../model/reports.ts";
 import { DORMANT_AFTER, type Entry, holdsAt, lastSeen, type Scope } from "../entries.ts";
 import type { ClaimIndex, Held, Link } from "./claim-index.ts";
+import { claimedColumns, withoutRejected } from "./column-edges.ts";
 import type { Near } from "./column-index.ts";
 import { isDoneByJob } from "./consumer-groups.ts";
-import { columnsThrough, type Edge, farEnd, isHidden, lookThrough } from "./look-through.ts";
+import { columnsThrough, costOfBestWay, type Edge, farEnd, isHidden, lookThrough } from "./look-through.ts";
 import { mergeSchemas, type Schema, schemaClaims } from "./schemas.ts";
 import { type Asset, type Direction, type Hop, Topology } from "./topology.ts";
-import { assetClaims, mergeTraits } from "./traits.ts";
+import { assetClaims, mergeTraits, type Team, withTeams } from "./traits.ts";
 
 export type { Edge } from "./look-through.ts";
 export type { Asset, Direction } from "./topology.ts";
-
-export interface Team {
-  readonly name: string;
-  /** What sources call it. */
-  readonly aliases: readonly string[];
-  /** It owns the assets that match and have no other owner. */
-  readonly owns: readonly RegExp[];
-}
 
 export interface Surroundings {
   /** The clock's time. */
@@ -109,11 +106,8 @@ export class Graph {
 
   /** An edge is as alive as its liveliest claim, and as the weakest of the hops that it passes. */
   stateOf(edge: Edge): EdgeState {
-    return (
-      EDGE_STATES[
-        edge.hops ? this.#weakestOnBestWay(edge, edge.hops, (hop) => this.#rankOf(hop)) : this.#rankOf(edge)
-      ] ?? "ended"
-    );
+    const rank = edge.hops ? costOfBestWay(edge, edge.hops, (hop) => this.#rankOf(hop)) : this.#rankOf(edge);
+    return EDGE_STATES[rank] ?? "ended";
   }
 
   /** Whether the edge is confirmed and live by a claim that no silence makes dormant, as most are. */
@@ -154,7 +148,7 @@ export class Graph {
   confidenceOf(edge: Edge): Confidence {
     if (!edge.hops) return this.#confidenceOfHop(edge);
     const of = (hop: Hop): Confidence => this.#confidenceOfHop(hop);
-    const doubt = this.#weakestOnBestWay(edge, edge.hops, (hop) => -of(hop).confidence);
+    const doubt = costOfBestWay(edge, edge.hops, (hop) => -of(hop).confidence);
     return edge.hops.map(of).find(({ confidence }) => confidence === -doubt) ?? of(edge);
   }
 
@@ -171,21 +165,10 @@ export class Graph {
 
   /** Undefined where no source knows the edge's columns. With `near`, it may leave out those that cannot touch it. */
   columnEdgesOf(edge: Edge, near?: Near): readonly ColumnEdge[] | undefined {
-    const all = edge.hops
+    const claimed = edge.hops
       ? columnsThrough(edge, edge.hops, (hop) => this.columnEdgesOf(hop))
-      : this.#claimedColumns(edge, near);
-    const decisions = this.decisionsOn(edge.to);
-    if (decisions.length === 0) return all;
-    const rejected = decisions.flatMap(({ correction }) =>
-      correction.kind === "reject-edge" && this.assetNamed(correction.from) === edge.from ? correction : [],
-    );
-    if (rejected.length === 0) return all;
-    return all?.filter(
-      ({ from, to }) =>
-        !rejected.some(
-          ({ fromColumn = "", column = "" }) => sameColumn(from, fromColumn) && sameColumn(to ?? "*", column),
-        ),
-    );
+      : claimedColumns(this.index.columns, this.linksOf(edge), near);
+    return claimed && withoutRejected(this.topology, edge, claimed);
   }
 
   schemaOf(asset: Asset): Schema {
@@ -196,7 +179,6 @@ export class Graph {
     return assetClaims(asset.names, this.at);
   }
 
-  /** Owners are given by their team's name, and an asset that has none gets the teams whose patterns match it. */
   traitsOf(asset: Asset): Traits {
     if (asset.topology !== this.topology) return this.mergedTraitsOf(asset);
     asset.traits ??= this.mergedTraitsOf(asset);
@@ -205,16 +187,7 @@ export class Graph {
 
   /** The same, and not remembered: for one pass over all assets. */
   mergedTraitsOf(asset: Asset): Traits {
-    const traits = mergeTraits(this.claimsOn(asset));
-    const { teams } = this.surroundings;
-    if (teams.length === 0) return traits;
-    const teamOf = (owner: string): string =>
-      teams.find(({ name, aliases }) => [name, ...aliases].some((one) => one.toLowerCase() === owner.toLowerCase()))
-        ?.name ?? owner;
-    const owners = traits.owners?.length
-      ? traits.owners.map(teamOf)
-      : teams.flatMap(({ name, owns }) => (matchesAny(owns, asset.namespace, asset.name) ? name : []));
-    return { ...traits, owners: sortedSet(owners) };
+    return withTeams(mergeTraits(this.claimsOn(asset)), asset, this.surroundings.teams);
   }
 
   decisionsOn(asset: Asset): readonly Decision[] {
@@ -234,7 +207,7 @@ export class Graph {
   #confidenceOfHop(hop: Hop): Confidence {
     const links = this.linksOf(hop);
     return links.length === 1 && links[0]
-      ? confidenceOfOne(links[0].claim)
+      ? confidenceOfClaim(links[0].claim)
       : confidenceOf(links.map(({ claim }) => claim));
   }
 
@@ -252,35 +225,5 @@ export class Graph {
     return (
       other.part.source === entry.part.source && holdsAt(other, this.at) && this.lastSeen(other) > this.lastSeen(entry)
     );
-  }
-
-  #claimedColumns(hop: Hop, near: Near | undefined): readonly ColumnEdge[] | undefined {
-    const links = this.linksOf(hop);
-    const known = links.length === 1 ? links : links.filter(({ claim }) => claim.columns);
-    const [first] = known;
-    if (!first?.claim.columns) return undefined;
-    if (known.length === 1) return this.index.columns.edgesOf(first, near);
-    const all = known.flatMap((link) => this.index.columns.edgesOf(link, near));
-    const doubt = (column: ColumnEdge): number =>
-      Number(column.unconfirmed ?? false) * 2 + Number(column.masking ?? false);
-    return distinctBy(
-      all.sort((a, b) => doubt(a) - doubt(b)),
-      columnEdgeKey,
-    );
-  }
-
-  /** The least cost at which the edge's end is reached, where a way costs as much as its dearest hop. */
-  #weakestOnBestWay(edge: Edge, hops: readonly Hop[], costOf: (hop: Hop) => number): number {
-    const costs = hops.map(costOf);
-    const passable = (limit: number): boolean => {
-      const open = groupBy(
-        hops.filter((_, position) => (costs[position] ?? 0) <= limit),
-        ({ from }) => from,
-      );
-      const reached = new Set(open.get(edge.from)?.map(({ to }) => to));
-      for (const asset of reached) for (const { to } of open.get(asset) ?? []) reached.add(to);
-      return reached.has(edge.to);
-    };
-    return [...new Set(costs)].sort((a, b) => a - b).find(passable) ?? Math.max(...costs);
   }
 }

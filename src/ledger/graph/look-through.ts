@@ -79,3 +79,18 @@ export function columnsThrough(
   }
   return [...reached.values()].flatMap(({ at, column }) => (at === edge.to ? column : []));
 }
+
+/** The least cost at which the edge's end is reached, where a way costs as much as its dearest hop. */
+export function costOfBestWay(edge: Edge, hops: readonly Hop[], costOf: (hop: Hop) => number): number {
+  const costs = hops.map(costOf);
+  const passable = (limit: number): boolean => {
+    const open = groupBy(
+      hops.filter((_, position) => (costs[position] ?? 0) <= limit),
+      ({ from }) => from,
+    );
+    const reached = new Set(open.get(edge.from)?.map(({ to }) => to));
+    for (const asset of reached) for (const { to } of open.get(asset) ?? []) reached.add(to);
+    return reached.has(edge.to);
+  };
+  return [...new Set(costs)].sort((a, b) => a - b).find(passable) ?? Math.max(...costs);
+}

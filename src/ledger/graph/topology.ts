@@ -61,22 +61,20 @@ export interface Side {
 const NO_DECISIONS: readonly Decision[] = [];
 const NO_ENDS: readonly number[] = [];
 
-const KINDS_BY_PLATFORM: Readonly<Record<string, AssetKind>> = {
-  kafka: "topic",
-  "kafka-group": "consumer-group",
-  service: "service",
-  pubsub: "topic",
-  kinesis: "topic",
-};
+const KINDS_BY_PLATFORM: ReadonlyMap<string, AssetKind> = new Map([
+  ["kafka", "topic"],
+  ["kafka-group", "consumer-group"],
+  ["service", "service"],
+  ["pubsub", "topic"],
+  ["kinesis", "topic"],
+]);
 
 function usualKind({ job, namespace, name }: Identity): AssetKind {
   if (job) return "job";
   if (factsOf(namespace.platform).paths && (namespace.platform !== "file" || namespace.bare || name.includes("/"))) {
     return "file";
   }
-  return Object.hasOwn(KINDS_BY_PLATFORM, namespace.platform)
-    ? (KINDS_BY_PLATFORM[namespace.platform] ?? "table")
-    : "table";
+  return KINDS_BY_PLATFORM.get(namespace.platform) ?? "table";
 }
 
 /** Which assets there are at one time, and the hops between them. It is worked out on demand, and remembered. */
@@ -150,9 +148,14 @@ export class Topology {
     return node && this.assetOf(node);
   }
 
+  /** Every asset that was ever named, present or not. */
+  everNamed(): Asset[] {
+    return [...new Set([...this.index.nodes.values()].map((node) => this.assetOf(node)))];
+  }
+
   /** Every asset that is present, by id. */
   all(): readonly Asset[] {
-    this.#all ??= [...new Set([...this.index.nodes.values()].map((node) => this.assetOf(node)))]
+    this.#all ??= this.everNamed()
       .filter(({ present }) => present)
       .sort((a, b) => byText(a.id, b.id));
     return this.#all;
@@ -251,9 +254,4 @@ function byOrigin(a: Link, b: Link): number {
     byText(a.entry.key, b.entry.key) ||
     a.position - b.position
   );
-}
-
-/** The name that a decision or a record keeps for an asset. */
-export function spellingOf({ namespace, name, environment, names }: Asset): AssetName {
-  return { namespace, name, environment, ...(names[0]?.identity.job && { job: true }) };
 }

@@ -1,7 +1,8 @@
-import type { Traits } from "../../model/assets.ts";
+import type { AssetName, Traits } from "../../model/assets.ts";
 import type { AssetClaim } from "../../model/claims.ts";
 import { DECISION_SOURCE } from "../../model/decisions.ts";
 import { byText, distinctBy, sortedSet } from "../../model/grouping.ts";
+import { matchesAny } from "../../model/names.ts";
 import { holdsAt } from "../entries.ts";
 import type { Fact, Held, NameNode } from "./claim-index.ts";
 
@@ -61,4 +62,23 @@ function merged(claims: readonly Held<AssetClaim>[]): Traits {
     localNames: sortedSet(claims.flatMap(({ claim }) => claim.localNames ?? [])),
     properties: Object.fromEntries(claims.toReversed().flatMap(({ claim }) => Object.entries(claim.properties ?? {}))),
   };
+}
+
+/** Owners go by their team's name, and an asset that has none gets the teams whose patterns match it. */
+export function withTeams(traits: Traits, { namespace, name }: AssetName, teams: readonly Team[]): Traits {
+  if (teams.length === 0) return traits;
+  const isCalled = (team: Team, owner: string): boolean =>
+    [team.name, ...team.aliases].some((one) => one.toLowerCase() === owner.toLowerCase());
+  const owners = traits.owners?.length
+    ? traits.owners.map((owner) => teams.find((team) => isCalled(team, owner))?.name ?? owner)
+    : teams.flatMap((team) => (matchesAny(team.owns, namespace, name) ? team.name : []));
+  return { ...traits, owners: sortedSet(owners) };
+}
+
+export interface Team {
+  readonly name: string;
+  /** What sources call it. */
+  readonly aliases: readonly string[];
+  /** It owns the assets that match and have no other owner. */
+  readonly owns: readonly RegExp[];
 }

@@ -67,11 +67,11 @@ export class Resident {
       for (const decision of await readRecords(session, DECISIONS)) index.decide(decision);
       return readCounters(session);
     });
-    const sharing = new Interner();
+    const interner = new Interner();
     for (let after: string | undefined = ""; after !== undefined; ) {
       await nextTurn();
       if (this.#stopped) throw new Failure("unavailable", "The store was closed.");
-      after = await this.#read((session) => loadPage(session, index, sharing, after ?? ""));
+      after = await this.#read((session) => loadPage(session, index, interner, after ?? ""));
     }
     index.trim();
     return { index, epoch, revision, horizon };
@@ -82,14 +82,14 @@ export class Resident {
 async function loadPage(
   session: Session,
   index: ClaimIndex,
-  sharing: Interner,
+  interner: Interner,
   after: string,
 ): Promise<string | undefined> {
-  const scopes = (await readScopesAfter(session, after, SCOPES_AT_ONCE)).map((scope) => sharing.scope(scope));
+  const scopes = (await readScopesAfter(session, after, SCOPES_AT_ONCE)).map((scope) => interner.scope(scope));
   const ids = scopes.map(({ id }) => id);
   for (const scope of scopes) index.scopes.set(scope.id, scope);
   for (const entry of await readEntries(session, ids, new Map()))
-    index.add(sharing.entry(entry, index.scopes.get(entry.scope)));
+    index.add(interner.entry(entry, index.scopes.get(entry.scope)));
   return scopes.length === SCOPES_AT_ONCE ? ids.at(-1) : undefined;
 }
 

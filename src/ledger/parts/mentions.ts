@@ -35,10 +35,10 @@ export function leavesOf(part: Part): Set<string> {
 }
 
 /** How a part names a leaf. A negative role is a hash of the one name under it, which the part only reads from. */
-const ROLES = { any: 0, shapes: 1 } as const;
+const ROLES = { any: 0, schema: 1 } as const;
 
 export function mentionsOf(part: Part): Tables["mentions"][] {
-  const usual = holdsSchemaOrAlias(part) ? ROLES.shapes : ROLES.any;
+  const usual = holdsSchemaOrAlias(part) ? ROLES.schema : ROLES.any;
   const roles = new Map([...leavesOf(part)].map((leaf): [string, number] => [leaf, usual]));
   const edges = part.claims.flatMap((claim) => (claim.kind === "edge" ? claim : []));
   if (usual === ROLES.any && edges.length > 0) {

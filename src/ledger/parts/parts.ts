@@ -18,7 +18,7 @@ export interface UnpackedPart {
 }
 
 /**
- * A statement as it is stored, once, by its hash. `claims` holds what a walk over assets needs: its lists of columns
+ * A part as it is stored, once, by its hash. `claims` holds what a walk over assets needs: its lists of columns
  * are empty and its evidence has no text. Those stay packed until a question asks for them.
  */
 export interface Part extends UnpackedPart {
@@ -100,9 +100,9 @@ function headOf({
   return JSON.stringify({ source, environment, claims, gaps, failed });
 }
 
-export function pack(statement: UnpackedPart): Part {
-  const packed = statement.claims.map(packClaim);
-  const head = { ...statement, claims: packed.map((claim) => claim.head) };
+export function pack(whole: UnpackedPart): Part {
+  const packed = whole.claims.map(packClaim);
+  const head = { ...whole, claims: packed.map((claim) => claim.head) };
   const columns = packed.map(({ line }) => line).join("\n");
   const texts = packed.some((claim) => claim.texts) ? JSON.stringify(packed.map((claim) => claim.texts)) : "";
   return {
@@ -153,6 +153,11 @@ export function packedEdgesIn(part: Part, position: number): PackedEdge[] {
   return JSON.parse(packedLine(part, position) || "[]");
 }
 
+/** How many column edges a packed line holds, without parsing it. */
+export function countOfEdges(line: string): number {
+  return line === "" ? 0 : line.split('],["').length;
+}
+
 export function unpackEdge(...[from, to, code, line, except]: PackedEdge): ColumnEdge {
   const edge: { -readonly [K in keyof ColumnEdge]: ColumnEdge[K] } = {
     from,
@@ -171,7 +176,7 @@ export function columnEdgesIn(part: Part, position: number): ColumnEdge[] {
   return packedEdgesIn(part, position).map((packed) => unpackEdge(...packed));
 }
 
-/** The statement whole, with its columns, expressions and evidence text. */
+/** The part whole, with its columns, expressions and evidence text. */
 export function unpack(part: Part): UnpackedPart {
   const texts: Texts = part.texts ? JSON.parse(inflateRawSync(part.texts).toString()) : [];
   const claims = part.claims.map((claim, position): Claim => {

@@ -129,16 +129,16 @@ export async function readEntries(session: Session, scopes: readonly string[], c
   return withParts(session, rows, cache);
 }
 
-/** The entries, over all time, that name one of these leaves; with `shapes`, only schemas and aliases. */
+/** The entries, over all time, that name one of these leaves; with `schemas`, only schemas and aliases. */
 export async function readEntriesNaming(
   session: Session,
-  wanted: { readonly leaves: readonly string[] | "all"; readonly shapes?: boolean },
+  wanted: { readonly leaves: readonly string[] | "all"; readonly schemas?: boolean },
   cache: PartCache,
 ): Promise<Entry[]> {
   if (wanted.leaves.length === 0) return [];
   let parts = session.db.selectFrom("mentions").select("part");
   if (wanted.leaves !== "all") parts = parts.where(session.store.among("leaf", wanted.leaves));
-  if (wanted.shapes) parts = parts.where("shapes", "=", 1);
+  if (wanted.schemas) parts = parts.where("shapes", "=", 1);
   const rows = await session.db.selectFrom("entries").selectAll().where("part", "in", parts).execute();
   return withParts(session, rows, cache);
 }

@@ -60,8 +60,8 @@ export async function saveEntries(session: Session, byScope: Writes["entries"]):
   await store.insert(db, "entries", rows, "");
 }
 
-async function saveScopes({ db, store, revision }: WriteSession, changes: Writes): Promise<void> {
-  const rows = changes.scopes.map((scope): Tables["scopes"] => ({
+async function saveScopes({ db, store, revision }: WriteSession, writes: Writes): Promise<void> {
+  const rows = writes.scopes.map((scope): Tables["scopes"] => ({
     id: scope.id,
     source: scope.source,
     environment: scope.environment,
@@ -74,7 +74,7 @@ async function saveScopes({ db, store, revision }: WriteSession, changes: Writes
     last_run: scope.lastRun,
     last_change: scope.lastChange,
     revision,
-    entries_revision: changes.entries.has(scope.id) ? revision : 0,
+    entries_revision: writes.entries.has(scope.id) ? revision : 0,
   }));
   const columns = Object.keys(rows[0] ?? {}).filter((name) => name !== "id" && name !== "entries_revision");
   const newer =
@@ -95,10 +95,10 @@ async function saveSightings({ db, store }: Session, { added, withdrawn }: Write
   await store.insert(db, "sightings", rows, overwriting("scope, time, hash, run", ["until"]));
 }
 
-export async function commit(session: WriteSession, changes: Writes): Promise<void> {
-  await saveContents(session, changes.contents);
-  await saveSightings(session, changes);
-  await saveScopes(session, changes);
-  await saveEntries(session, changes.entries);
-  await session.store.insert(session.db, "lookups", changes.lookups, KEEP_EXISTING);
+export async function commit(session: WriteSession, writes: Writes): Promise<void> {
+  await saveContents(session, writes.contents);
+  await saveSightings(session, writes);
+  await saveScopes(session, writes);
+  await saveEntries(session, writes.entries);
+  await session.store.insert(session.db, "lookups", writes.lookups, KEEP_EXISTING);
 }

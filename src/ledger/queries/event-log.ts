@@ -9,11 +9,9 @@ import { KEEP_EXISTING, type Session } from "./session.ts";
  */
 export type LoggedEvent = Tables["events"];
 
-/** What the hash of a template starts with. A template is the part of an event that its job sends with every run. */
-export const TEMPLATE = "t";
-
 type Sides = Partial<Record<"inputs" | "outputs", object[]>>;
 
+/** A template is the part of an event that its job sends with every run. */
 function filledIn(template: string, body: string): string {
   const [shared, { inputs, outputs, ...own }]: [Sides, Sides] = [JSON.parse(template), JSON.parse(body)];
   const merged = (datasets: object[] | undefined, facets: object[] | undefined): object[] | undefined =>

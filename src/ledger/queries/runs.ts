@@ -4,8 +4,7 @@ import { type Identity, identify } from "../../model/names.ts";
 import type { CheckReading, MeasureReading, RunReading } from "../../model/readings.ts";
 import { FOREVER } from "../../model/time.ts";
 import { hashOf } from "../hash.ts";
-import type { Session } from "./session.ts";
-import { KEEP_EXISTING, overwriting } from "./session.ts";
+import { KEEP_EXISTING, overwriting, type Session } from "./session.ts";
 
 export interface Run extends RunReading {
   readonly environment: string;
@@ -53,22 +52,26 @@ export interface RunFilter {
   readonly since?: number;
   readonly until?: number;
   readonly limit?: number;
-  /** Only the newest so many of each of `jobs`. */
-  readonly each?: number;
+}
+
+/** The newest so many runs of each job, newest first. */
+export async function readLatestRuns(
+  { db, store }: Session,
+  { jobs = [], since = -FOREVER, until = FOREVER }: Pick<RunFilter, "jobs" | "since" | "until">,
+  each: number,
+): Promise<Run[]> {
+  const wanted = store.wanted([...new Set(jobs.map(jobKey))].map((job) => [job, since]));
+  const newest = sql<{ reading: string }>`
+    select r.reading from ${wanted} as w cross join runs as r
+    where r.job = w.key and r.time <= ${until} and r.time >= coalesce(
+      (select n.time from runs as n where n.job = w.key and n.time between w.time and ${until}
+       order by n.time desc limit 1 offset ${each - 1}), w.time)
+    order by r.time desc, r.id`;
+  return (await newest.execute(db)).rows.map(({ reading }): Run => JSON.parse(reading));
 }
 
 /** Newest first. */
 export async function readRuns({ db, store }: Session, filter: RunFilter): Promise<Run[]> {
-  if (filter.jobs && filter.each) {
-    const { since = -FOREVER, until = FOREVER, each } = filter;
-    const newest = sql<{ reading: string }>`
-      select r.reading from ${store.wanted(filter.jobs.map((job) => [jobKey(job), since]))} as w cross join runs as r
-      where r.job = w.key and r.time <= ${until} and r.time >= coalesce(
-        (select n.time from runs as n where n.job = w.key and n.time between w.time and ${until}
-         order by n.time desc limit 1 offset ${each - 1}), w.time)
-      order by r.time desc, r.id`;
-    return (await newest.execute(db)).rows.map(({ reading }): Run => JSON.parse(reading));
-  }
   let query = db.selectFrom("runs").select("reading");
   if (filter.jobs) query = query.where(store.among("job", filter.jobs.map(jobKey)));
   const start = filter.id?.slice(0, 200);

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { Kysely, SqliteDialect, type SqliteStatement, sql } from "kysely";
 import { Failure, messageOf } from "../../model/failure.ts";
@@ -47,7 +48,7 @@ async function startWriteAheadLog(raw: Sqlite.Database): Promise<void> {
       return;
     } catch (error) {
       if (attempt === 100 || !(error instanceof Sqlite.SqliteError && error.code === "SQLITE_BUSY")) throw error;
-      await new Promise((done) => setTimeout(done, 50));
+      await sleep(50);
     }
   }
 }

@@ -1,9 +1,9 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { identify } from "../../model/names.ts";
+import { PREFIXES } from "../hash.ts";
 import { partOfRow } from "../parts/parts.ts";
 import { saveParts } from "../queries/commit.ts";
 import { startEpoch } from "../queries/counters.ts";
-import { TEMPLATE } from "../queries/event-log.ts";
 import { deleteRow, pagesOf, type TableName } from "../queries/paging.ts";
 import { KEEP_EXISTING, type WriteSession } from "../queries/session.ts";
 import type { Tables } from "../store/tables.ts";
@@ -71,7 +71,7 @@ export async function purge(session: WriteSession, replace: Replace): Promise<Re
     return changed;
   };
 
-  await rewrite("contents", ({ hash, body }) => ({ body: inZipped(body, hash.startsWith(TEMPLATE)) }));
+  await rewrite("contents", ({ hash, body }) => ({ body: inZipped(body, hash.startsWith(PREFIXES.template)) }));
   await rewrite("events", ({ body, origin }) => ({ body: json(body, true), origin: json(origin) }));
   await rewrite("runs", ({ job, reading }) => ({ job: replace(job), reading: json(reading) }));
   await rewrite("readings", (row) => {

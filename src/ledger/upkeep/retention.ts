@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { DORMANT_AFTER } from "../entries.ts";
+import { PREFIXES } from "../hash.ts";
 import { startEpoch } from "../queries/counters.ts";
-import { TEMPLATE } from "../queries/event-log.ts";
 import type { WriteSession } from "../queries/session.ts";
 
 async function removed({ db }: WriteSession, statement: ReturnType<typeof sql>): Promise<number> {
@@ -11,7 +11,7 @@ async function removed({ db }: WriteSession, statement: ReturnType<typeof sql>):
 /** An event is kept for the retention after it arrived too, so that an old one can still be replayed. */
 export async function pruneEvents(session: WriteSession, before: number): Promise<number> {
   const events = await removed(session, sql`delete from events where time < ${before} and received < ${before}`);
-  const templates = sql`select hash from contents where hash > ${TEMPLATE}`;
+  const templates = sql`select hash from contents where hash > ${PREFIXES.template}`;
   if (events > 0)
     await removed(session, sql`delete from contents where hash in (${templates} except select template from events)`);
   return events;
@@ -55,10 +55,9 @@ export async function pruneHistory(session: WriteSession, before: number): Promi
     session,
     sql`delete from mentions where not exists (select 1 from parts where parts.hash = mentions.part)`,
   );
-  // Events' shapes and templates, whose hashes start with "e" and "t", belong to no sighting.
   await removed(
     session,
-    sql`delete from contents where hash < 'e' and hash in (select hash from contents except select hash from sightings)`,
+    sql`delete from contents where hash < ${PREFIXES.gist} and hash in (select hash from contents except select hash from sightings)`,
   );
   await session.db.updateTable("ledger").set({ horizon: before }).where("horizon", "<", before).execute();
   await startEpoch(session);

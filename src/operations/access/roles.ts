@@ -43,6 +43,11 @@ export function isUnlimited({ only, except = [] }: Grant): boolean {
   return only === undefined && except.length === 0;
 }
 
+/** It covers every name, and withholds nothing. */
+export function isUnrestricted(grant: Grant): boolean {
+  return isUnlimited(grant) && !grant.hide?.length;
+}
+
 /** Whether the grant covers an asset that has these names. One excepted name is enough to leave it out. */
 export function covers({ only, except = [] }: Grant, names: readonly { namespace: string; name: string }[]): boolean {
   const matched = (patterns: readonly RegExp[]): boolean =>

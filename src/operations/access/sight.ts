@@ -1,5 +1,6 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { mover, walk } from "../../answers/walks/walk.ts";
+import { isJob, spellingsOf } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { hasTags, schemaClaims } from "../../ledger/graph/schemas.ts";
 import type { Topology } from "../../ledger/graph/topology.ts";
@@ -8,7 +9,7 @@ import { kindOf } from "../../model/columns.ts";
 import { addTo } from "../../model/grouping.ts";
 import { tailOf } from "../../model/sameness.ts";
 import { NameFinder } from "./name-finder.ts";
-import { type Caller, covers, grantsFor, isUnlimited } from "./roles.ts";
+import { type Caller, covers, grantsFor, isUnlimited, isUnrestricted } from "./roles.ts";
 
 export const RESTRICTED = "restricted";
 
@@ -30,10 +31,6 @@ const SALT = randomBytes(16);
 /** An id that tells hidden assets apart within an answer, and cannot be checked against a guessed name. */
 export function restrictedId(asset: Asset): string {
   return `${RESTRICTED}:${createHmac("sha256", SALT).update(asset.id).digest("hex").slice(0, 10)}`;
-}
-
-export function namesOf(asset: Asset): { namespace: string; name: string }[] {
-  return asset.names.map(({ identity }) => ({ namespace: identity.namespace.text, name: identity.name }));
 }
 
 /** The columns with one of the tags, and those that their values flow into unmasked. */
@@ -62,9 +59,9 @@ function limitedSight(graph: Graph, caller: Caller, sensitiveTags: readonly stri
   const hides = (what: "sql" | "sensitive-columns"): boolean =>
     grants.some(({ hide }) => hide?.includes(what)) &&
     !grants.some((grant) => isUnlimited(grant) && !grant.hide?.includes(what));
-  const covered = (asset: Asset): boolean => grants.some((grant) => covers(grant, namesOf(asset)));
+  const covered = (asset: Asset): boolean => grants.some((grant) => covers(grant, spellingsOf(asset)));
   const judge = (asset: Asset): boolean => {
-    if (!asset.names[0]?.identity.job) return covered(asset);
+    if (!isJob(asset)) return covered(asset);
     // A job is named after what it writes, so it is as visible as that is.
     const ends = asset.names.flatMap(({ vias, outs }) => [...vias, ...outs].map(({ to }) => to));
     const touched = (ends.length > 0 ? ends : asset.names.flatMap(({ ins }) => ins.map(({ from }) => from))).filter(
@@ -73,10 +70,10 @@ function limitedSight(graph: Graph, caller: Caller, sensitiveTags: readonly stri
     if (touched.length === 0) return covered(asset);
     return (
       touched.every((node) => covered(graph.topology.assetOf(node))) &&
-      grants.some(({ except }) => covers({ role: "reader", except }, namesOf(asset)))
+      grants.some(({ except }) => covers({ role: "reader", except }, spellingsOf(asset)))
     );
   };
-  const all = new Set([...graph.index.nodes.values()].map((node) => graph.topology.assetOf(node)));
+  const all = new Set(graph.topology.everNamed());
   const hidden = new Set([...all].filter((asset) => !judge(asset)));
   const sensitive = hides("sensitive-columns") ? sensitiveColumns(graph, sensitiveTags) : new Map<Asset, string[]>();
 
@@ -110,7 +107,7 @@ function limitedSight(graph: Graph, caller: Caller, sensitiveTags: readonly stri
 }
 
 export function seesEverything(caller: Caller): boolean {
-  return grantsFor(caller, "reader").some((grant) => isUnlimited(grant) && !grant.hide?.length);
+  return grantsFor(caller, "reader").some(isUnrestricted);
 }
 
 const sights = new WeakMap<Topology, Map<string, Sight>>();

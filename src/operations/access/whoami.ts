@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineOperation } from "../operation.ts";
 import { maybeText, texts } from "../shapes.ts";
-import { isUnlimited, ROLES } from "./roles.ts";
+import { isUnrestricted, ROLES } from "./roles.ts";
 
 export const whoami = defineOperation({
   name: "whoami",
@@ -19,7 +19,7 @@ export const whoami = defineOperation({
   run: async (_asked, { caller, config }) => ({
     name: caller.name,
     roles: [...new Set(caller.grants.map(({ role }) => role))],
-    limited: !caller.grants.some((grant) => isUnlimited(grant) && !grant.hide?.length),
+    limited: !caller.grants.some(isUnrestricted),
     teams: caller.teams,
     allTeams: config.teams.map(({ name, aliases, contact }) => ({ name, aliases, contact })),
   }),

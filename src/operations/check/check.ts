@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { Failure } from "../../model/failure.ts";
 import { dialect } from "../config/values.ts";
 import { nameInput, viewInputs, word } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
@@ -29,12 +28,13 @@ export const checkReports = defineOperation({
     dialectGiven: z.boolean().default(false),
   }),
   output: checkShape,
-  async run(asked, context) {
-    const [{ harvestShape }, { judge }] = await Promise.all([import("../scan/harvest-shape.ts"), import("./run.ts")]);
-    const harvests = z.array(harvestShape);
-    const { data, error } = z.object({ head: harvests, base: harvests.optional() }).safeParse(asked);
-    if (error) throw new Failure("bad-input", `${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
-    return judge(context, { ...data, dialectGiven: asked.dialectGiven });
+  async run({ head, base, dialectGiven }, context) {
+    const [{ parseHarvests }, { judge }] = await Promise.all([import("../scan/harvest-shape.ts"), import("./run.ts")]);
+    return judge(context, {
+      head: parseHarvests("head", head),
+      base: base && parseHarvests("base", base),
+      dialectGiven,
+    });
   },
 });
 

@@ -1,9 +1,10 @@
-import { counterpart, isDerived, type Pair, type Sides } from "../../answers/check/sides.ts";
-import { type Content, scopeId, VANISHED } from "../../intake/content.ts";
+import { counterpart, type Pair, type Sides } from "../../answers/check/sides.ts";
+import { type Content, scopeId } from "../../intake/content.ts";
 import type { ScanCoverage } from "../../intake/filing.ts";
-import { type Entry, holdsAt } from "../../ledger/entries.ts";
+import { type Entry, holdsAt, isDerived } from "../../ledger/entries.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { schemaClaims } from "../../ledger/graph/schemas.ts";
+import { VANISHED } from "../../ledger/hash.ts";
 import { readContents } from "../../ledger/queries/claims.ts";
 import { subjectOf } from "../../model/claims.ts";
 import { Failure } from "../../model/failure.ts";
@@ -88,7 +89,7 @@ export async function overlaid(
     coverage: coverage.map((one) => ({ ...one, time })),
   };
   const preview = await (await station.intake()).preview(batch);
-  const entries = [...preview.changes.entries.values()].flat().filter(({ until }) => until >= time);
+  const entries = [...preview.writes.entries.values()].flat().filter(({ until }) => until >= time);
   const own = new Set(reports.map(({ environment, scope }) => scopeId(environment, scope)));
   const holding = subjectsOf(
     preview.graph,

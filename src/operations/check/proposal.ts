@@ -1,7 +1,7 @@
 import { counterpart, declaredInputs } from "../../answers/check/sides.ts";
 import { tryFind } from "../../answers/find.ts";
+import { spellingOf } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
-import { spellingOf } from "../../ledger/graph/topology.ts";
 import { type AssetName, PRODUCTION } from "../../model/assets.ts";
 import { sameColumn } from "../../model/column-paths.ts";
 import type { Column } from "../../model/columns.ts";

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { type Remark, review } from "../../answers/check/review.ts";
-import { counterpart, isDerived, statementsOf } from "../../answers/check/sides.ts";
+import { counterpart, statementsOf } from "../../answers/check/sides.ts";
 import { EFFECTS, ranked } from "../../answers/impact.ts";
 import { gapsAlong } from "../../answers/walks/following.ts";
-import { holdsAt } from "../../ledger/entries.ts";
+import { holdsAt, isDerived } from "../../ledger/entries.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { schemaClaims } from "../../ledger/graph/schemas.ts";
 import { sameColumn } from "../../model/column-paths.ts";
@@ -12,6 +12,7 @@ import type { Decision } from "../../model/decisions.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import { DAY } from "../../model/time.ts";
 import { sqlDifference } from "../../sql/difference.ts";
+import { RESTRICTED } from "../access/sight.ts";
 import { type Context, lensOn } from "../context.ts";
 import type { Lens } from "../lens.ts";
 import { ownersToTell, shapeAffected } from "../reached.ts";
@@ -116,7 +117,7 @@ export async function verdictOn(
       name: asset ? lens.name(asset) : ((open ? gap?.file : undefined) ?? "a source"),
       asset: asset && lens.asset(asset),
       column: asset && lens.column(asset, column),
-      summary: open ? summary : "restricted",
+      summary: open ? summary : RESTRICTED,
       ...(open && { file: where?.file, line: where?.file === gap?.file ? gap?.line : where?.line }),
       diff: asset && logic && lens.change({ asset, time: 0, kind: "logic", summary, logic }).diff,
       accepted: decision && { id: decision.id, by: decision.approved?.by ?? "", reason: decision.reason },

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { z } from "zod";
-import type { Team } from "../../ledger/graph/graph.ts";
+import type { Team } from "../../ledger/graph/traits.ts";
 import { Failure, messageOf } from "../../model/failure.ts";
 import type { NameRules } from "../../model/names.ts";
 import { parseNamespace } from "../../model/namespaces.ts";

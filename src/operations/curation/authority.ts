@@ -1,8 +1,8 @@
+import { spellingsOf } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import type { Correction, Signature } from "../../model/decisions.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { covers, grantsFor, type Role } from "../access/roles.ts";
-import { namesOf } from "../access/sight.ts";
 import type { Context } from "../context.ts";
 
 /** An agent that runs under a person's name is not that person, who may then approve what it proposes. */
@@ -26,7 +26,7 @@ export function approversOf(graph: Graph, correction: Correction): string[] {
 }
 
 export function holds({ caller }: Context, role: Role, asset: Asset): boolean {
-  return grantsFor(caller, role).some((grant) => covers(grant, namesOf(asset)));
+  return grantsFor(caller, role).some((grant) => covers(grant, spellingsOf(asset)));
 }
 
 function owns({ caller, config }: Context, graph: Graph, asset: Asset): boolean {

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { edgeBetween } from "../../answers/evidence.ts";
 import { type Target, tryFind } from "../../answers/find.ts";
+import { spellingOf, spellingOfNode } from "../../ledger/graph/asset-names.ts";
 import type { NameNode } from "../../ledger/graph/claim-index.ts";
-import { spellingOf } from "../../ledger/graph/topology.ts";
-import { ASSET_KINDS, type AssetName, CRITICALITIES, type Traits } from "../../model/assets.ts";
+import { ASSET_KINDS, CRITICALITIES, type Traits } from "../../model/assets.ts";
 import type { Correction } from "../../model/decisions.ts";
 import { Failure } from "../../model/failure.ts";
 import { idOf } from "../../model/names.ts";
@@ -101,13 +101,7 @@ function splitOf({ asset }: Target, asked: Asked): Correction {
     const names = asset.names.map(({ identity }) => idOf(identity));
     throw new Failure("bad-input", `split takes two names of one asset. This one has: ${names.join(", ")}.`, names);
   }
-  const nameOf = ({ identity: { namespace, name, environment, job } }: NameNode): AssetName => ({
-    namespace: namespace.text,
-    name,
-    environment,
-    ...(job && { job }),
-  });
-  return { kind: "split", asset: nameOf(kept), other: nameOf(other) };
+  return { kind: "split", asset: spellingOfNode(kept), other: spellingOfNode(other) };
 }
 
 /** The correction that typed names stand for. */

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { dependants } from "../../answers/impact.ts";
 import { suspects } from "../../answers/suspects.ts";
-import { spellingOf } from "../../ledger/graph/topology.ts";
+import { spellingOf } from "../../ledger/graph/asset-names.ts";
 import { DECISIONS, readRecord, saveRecords } from "../../ledger/queries/records.ts";
 import type { WriteSession } from "../../ledger/queries/session.ts";
 import {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { dependants } from "../../answers/impact.ts";
-import { spellingOf } from "../../ledger/graph/topology.ts";
+import { spellingOf } from "../../ledger/graph/asset-names.ts";
 import { type RecordKind, readRecord, readRecords, saveRecords } from "../../ledger/queries/records.ts";
 import type { AssetName } from "../../model/assets.ts";
 import type { Signature } from "../../model/decisions.ts";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { outOfScope } from "../../answers/decided.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { byText } from "../../model/grouping.ts";
 import { lookAtAll } from "../context.ts";
@@ -26,7 +27,7 @@ export const questions = defineOperation({
       .filter(({ environment }) => environment === (asked.environment ?? PRODUCTION))
       .flatMap((asset) => graph.edges(asset, "upstream"))
       .filter((edge) => lens.isOpen(edge) && graph.confidenceOf(edge).status === "unconfirmed")
-      .filter(({ to }) => !graph.decisionsOn(to).some(({ correction }) => correction.kind === "out-of-scope"))
+      .filter(({ to }) => !outOfScope(graph, to))
       .map((edge) => ({ edge, owners: lens.owners(edge.to) }))
       .filter(({ owners }) => !asked.owner || owners.some((one) => one.toLowerCase() === asked.owner?.toLowerCase()))
       .sort(

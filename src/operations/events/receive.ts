@@ -10,10 +10,7 @@ import type { Config } from "../config/config.ts";
 import type { Context } from "../context.ts";
 import { authorize } from "../operation.ts";
 import { Inbox } from "./inbox.ts";
-import { eventSettings } from "./settings.ts";
-
-/** The source of events that are sent to a server. */
-const SOURCE = "openlineage";
+import { EVENT_SOURCE, eventSettings } from "./settings.ts";
 
 const origins = new WeakMap<Config, EventSource>();
 
@@ -21,7 +18,7 @@ function originOf(config: Config): EventSource {
   const known = origins.get(config);
   if (known) return known;
   const { environment, dormantAfter, keepLiterals } = eventSettings(config);
-  const origin = { source: SOURCE, place: SOURCE, environment, dormantAfter, keepLiterals };
+  const origin = { source: EVENT_SOURCE, place: EVENT_SOURCE, environment, dormantAfter, keepLiterals };
   origins.set(config, origin);
   return origin;
 }
@@ -34,11 +31,11 @@ function withinLimits(event: Event, { caller, ledger }: Context): Event {
     const { namespace, name } = identify(spelt, "", ledger.rules);
     return grants.some((grant) => covers(grant, [{ namespace: namespace.text, name }]));
   };
-  const inputs = event.shape.inputs.map((input) => (isOwn(input) ? input : { ...input, facets: {} }));
-  const shape = { ...event.shape, inputs };
-  const foreign = outputsNamedBy(shape).find((name) => !isOwn(name));
+  const inputs = event.gist.inputs.map((input) => (isOwn(input) ? input : { ...input, facets: {} }));
+  const gist = { ...event.gist, inputs };
+  const foreign = outputsNamedBy(gist).find((name) => !isOwn(name));
   if (foreign) throw new Failure("forbidden", `${caller.name} may not report on ${foreign.namespace}/${foreign.name}`);
-  return { ...event, shape, hashed: hashGist(shape), readings: event.readings.filter(({ asset }) => isOwn(asset)) };
+  return { ...event, gist, hashed: hashGist(gist), readings: event.readings.filter(({ asset }) => isOwn(asset)) };
 }
 
 const READ_AT_ONCE = 100;

@@ -1,7 +1,10 @@
 import { hashOf } from "../../ledger/hash.ts";
 import { type RecordKind, saveRecords } from "../../ledger/queries/records.ts";
+import { PRODUCTION } from "../../model/assets.ts";
+import type { Report } from "../../model/reports.ts";
 import { redactSecrets } from "../../model/secrets.ts";
 import type { Station } from "../context.ts";
+import { EVENT_SOURCE } from "./settings.ts";
 
 /** A message of the bus that is no event. Nobody can be answered, so it is kept with its reason. */
 export interface SetAside {
@@ -32,12 +35,13 @@ export async function setAside(station: Station, messages: readonly SetAside[]):
   });
 }
 
-export function setAsideScope({ ledger }: Station): {
-  source: string;
-  environment: string;
-  scope: string;
-  place: string;
-  time: number;
-} {
-  return { source: "openlineage", environment: "prod", scope: "set-aside", place: "set-aside", time: ledger.clock() };
+/** A report of the scope that holds the gap, with none in it. */
+export function setAsideScope({ ledger }: Station): Report {
+  return {
+    source: EVENT_SOURCE,
+    environment: PRODUCTION,
+    scope: "set-aside",
+    place: "set-aside",
+    time: ledger.clock(),
+  };
 }

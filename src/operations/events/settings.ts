@@ -3,6 +3,9 @@ import { PRODUCTION } from "../../model/assets.ts";
 import type { Config } from "../config/config.ts";
 import { duration, label } from "../config/values.ts";
 
+/** The source of events that are sent to a server. */
+export const EVENT_SOURCE = "openlineage";
+
 export const eventsSchema = z
   .strictObject({
     /** Store the literals of observed SQL as they are. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { allGaps, gapsTouching } from "../../answers/gaps.ts";
-import { reachable } from "../../answers/walks/walk.ts";
+import { assetsFrom } from "../../answers/walks/walk.ts";
 import type { Asset } from "../../ledger/graph/graph.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { formatTime } from "../../model/time.ts";
@@ -52,9 +52,7 @@ export const exportGraph = defineOperation({
     const { graph } = lens;
     const { format, environment = format === "openlineage" ? PRODUCTION : undefined } = asked;
     const target = asked.name === undefined ? undefined : await find(context, lens, asked.name, asked);
-    const around =
-      target &&
-      BOTH_WAYS.flatMap((direction) => reachable(graph, target.asset, direction).map(({ place }) => place.asset));
+    const around = target && BOTH_WAYS.flatMap((direction) => assetsFrom(graph, target.asset, direction));
     const within =
       environment === undefined ? undefined : graph.assets().filter((asset) => asset.environment === environment);
     const snapshot = snapshotOf(lens, select(lens, around ?? within, around !== undefined));

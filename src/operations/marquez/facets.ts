@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isJob } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { readEvents, readEventsOfRun } from "../../ledger/queries/event-log.ts";
@@ -55,7 +56,7 @@ export async function facetsOfAsset(ledger: Ledger, graph: Graph, asset: Asset):
     .sort((a, b) => a - b)
     .slice(-NEWEST_SCOPES);
   const facetsIn = ({ job, dataset, inputs, outputs }: Event): (Facets | null | undefined)[] => {
-    const all = asset.id.startsWith("job:")
+    const all = isJob(asset)
       ? [job && { ...job, job: true as const }]
       : [dataset, ...(inputs ?? []), ...(outputs ?? [])];
     return all.flatMap((one) => (one && graph.assetNamed(one, asset.environment) === asset ? [one.facets] : []));

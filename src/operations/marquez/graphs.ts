@@ -1,10 +1,11 @@
 import { knownColumns } from "../../answers/columns.ts";
 import { mover, type Place, walk } from "../../answers/walks/walk.ts";
+import { isJob } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Direction } from "../../ledger/graph/graph.ts";
 import { sameColumn } from "../../model/column-paths.ts";
 import { Failure } from "../../model/failure.ts";
 import { addTo, byText } from "../../model/grouping.ts";
-import { idOf, isJob, type Json, job, plainDataset, sidesOf, type View } from "./objects.ts";
+import { idOf, type Json, job, plainDataset, sidesOf, type View } from "./objects.ts";
 
 interface Arrow {
   readonly origin: string;

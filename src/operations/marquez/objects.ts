@@ -1,11 +1,12 @@
 import { droppedAt } from "../../answers/changes.ts";
 import { expandedColumnEdges, knownColumns } from "../../answers/columns.ts";
 import { runsOf } from "../../answers/runs/runs.ts";
+import { isJob } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Edge } from "../../ledger/graph/graph.ts";
 import { entriesNaming } from "../../ledger/graph/topology.ts";
 import { uuidOf } from "../../ledger/hash.ts";
 import type { Run } from "../../ledger/queries/runs.ts";
-import type { AssetName } from "../../model/assets.ts";
+import { type AssetName, PRODUCTION } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import { formatTime } from "../../model/time.ts";
@@ -22,12 +23,8 @@ export interface View {
 
 export type Json = Record<string, unknown>;
 
-export function isJob({ id }: Asset): boolean {
-  return id.startsWith("job:");
-}
-
 export function listed({ lens }: View): Asset[] {
-  return lens.graph.assets().filter((asset) => asset.environment === "prod" && lens.sight.sees(asset));
+  return lens.graph.assets().filter((asset) => asset.environment === PRODUCTION && lens.sight.sees(asset));
 }
 
 export function named({ lens }: View, name: AssetName): Asset {

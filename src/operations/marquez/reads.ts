@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { runsOf } from "../../answers/runs/runs.ts";
+import { isJob } from "../../ledger/graph/asset-names.ts";
 import type { Asset } from "../../ledger/graph/graph.ts";
 import { type Run, readRuns } from "../../ledger/queries/runs.ts";
 import { Failure } from "../../model/failure.ts";
@@ -15,7 +16,6 @@ import { columnGraph, lineageGraph } from "./graphs.ts";
 import {
   dataset,
   idOf,
-  isJob,
   type Json,
   job,
   listed,

@@ -7,8 +7,8 @@ import { byAsset } from "../../answers/trace.ts";
 import { gapsAlong, STANDINGS } from "../../answers/walks/following.ts";
 import type { Asset } from "../../ledger/graph/graph.ts";
 import { byText } from "../../model/grouping.ts";
-import { find, lookAround, lookAtAll } from "../context.ts";
-import { nameInput, timeInput, timeOf, viewInputs } from "../inputs.ts";
+import { find, lookAround, lookAtAll, sinceOf } from "../context.ts";
+import { nameInput, timeInput, viewInputs } from "../inputs.ts";
 import { maybeTime } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
 import { shapeTraced, tracedShape } from "../questions/trace.ts";
@@ -47,7 +47,7 @@ export const planBackfill = defineOperation({
   }),
   async run(asked, context) {
     const { lens, graph, target } = await lookAround(context, asked, ["downstream"]);
-    const since = asked.since === undefined ? undefined : timeOf("since", asked.since, context.ledger.clock(), "start");
+    const since = sinceOf(context, asked);
     const all = impact(graph, target, "logic").reached.map(({ asset }) => asset);
     const history = await historyOf(context.ledger, graph, [target.asset, ...all]);
     const isUntouched = (asset: Asset): boolean =>
@@ -64,7 +64,7 @@ export const planBackfill = defineOperation({
       return {
         ...shapeOwned(lens, asset),
         action: STORES_ROWS.has(asset.kind) || asset.kind === "job" ? "rebuild" : "refresh",
-        jobs: [...new Set(graph.edges(asset, "upstream").flatMap((edge) => lens.edge(edge).jobs))],
+        jobs: lens.writers(asset),
         runs:
           since === undefined || runs.length === 0
             ? undefined

@@ -1,14 +1,14 @@
 import { z } from "zod";
+import { deprecationOf } from "../../answers/decided.ts";
 import { ENDED_LATELY, impact, ranked } from "../../answers/impact.ts";
 import { readingsOf } from "../../answers/runs/runs.ts";
 import { gapsAlong } from "../../answers/walks/following.ts";
-import { spellingOf } from "../../ledger/graph/topology.ts";
+import { spellingOf } from "../../ledger/graph/asset-names.ts";
 import { BASES } from "../../model/claims.ts";
 import { hidesReaders } from "../../model/gaps.ts";
 import { formatTime } from "../../model/time.ts";
 import { lookAround } from "../context.ts";
 import { nameInput, viewInputs } from "../inputs.ts";
-import { maybeTime } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
 import { affectedShape, ownersShape, ownersToTell, shapeAffected } from "../reached.ts";
 import { gapsShape, maybeText, targetShape } from "../shapes.ts";
@@ -64,9 +64,7 @@ export const planRetire = defineOperation({
         "something that could not be read may be a reader",
     ];
     const doubt = doubts.find((one) => one !== false);
-    const last = graph
-      .decisionsOn(target.asset)
-      .findLast(({ correction }) => correction.kind === "deprecate")?.correction;
+    const deprecation = deprecationOf(graph, target.asset);
     return {
       start: lens.target(target),
       safety: sure > 0 ? ("unsafe" as const) : doubt ? ("unknown" as const) : ("safe" as const),
@@ -76,10 +74,7 @@ export const planRetire = defineOperation({
           : (doubt ?? "no source has known of a reader in the last 90 days"),
       readers,
       beyond: found.reached.length - readers.length,
-      deprecated:
-        last?.kind === "deprecate"
-          ? { date: maybeTime(last.date) ?? "", replacement: last.replacement?.name }
-          : undefined,
+      deprecated: deprecation && { date: formatTime(deprecation.date), replacement: deprecation.replacement?.name },
       owners: ownersToTell(context.config, readers),
       gaps: lens.gaps(gaps),
     };

@@ -6,10 +6,10 @@ import { migrationOf } from "../../answers/plans/migrate.ts";
 import { assetWaves } from "../../answers/plans/waves.ts";
 import { slowestChain, type WeakSpot, weakSpots } from "../../answers/plans/weak-spots.ts";
 import { historyOf } from "../../answers/runs/history.ts";
-import { reachable } from "../../answers/walks/walk.ts";
+import { assetsFrom } from "../../answers/walks/walk.ts";
 import type { Asset, Direction } from "../../ledger/graph/graph.ts";
 import { farEnd } from "../../ledger/graph/look-through.ts";
-import { PRODUCTION } from "../../model/assets.ts";
+import { holdsRows, PRODUCTION } from "../../model/assets.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { DAY, SECOND } from "../../model/time.ts";
 import { BOTH_WAYS, find, lookAtAll } from "../context.ts";
@@ -97,11 +97,10 @@ export const planTests = defineOperation({
     const { graph } = lens;
     const target = asked.name === undefined ? undefined : await find(context, lens, asked.name, asked);
     const all = assetsToCover(graph, target?.asset.environment ?? asked.environment ?? PRODUCTION);
-    const assets = new Set(target ? reachable(graph, target.asset, "upstream").map(({ place }) => place.asset) : all);
+    const assets = new Set(target ? assetsFrom(graph, target.asset, "upstream") : all);
     const history = await historyOf(context.ledger, graph, [...assets], graph.time - 120 * DAY);
     const spots = weakSpots(graph, all).filter(
-      ({ asset }) =>
-        assets.has(asset) && lens.sight.sees(asset) && ["table", "view", "topic", "file"].includes(asset.kind),
+      ({ asset }) => assets.has(asset) && lens.sight.sees(asset) && holdsRows(asset.kind),
     );
     const joinKeys = (asset: Asset): string[] =>
       graph
@@ -129,7 +128,7 @@ export const planTests = defineOperation({
       singlePoints: spots.filter(stops).slice(0, asked.limit).map(shape),
       slowestChain: slowestChain(graph, history, [...assets], target?.asset).map(({ asset, takes, total }) => ({
         ...lens.asset(asset),
-        jobs: [...new Set(graph.edges(asset, "upstream").flatMap((edge) => lens.edge(edge).jobs))],
+        jobs: lens.writers(asset),
         seconds: takes === undefined ? undefined : Math.round(takes / SECOND),
         totalSeconds: Math.round(total / SECOND),
       })),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { historyOf, lastUpdate } from "../../answers/runs/history.ts";
 import { signalsOf } from "../../answers/runs/signals.ts";
-import { reachable } from "../../answers/walks/walk.ts";
+import { assetsFrom } from "../../answers/walks/walk.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { MeasureReading } from "../../model/readings.ts";
 import { DAY } from "../../model/time.ts";
@@ -31,9 +31,7 @@ export const activity = defineOperation({
   async run(asked, context) {
     const { lens, graph, target } = await lookAround(context, asked, ["upstream"]);
     const { asset } = target;
-    const upstream = reachable(graph, asset, "upstream").flatMap(({ place }) =>
-      lens.sight.sees(place.asset) ? place.asset : [],
-    );
+    const upstream = assetsFrom(graph, asset, "upstream").filter((one) => lens.sight.sees(one));
     const history = await historyOf(context.ledger, graph, upstream, graph.time - LOOK_BACK, RUNS_OF_EACH);
     const readings = history.readings(asset).toReversed();
     const latest = (measure: MeasureReading["measure"]): number | undefined =>

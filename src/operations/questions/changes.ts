@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { changesOf, HISTORY_KINDS } from "../../answers/changes.ts";
-import { allGaps, type FoundGap, gapsTouching } from "../../answers/gaps.ts";
-import { reachable } from "../../answers/walks/walk.ts";
+import { allGaps, type FoundGap, GRAPH, gapsTouching } from "../../answers/gaps.ts";
+import { assetsFrom } from "../../answers/walks/walk.ts";
+import type { Asset } from "../../ledger/graph/topology.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { overlaps } from "../../model/column-paths.ts";
 import { byText } from "../../model/grouping.ts";
@@ -39,12 +40,11 @@ export const changes = defineOperation({
     const lens = around?.lens ?? (await lookAtAll(context, asked));
     const { graph } = lens;
     const target = around?.target;
-    const everything = (): typeof feeders =>
-      [...new Set([...graph.index.nodes.values()].map((node) => graph.topology.assetOf(node)))].filter(
-        (asset) => asset.environment === environment && !asset.temporary && !asset.excluded,
-      );
-    const feeders = target ? reachable(graph, target.asset, "upstream").map(({ place }) => place.asset) : [];
-    const assets = target ? feeders.slice(0, asked.upstream ? undefined : 1) : everything();
+    const isListed = (asset: Asset): boolean =>
+      asset.environment === environment && !asset.temporary && !asset.excluded;
+    const assets = target
+      ? assetsFrom(graph, target.asset, "upstream").slice(0, asked.upstream ? undefined : 1)
+      : graph.topology.everNamed().filter(isListed);
     const found = assets
       .filter((asset) => lens.sight.sees(asset))
       .flatMap((asset) => changesOf(graph, asset, since))
@@ -58,7 +58,7 @@ export const changes = defineOperation({
     const { items, total, next } = pageOf(found, asked);
     const { horizon } = graph.surroundings;
     const message = `History before ${formatTime(horizon)} has been removed by the retention.`;
-    const pruned: FoundGap[] = since < horizon ? [{ kind: "history", source: "headwater", message }] : [];
+    const pruned: FoundGap[] = since < horizon ? [{ kind: "history", source: GRAPH, message }] : [];
     return {
       start: target && lens.target(target),
       since: formatTime(since),

@@ -1,15 +1,13 @@
 import { z } from "zod";
-import { edgeBetween, evidenceOf } from "../../answers/evidence.ts";
+import { edgeBetween, edgesBetween, evidenceOf } from "../../answers/evidence.ts";
 import { gapsTouching } from "../../answers/gaps.ts";
-import { pathTo, reachable } from "../../answers/walks/walk.ts";
 import type { Edge } from "../../ledger/graph/graph.ts";
 import { overlaps } from "../../model/column-paths.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
 import { Failure } from "../../model/failure.ts";
 import { formatTime } from "../../model/time.ts";
-import { seesEverything } from "../access/sight.ts";
-import { BOTH_WAYS, find, lensOn } from "../context.ts";
-import { nameInput, timeOf, viewInputs } from "../inputs.ts";
+import { find, lookWithin } from "../context.ts";
+import { nameInput, viewInputs } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
 import { edgeShape, evidenceShape, gapsShape, targetShape } from "../shapes.ts";
 
@@ -36,27 +34,11 @@ export const evidence = defineOperation({
     gaps: gapsShape,
   }),
   async run(asked, context) {
-    const { ledger, caller } = context;
-    const reach = seesEverything(caller)
-      ? { names: [asked.from, asked.to], directions: ["upstream" as const], depth: Infinity }
-      : undefined;
-    const graph = await ledger.graph({
-      at: asked.at === undefined ? undefined : timeOf("at", asked.at, ledger.clock(), "end"),
-      reach,
-    });
-    const lens = lensOn(context, graph);
+    const reach = { names: [asked.from, asked.to], directions: ["upstream" as const], depth: Infinity };
+    const lens = await lookWithin(context, asked, reach);
+    const { graph } = lens;
     const [from, to] = [await find(context, lens, asked.from, asked), await find(context, lens, asked.to, asked)];
-    const direct = edgeBetween(graph, from.asset, to.asset);
-    const step = direct
-      ? undefined
-      : reachable(graph, to.asset, "upstream").find(({ place, depth }) => depth > 0 && place.asset === from.asset);
-    const edges: Edge[] = direct
-      ? [direct]
-      : step
-        ? pathTo(step)
-            .flatMap(({ move }) => move?.edge ?? [])
-            .reverse()
-        : [];
+    const edges = edgesBetween(graph, from.asset, to.asset);
     if (edges.length === 0) {
       const hint = edgeBetween(graph, to.asset, from.asset) ? " The edge runs the other way." : "";
       throw new Failure("not-found", `No source says that ${from.asset.name} feeds ${to.asset.name}.${hint}`);
@@ -92,7 +74,7 @@ export const evidence = defineOperation({
         gapsTouching(
           graph,
           edges.map((edge) => edge.to),
-          BOTH_WAYS.slice(0, 1),
+          ["upstream"],
         ),
       ),
     };

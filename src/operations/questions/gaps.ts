@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { allGaps, gapsTouching } from "../../answers/gaps.ts";
-import { reachable } from "../../answers/walks/walk.ts";
+import { assetsFrom } from "../../answers/walks/walk.ts";
 import { GAP_KINDS } from "../../model/gaps.ts";
 import { BOTH_WAYS, find, lookAtAll } from "../context.ts";
 import { nameInput, pageInputs, pageOf, pageOutputs, viewInputs, word } from "../inputs.ts";
@@ -26,9 +26,7 @@ export const gaps = defineOperation({
     const lens = await lookAtAll(context, asked);
     const { graph } = lens;
     const target = asked.name === undefined ? undefined : await find(context, lens, asked.name, asked);
-    const around =
-      target &&
-      BOTH_WAYS.flatMap((direction) => reachable(graph, target.asset, direction).map(({ place }) => place.asset));
+    const around = target && BOTH_WAYS.flatMap((direction) => assetsFrom(graph, target.asset, direction));
     const found = lens
       .gaps(around ? gapsTouching(graph, around, BOTH_WAYS) : allGaps(graph))
       .filter(

@@ -4,7 +4,6 @@ import type { Place } from "../../answers/walks/walk.ts";
 import type { Direction } from "../../ledger/graph/graph.ts";
 import { chainHow } from "../../model/column-paths.ts";
 import { kindOf } from "../../model/columns.ts";
-import { EDGE_STATES } from "../../model/confidence.ts";
 import { lookAround } from "../context.ts";
 import { filterInputs, filterOf, nameInput, viewInputs } from "../inputs.ts";
 import type { Lens } from "../lens.ts";
@@ -48,10 +47,11 @@ const output = z.object({
 function shapeLink(lens: Lens, { near, far, moves }: LineageLink, direction: Direction): z.infer<typeof linkShape>[] {
   const [from, to]: [Place, Place] = direction === "upstream" ? [far, near] : [near, far];
   const inOrder = direction === "upstream" ? moves.toReversed() : moves;
-  const edges = inOrder.map(({ edge }) => lens.edge(edge));
-  const weakest = edges.reduce((a, b) => (b.confidence < a.confidence ? b : a));
-  const state = EDGE_STATES[Math.max(...edges.map((edge) => EDGE_STATES.indexOf(edge.state)))] ?? weakest.state;
-  const link = { ...weakest, state, from: lens.id(from.asset), to: lens.id(to.asset) };
+  const link = lens.way(
+    from.asset,
+    to.asset,
+    inOrder.map(({ edge }) => edge),
+  );
   const hidden = moves.length > 1 ? moves.slice(0, -1).map(({ to: passed }) => lens.id(passed.asset)) : undefined;
   if (near.column === undefined) return [hidden ? { ...link, hidden } : link];
   const columns = inOrder.flatMap((move) => move.column ?? []);
@@ -89,13 +89,10 @@ function lineageOperation(
     output,
     async run(asked, context) {
       const { depth = Infinity, rows = direction === "downstream" } = asked;
-      const { lens, graph, target } = await lookAround(
-        context,
-        asked,
-        [direction],
-        depth + 1,
-        direction === "upstream",
-      );
+      const { lens, graph, target } = await lookAround(context, asked, [direction], {
+        depth: depth + 1,
+        origins: direction === "upstream",
+      });
       const filter = filterOf(graph, asked);
       // Whether a hidden asset passes a filter would tell something about it.
       const keep = filter && ((asset: Place["asset"]): boolean => lens.sight.sees(asset) && filter(asset));

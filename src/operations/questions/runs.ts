@@ -5,8 +5,9 @@ import { type Run, readRuns } from "../../ledger/queries/runs.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { RUN_STATES } from "../../model/readings.ts";
 import { formatTime } from "../../model/time.ts";
-import { type Context, find, lookAtAll } from "../context.ts";
-import { nameInput, pageInputs, timeInput, timeOf, viewInputs, word } from "../inputs.ts";
+import { RESTRICTED } from "../access/sight.ts";
+import { type Context, find, lookAtAll, sinceOf } from "../context.ts";
+import { nameInput, pageInputs, timeInput, viewInputs, word } from "../inputs.ts";
 import { type Lens, maybeTime } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
 import { assetShape, maybeText } from "../shapes.ts";
@@ -55,7 +56,7 @@ export async function shapeRuns({ ledger }: Context, lens: Lens, runs: readonly 
       time: formatTime(time),
       start: maybeTime(start),
       end: maybeTime(end),
-      error: open ? error : error && "restricted",
+      error: open ? error : error && RESTRICTED,
       parent: parent && { id: parent.id, job: parent.job.name },
       inputs: inputs.map((asset) => lens.asset(asset)),
       outputs: outputs.map((asset) => ({
@@ -86,7 +87,7 @@ export const runs = defineOperation({
     const { id, limit, offset } = asked;
     const filter = {
       id,
-      since: asked.since ? timeOf("since", asked.since, ledger.clock(), "start") : undefined,
+      since: sinceOf(context, asked),
       until: lens.graph.at,
       limit: offset + limit + 1,
     };

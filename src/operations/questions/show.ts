@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { changesOf, droppedAt } from "../../answers/changes.ts";
 import { knownColumns } from "../../answers/columns.ts";
+import { deprecationOf, outOfScope } from "../../answers/decided.ts";
 import { quotedTexts } from "../../answers/evidence.ts";
 import { gapsTouching } from "../../answers/gaps.ts";
 import { holdsAt } from "../../ledger/entries.ts";
@@ -9,8 +10,8 @@ import { farEnd } from "../../ledger/graph/look-through.ts";
 import { entriesNaming } from "../../ledger/graph/topology.ts";
 import { CRITICALITIES } from "../../model/assets.ts";
 import { sameColumn } from "../../model/column-paths.ts";
-import { distinctBy } from "../../model/grouping.ts";
-import { formatDuration } from "../../model/time.ts";
+import { distinctBy, sortedSet } from "../../model/grouping.ts";
+import { formatDuration, formatTime } from "../../model/time.ts";
 import { BOTH_WAYS, lookAround } from "../context.ts";
 import { nameInput, viewInputs } from "../inputs.ts";
 import { maybeTime } from "../lens.ts";
@@ -70,7 +71,7 @@ export const show = defineOperation({
     gaps: gapsShape,
   }),
   async run(asked, context) {
-    const { lens, graph, target } = await lookAround(context, asked, BOTH_WAYS, 1);
+    const { lens, graph, target } = await lookAround(context, asked, BOTH_WAYS, { depth: 1 });
     const { asset, column } = target;
     const {
       freshness,
@@ -92,17 +93,12 @@ export const show = defineOperation({
         lens.text(edge.to, text) ? { source, record, file, line, text } : [],
       ),
     );
-    const decided = graph.decisionsOn(asset).toReversed();
-    const deprecation = decided.flatMap(({ correction, reason }) =>
-      correction.kind === "deprecate"
-        ? { date: maybeTime(correction.date), replacement: correction.replacement?.name, reason }
-        : [],
-    );
+    const deprecation = deprecationOf(graph, asset);
     const held = entriesNaming(asset).filter((entry) => holdsAt(entry, graph.at));
     return {
       ...lens.target(target),
       aliases: lens.aliases(asset),
-      sources: [...new Set(held.map((entry) => entry.part.source))].sort(),
+      sources: sortedSet(held.map((entry) => entry.part.source)),
       ...traits,
       owners,
       tags,
@@ -111,8 +107,12 @@ export const show = defineOperation({
       properties,
       freshness: freshness === undefined ? undefined : formatDuration(freshness),
       dropped: maybeTime(droppedAt(graph, asset)),
-      deprecated: deprecation[0],
-      outOfScope: decided.find(({ correction }) => correction.kind === "out-of-scope")?.reason,
+      deprecated: deprecation && {
+        date: formatTime(deprecation.date),
+        replacement: deprecation.replacement?.name,
+        reason: deprecation.reason,
+      },
+      outOfScope: outOfScope(graph, asset),
       columns: lens.columns(
         asset,
         knownColumns(graph, asset).filter(({ name }) => column === undefined || sameColumn(name, column)),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Target } from "../../answers/find.ts";
 import { bearersOf, byAsset, FORMS, type Form, fieldsIn, trace as traceOf } from "../../answers/trace.ts";
-import { type Followed, gapsAlong, type Reached } from "../../answers/walks/following.ts";
+import { gapsAlong, type Reached, reachedAt } from "../../answers/walks/following.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
 import { lookAround, lookAtAll } from "../context.ts";
@@ -49,11 +49,7 @@ export const trace = defineOperation({
       asset.environment === environment && lens.sight.sees(asset, column);
     const starts = around ? [around.target] : bearersOf(graph, tag ?? "").filter(visible);
     const found = starts.flatMap((start) => fieldsIn(graph, start)).map((start) => traceOf(graph, start, { tag }));
-    const bearers = (around ? [] : starts).map((place): Followed<Form> => {
-      const columns = new Map<string, Form>(place.column ? [[place.column, "copied"]] : []);
-      const step = { place, depth: 0, label: 0 };
-      return { reached: [{ asset: place.asset, mode: "copied", standing: "confirmed", step, columns }], blind: [] };
-    });
+    const bearers = around ? [] : starts.map((start) => reachedAt<Form>(start, "copied", "confirmed"));
     const affected = byAsset([...found, ...bearers]).map((one) => shapeTraced(lens, one, asked.paths));
     return {
       starts: starts.map((start) => lens.target(start)),

@@ -5,8 +5,8 @@ import { STANDINGS } from "../../answers/walks/following.ts";
 import { CAUSE_KINDS, type Cause, feedersOf, why as whyOf } from "../../answers/why/why.ts";
 import { formatTime } from "../../model/time.ts";
 import { RESTRICTED } from "../access/sight.ts";
-import { lookAround } from "../context.ts";
-import { nameInput, timeInput, timeOf, viewInputs } from "../inputs.ts";
+import { lookAround, sinceOf } from "../context.ts";
+import { nameInput, timeInput, viewInputs } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
 import { contactOf, pathShape, shapePath } from "../reached.ts";
 import { assetShape, gapsShape, maybeText, targetShape, texts } from "../shapes.ts";
@@ -68,7 +68,7 @@ export const why = defineOperation({
       target,
       feeders,
       history,
-      since: asked.since === undefined ? undefined : timeOf("since", asked.since, ledger.clock(), "start"),
+      since: sinceOf(context, asked),
       compare: sqlDifference,
       before: (time) => ledger.rewind(graph, time),
     });

@@ -66,19 +66,19 @@ export async function* untilAborted<T>(findings: AsyncIterable<T>, signal: Abort
 }
 
 async function* findingsOf(
-  reading: Connection,
+  connection: Connection,
   { source, within }: Planned,
   context: ScanContext,
   options: CollectOptions,
 ): AsyncIterable<Finding> {
-  if (reading.kind === "server") return yield* reading.reader.scan(reading.options, context);
+  if (connection.kind === "server") return yield* connection.reader.scan(connection.options, context);
   const shownFrom = source.configured ? options.directory : options.folder;
-  const tree = await (reading.kind === "remote"
-    ? remoteTree(reading.remote, context)
-    : (options.treeAt ?? folderTree)(within ?? reading.path, shownFrom));
+  const tree = await (connection.kind === "remote"
+    ? remoteTree(connection.remote, context)
+    : (options.treeAt ?? folderTree)(within ?? connection.path, shownFrom));
   const onProgress = (done: number, total: number): void => options.onProgress?.(source.name, done, total);
   try {
-    yield* scanFiles(tree, { ...context, root: tree.root }, { ...reading, onProgress });
+    yield* scanFiles(tree, { ...context, root: tree.root }, { ...connection, onProgress });
   } finally {
     await tree.close?.();
   }
@@ -107,15 +107,19 @@ export function startContext(
 export async function collect(planned: Planned, options: CollectOptions): Promise<Harvest> {
   const { name, environment, dormantAfter, configured } = planned.source;
   const { time, directory } = options;
-  const reading = planned.source.reading();
+  const connection = planned.source.connection();
   const home = `source:${encodeURIComponent(name)}`;
   const real =
-    reading.kind === "files" ? await placeOf(reading.path) : reading.kind === "remote" ? rootOf(reading.remote) : home;
+    connection.kind === "files"
+      ? await placeOf(connection.path)
+      : connection.kind === "remote"
+        ? rootOf(connection.remote)
+        : home;
   // A configured source's places start with its name, so that a laptop and CI speak of the same files.
   const moved = (text: string): string =>
-    configured || reading.kind === "remote" ? text.replace(real, () => home) : text;
+    configured || connection.kind === "remote" ? text.replace(real, () => home) : text;
   const root = moved(planned.within ?? real);
-  const incremental = reading.kind === "server" && reading.reader.incremental;
+  const incremental = connection.kind === "server" && connection.reader.incremental;
   const since = incremental ? (await options.marks?.())?.[name] : undefined;
 
   const { context, end } = startContext(planned.source, { root: real, time, directory, since });
@@ -124,7 +128,7 @@ export async function collect(planned: Planned, options: CollectOptions): Promis
   let error: string | undefined;
   let completeUpTo: number | undefined;
   try {
-    for await (const finding of untilAborted(findingsOf(reading, planned, context, options), context.signal)) {
+    for await (const finding of untilAborted(findingsOf(connection, planned, context, options), context.signal)) {
       if (finding.kind === "note") notes.push(finding.message);
       else if (finding.kind === "mark") completeUpTo = finding.completeUpTo;
       else if (finding.kind === "event") events.push({ body: finding.body, file: finding.file, line: finding.line });
@@ -149,7 +153,7 @@ export async function collect(planned: Planned, options: CollectOptions): Promis
   }
   const coverage = [{ environment, root, time, source: name }];
   // What was scanned by its path before it was configured is the configured source's now.
-  if (configured && reading.kind === "files" && error === undefined)
+  if (configured && connection.kind === "files" && error === undefined)
     coverage.push({ environment, root: planned.within ?? real, time, source: FILES });
   return {
     source: name,

@@ -40,6 +40,7 @@ const fileKeys = z.strictObject({
 
 export const remoteKeys = z.strictObject({ ...fileKeys.shape, ...remoteOptions.shape });
 
+/** How a source is reached. */
 export type Connection =
   | {
       readonly kind: "files";
@@ -62,7 +63,7 @@ export interface Source extends Settings {
   /** It stands in `headwater.yaml`, so its places do not depend on where the checkout lies. */
   readonly configured: boolean;
   /** Checks the source's own keys, which may need secrets from the environment. */
-  reading(): Connection;
+  connection(): Connection;
   /** Where its files are, if it reads files. */
   readonly path?: string;
 }
@@ -98,7 +99,7 @@ export function configuredSources({ document, directory }: Config): Source[] {
     if (names.has(name)) throw document.failure(at, `two sources are named "${name}". Give each its own "name".`);
     names.add(name);
     const path = files && resolve(directory, files.path);
-    const reading = (): Connection => {
+    const connection = (): Connection => {
       if (server)
         return { kind: "server", reader: server, options: document.read(at, server.options, (key) => !isCommon(key)) };
       const only = system?.type;
@@ -107,6 +108,6 @@ export function configuredSources({ document, directory }: Config): Source[] {
       const remote = document.read(at, remoteKeys);
       return { kind: "remote", remote, only, include: remote.include, exclude: remote.exclude };
     };
-    return { ...settings, name, configured: true, path, reading };
+    return { ...settings, name, configured: true, path, connection };
   });
 }

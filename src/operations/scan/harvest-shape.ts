@@ -3,6 +3,7 @@ import { LONGEST_NAME } from "../../intake/events/gist.ts";
 import { ASSET_KINDS, CRITICALITIES } from "../../model/assets.ts";
 import { BASES } from "../../model/claims.ts";
 import { DIALECTS } from "../../model/dialects.ts";
+import { Failure } from "../../model/failure.ts";
 import { GAP_KINDS } from "../../model/gaps.ts";
 import { MEASURES, RUN_STATES } from "../../model/readings.ts";
 import { REPORT_MODES } from "../../model/reports.ts";
@@ -184,7 +185,7 @@ const reading = z.discriminatedUnion("kind", [
 const origin = { source: key, environment: key, place: key, dormantAfter: time.optional() };
 
 /** What a scan sends to a server. It mirrors the model's types: a new kind of claim or logic is added here too. */
-export const harvestShape: z.ZodType<Harvest> = z.object({
+const harvestShape: z.ZodType<Harvest> = z.object({
   source: key,
   time,
   reports: z.array(
@@ -218,3 +219,11 @@ export const harvestShape: z.ZodType<Harvest> = z.object({
   unread: texts.optional(),
   error: maybeText,
 });
+
+/** Checks the harvests that a request holds under `field`. */
+export function parseHarvests(field: string, given: readonly unknown[]): Harvest[] {
+  const { data, error } = z.array(harvestShape).safeParse(given);
+  if (data) return data;
+  const [issue] = error.issues;
+  throw new Failure("bad-input", `${[field, ...(issue?.path ?? [])].join(".")}: ${issue?.message}`);
+}

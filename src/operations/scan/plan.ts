@@ -49,15 +49,15 @@ async function planPath(path: string, sources: readonly Source[]): Promise<Plann
   const own = inside.map(({ source }) => ({ source }));
   if (around.length > 0) return [...around.map(({ source }) => ({ source, within: place })), ...own];
   const exclude = inside.map(({ root }) => `./${posix.relative(place, root).replace(/[*?[\]{}()!+@]/g, "[$&]")}`);
-  const reading = { kind: "files", path, exclude } as const;
-  const source = { ...UNCONFIGURED, name: FILES, path, reading: () => reading };
+  const connection = { kind: "files", path, exclude } as const;
+  const source = { ...UNCONFIGURED, name: FILES, path, connection: () => connection };
   return [...own, { source }];
 }
 
 /** An address that is given in place of a path. */
 function planAddress(path: string): Planned[] {
-  const reading = { kind: "remote", remote: remoteOptions.parse({ path }) } as const;
-  return [{ source: { ...UNCONFIGURED, name: `${FILES}:${plainAddress(path)}`, reading: () => reading } }];
+  const connection = { kind: "remote", remote: remoteOptions.parse({ path }) } as const;
+  return [{ source: { ...UNCONFIGURED, name: `${FILES}:${plainAddress(path)}`, connection: () => connection } }];
 }
 
 /** What a request asks to read. Its flags override each source's own settings. */

@@ -29,9 +29,9 @@ async function needsOf(source: Source, directory: string, time: number): Promise
   const needs: Probe[] = [];
   const { context, end } = startContext(source, { root: `source:${encodeURIComponent(source.name)}`, time, directory });
   try {
-    const reading = source.reading();
-    if (reading.kind !== "server" || !reading.reader.test) return await scanOnce(source, directory, time);
-    for await (const probe of untilAborted(reading.reader.test(reading.options, context), context.signal))
+    const connection = source.connection();
+    if (connection.kind !== "server" || !connection.reader.test) return await scanOnce(source, directory, time);
+    for await (const probe of untilAborted(connection.reader.test(connection.options, context), context.signal))
       needs.push(probe);
   } catch (error) {
     needs.push({

@@ -97,10 +97,10 @@ function changedSince(before: Stamps, root: string, now: ReadonlyMap<string, num
  */
 export async function collectChanges(planned: Planned, options: CollectOptions): Promise<Harvest> {
   const { source, within } = planned;
-  const reading = source.reading();
-  if (reading.kind !== "files" || within || !options.stamps) return collect(planned, options);
+  const connection = source.connection();
+  if (connection.kind !== "files" || within || !options.stamps) return collect(planned, options);
   const shownFrom = source.configured ? options.directory : options.folder;
-  const tree = await folderTree(reading.path, shownFrom).catch(() => undefined);
+  const tree = await folderTree(connection.path, shownFrom).catch(() => undefined);
   const listing = await tree?.list();
   if (!tree || !listing) return collect(planned, options);
   const [{ root }, { files, obstacles }, started] = [tree, listing, Date.now()];
@@ -108,7 +108,7 @@ export async function collectChanges(planned: Planned, options: CollectOptions):
     return collect(planned, { ...options, treeAt: async () => ({ root, list: async () => listing }) });
 
   const now = new Map(files.map(({ place }) => [place.slice(root.length), stampOf(place, started)]));
-  const settings = JSON.stringify([manifest.version, root, shownFrom, source, reading]);
+  const settings = JSON.stringify([manifest.version, root, shownFrom, source, connection]);
   const stampsOf = (paths: Iterable<string>): Stamped =>
     packed(new Map([...paths].map((path) => [path, now.get(path) ?? MISSING])));
   const before = await options.stamps(source.name);

@@ -53,7 +53,7 @@ export async function harvest(
 ): Promise<Harvest[]> {
   const [{ planScan }, { collectChanges }] = await Promise.all([import("./plan.ts"), import("./rescan.ts")]);
   const plan = await planScan(request, config, options.folder);
-  for (const { source } of plan) source.reading();
+  for (const { source } of plan) source.connection();
   const harvests: Harvest[] = [];
   const refusals: Failure[] = [];
   for (const planned of plan) {
@@ -80,14 +80,8 @@ export const record = defineOperation({
   input: z.object({ harvests: z.array(z.unknown()) }),
   output: summaryShape,
   async run({ harvests }, context) {
-    const [{ harvestShape }, { storeHarvests }] = await Promise.all([
-      import("./harvest-shape.ts"),
-      import("./store.ts"),
-    ]);
-    const { data, error } = z.array(harvestShape).safeParse(harvests);
-    if (error)
-      throw new Failure("bad-input", `harvests.${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
-    return storeHarvests(context, data);
+    const { parseHarvests } = await import("./harvest-shape.ts");
+    return (await import("./store.ts")).storeHarvests(context, parseHarvests("harvests", harvests));
   },
 });
 

@@ -22,7 +22,7 @@ export function nextRun(schedule: string, after: number): number {
 export function scheduledSources(config: Config): (Source & { readonly schedule: string })[] {
   return configuredSources(config).flatMap(({ schedule, ...source }, position) => {
     if (schedule === undefined) return [];
-    source.reading();
+    source.connection();
     try {
       nextRun(schedule, 0);
     } catch (error) {

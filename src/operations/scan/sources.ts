@@ -2,7 +2,7 @@ import { z } from "zod";
 import { readRecords } from "../../ledger/queries/records.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { formatTime } from "../../model/time.ts";
-import { seesEverything } from "../access/sight.ts";
+import { RESTRICTED, seesEverything } from "../access/sight.ts";
 import { maybeTime } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
 import { maybeText } from "../shapes.ts";
@@ -47,7 +47,7 @@ export const sources = defineOperation({
         completeUpTo: maybeTime(completeUpTo),
         lastError: lastError && {
           time: formatTime(lastError.time),
-          message: seesEverything(caller) ? lastError.message : "restricted",
+          message: seesEverything(caller) ? lastError.message : RESTRICTED,
         },
         nextRun: schedule && maybeTime(turns.find((one) => one.name === name)?.next),
       } as const;

@@ -1,9 +1,10 @@
 import { scopeId } from "../../intake/content.ts";
 import { type Entry, holdsAt } from "../../ledger/entries.ts";
 import { hashOf } from "../../ledger/hash.ts";
-import { packedLine } from "../../ledger/parts/parts.ts";
+import { countOfEdges, packedLine } from "../../ledger/parts/parts.ts";
 import { readEntries } from "../../ledger/queries/claims.ts";
 import { readRecords, saveRecords } from "../../ledger/queries/records.ts";
+import type { AssetName } from "../../model/assets.ts";
 import { subjectOf } from "../../model/claims.ts";
 import { describeGap, hidesClaims } from "../../model/gaps.ts";
 import { identify } from "../../model/names.ts";
@@ -20,7 +21,7 @@ import { SOURCE_STATES, type SourceState, STAMPS } from "./state.ts";
 function countsOf(entries: readonly Entry[]): Pick<ScanSummary, "assets" | "edges" | "columnEdges"> {
   const [assets, edges, lines] = [new Set<string>(), new Set<string>(), new Map<string, number>()];
   for (const { part } of entries) {
-    const keyOf = (name: Parameters<typeof identify>[0]): string => identify(name, part.environment).key;
+    const keyOf = (name: AssetName): string => identify(name, part.environment).key;
     part.claims.forEach((claim, position) => {
       const names = claim.kind === "edge" ? [claim.from, claim.to] : [subjectOf(claim)];
       for (const name of names) if (!name.job) assets.add(keyOf(name));
@@ -28,7 +29,7 @@ function countsOf(entries: readonly Entry[]): Pick<ScanSummary, "assets" | "edge
       const key = names.map(keyOf).join("\n");
       edges.add(key);
       const line = packedLine(part, position);
-      if (line) lines.set(hashOf(key + line), line.split('],["').length);
+      if (line) lines.set(hashOf(key + line), countOfEdges(line));
     });
   }
   return {

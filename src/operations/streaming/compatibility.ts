@@ -1,4 +1,5 @@
 import { contractClaimsOn } from "../../answers/streaming/contracts.ts";
+import { spellingsOf } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import type { Contract } from "../../model/streams.ts";
 import { refusals, type Version, versionsIn } from "../../sources/schema-registry/formats.ts";
@@ -32,8 +33,7 @@ export function predecessorOf(
 
 /** Why the modes of a topic's subjects in `base` refuse the schemas that `head` gives it. */
 export async function incompatibilities(base: Graph, head: Graph, topic: Asset): Promise<string[]> {
-  const names = topic.names.map(({ identity }) => ({ namespace: identity.namespace.text, name: identity.name }));
-  const changed = names.flatMap((name) => head.assetNamed(name, topic.environment) ?? [])[0];
+  const [changed] = spellingsOf(topic).flatMap((name) => head.assetNamed(name) ?? []);
   const before = contractsOn(base, topic);
   const known = new Set(before.flatMap(({ versions }) => versions.map((version) => JSON.stringify(version))));
   const reasons = (changed ? contractsOn(head, changed) : []).map(async (contract) => {

@@ -3,6 +3,7 @@ import { evidenceOf } from "../../answers/evidence.ts";
 import type { Target } from "../../answers/find.ts";
 import { gapsTouching } from "../../answers/gaps.ts";
 import { consumersOf, type Neighbour, processorsOf, producersOf, sinksOf } from "../../answers/streaming/neighbours.ts";
+import { spellingsOf } from "../../ledger/graph/asset-names.ts";
 import type { Direction, Graph } from "../../ledger/graph/graph.ts";
 import { readReadings, readRuns, type StoredReading } from "../../ledger/queries/runs.ts";
 import { EDGE_STATES, EDGE_STATUSES } from "../../model/confidence.ts";
@@ -58,9 +59,7 @@ async function shapeOf(
 ): Promise<NeighbourShape> {
   const { graph } = lens;
   const { status, state, confidence, reason } = lens.edge(edge);
-  const jobs = actor.names.flatMap(({ identity: { job, namespace, name } }) =>
-    job ? { namespace: namespace.text, name } : [],
-  );
+  const jobs = spellingsOf(actor).filter(({ job }) => job);
   const open = lens.isOpen(edge) && lens.sight.sees(actor);
   const [run] =
     open && jobs.length > 0

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { knownColumns } from "../../answers/columns.ts";
-import { type FoundGap, gapsTouching } from "../../answers/gaps.ts";
+import { type FoundGap, GRAPH, gapsTouching } from "../../answers/gaps.ts";
 import type { Asset } from "../../ledger/graph/graph.ts";
 import { describeColumnChange, schemaChanges } from "../../model/schema-change.ts";
 import type { Outline, SchemaDocument } from "../../sources/schema-registry/document.ts";
@@ -17,7 +17,7 @@ export async function outlineOf(document: SchemaDocument): Promise<Outline> {
 }
 
 export function noSchema(about: Asset, message: string): FoundGap {
-  return { kind: "no-schema", source: "headwater", about, message };
+  return { kind: "no-schema", source: GRAPH, about, message };
 }
 
 /** A reason or a change names fields, so it is told only to a caller who may see them all. */

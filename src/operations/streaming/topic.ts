@@ -2,9 +2,8 @@ import { z } from "zod";
 import { type Target, tryFind } from "../../answers/find.ts";
 import type { Asset, Direction } from "../../ledger/graph/graph.ts";
 import { Failure } from "../../model/failure.ts";
-import { seesEverything } from "../access/sight.ts";
-import { type Context, find, lensOn, type ViewInput } from "../context.ts";
-import { timeOf, viewInputs, word } from "../inputs.ts";
+import { type Context, find, lookWithin, type ViewInput } from "../context.ts";
+import { viewInputs, word } from "../inputs.ts";
 import type { Lens } from "../lens.ts";
 
 export const topicInput = z.object({
@@ -19,10 +18,7 @@ export async function lookAtTopic(
   directions: readonly Direction[],
   depth: number,
 ): Promise<{ lens: Lens; target: Target }> {
-  const { ledger, caller } = context;
-  const at = asked.at === undefined ? undefined : timeOf("at", asked.at, ledger.clock(), "end");
-  const reach = seesEverything(caller) ? { names: [asked.name], directions, depth } : undefined;
-  const lens = lensOn(context, await ledger.graph({ at, reach }));
+  const lens = await lookWithin(context, asked, { names: [asked.name], directions, depth });
   const visible = (asset: Asset, column?: string): boolean => asset.kind === "topic" && lens.sight.sees(asset, column);
   const target = tryFind(lens.graph, asked.name, { environment: asked.environment, visible });
   if (target) return { lens, target };

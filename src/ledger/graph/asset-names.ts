@@ -1,0 +1,23 @@
+import type { AssetName } from "../../model/assets.ts";
+import type { NameNode } from "./claim-index.ts";
+import type { Asset } from "./topology.ts";
+
+/** Whether its name is a job's. Its kind may be another: a service, a consumer group. */
+export function isJob({ names }: Asset): boolean {
+  return names[0]?.identity.job ?? false;
+}
+
+export function spellingOfNode({ identity: { namespace, name, environment, job } }: NameNode): AssetName {
+  return { namespace: namespace.text, name, environment, ...(job && { job }) };
+}
+
+/** The name that a decision or a record keeps for an asset. */
+export function spellingOf(asset: Asset): AssetName {
+  const { namespace, name, environment } = asset;
+  return { namespace, name, environment, ...(isJob(asset) && { job: true }) };
+}
+
+/** All its names, the shown one first. */
+export function spellingsOf({ names }: Asset): AssetName[] {
+  return names.map(spellingOfNode);
+}
