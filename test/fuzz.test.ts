@@ -6,6 +6,7 @@ import { describe, expect, it } from "vitest";
 import { Failure } from "../src/model/failure.ts";
 import { recipientsOf } from "../src/operations/alerts/settings.ts";
 import { loadConfig, storeOf } from "../src/operations/config/config.ts";
+import { parseHarvests } from "../src/operations/scan/harvest-shape.ts";
 import { topicsIn } from "../src/sources/kafka/wire.ts";
 import { choice, edits, mutate } from "./fuzz/mutate.ts";
 import { FAULT, faultsIn, findingsOf, READERS, seedsOf } from "./fuzz/read.ts";
@@ -20,6 +21,16 @@ describe.each(READERS.map((system) => [system.type, system]))("%s", (type, syste
       finding.kind === "event" ? [finding] : [finding.claims ?? [], finding.logic ?? [], finding.readings ?? []].flat(),
     );
     expect(said).not.toEqual([]);
+  });
+
+  it("loses nothing of what it says on the way to a server", async () => {
+    const origin = { source: type, environment: "prod", place: "" };
+    const accounts = (await findingsOf(system, seedsOf(type))).filter(({ kind }) => kind === "account");
+    const reports = accounts.map(({ kind: _kind, ...account }) => ({ ...origin, time: 1, ...account }));
+    const sent = JSON.parse(
+      JSON.stringify([{ source: type, time: 1, reports, events: [], origin, coverage: [], notes: [] }]),
+    );
+    expect(parseHarvests("harvests", sent)).toEqual(sent);
   });
 
   it("fails on a damaged file only by its own refusals", async () => {

@@ -117,3 +117,14 @@ test("a PostgreSQL log with colour codes and no-break spaces reads as a plain on
   await scan();
   expect(edgesOf(await headwater.export())).toEqual(["a -> b"]);
 });
+
+test("a secret in a Flink query's hint stays out of the evidence", async () => {
+  const { headwater } = await scanned({
+    "job.sql": `CREATE TABLE a (id INT) WITH ('connector' = 'kafka', 'topic' = 'a');
+      CREATE TABLE b (id INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:postgresql://dw/dw', 'table-name' = 'b');
+      INSERT INTO b /*+ OPTIONS('password' = 'hunter2') */ SELECT id FROM a;`,
+  });
+  const [{ text }] = (await headwater.evidence({ from: "a", to: "public.b" })).edges[0].evidence;
+  expect(text).toContain("INSERT INTO b");
+  expect(text).not.toContain("hunter2");
+});

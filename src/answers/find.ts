@@ -24,24 +24,30 @@ export interface FindOptions {
 
 const CANDIDATES_SHOWN = 20;
 
+/** What counts against a candidate, on top of how closely its name fits. */
+const RANKS = { notData: 10, localName: 15, job: 20, unsureColumn: 50, notProduction: 100 };
+
+type Ranker = (asset: Asset) => number;
+
 function endsWithName(name: string, typed: string): boolean {
   const start = name.length - typed.length;
   return name.toLowerCase().endsWith(typed.toLowerCase()) && (start === 0 || "./".includes(name.charAt(start - 1)));
 }
 
-/** How well a typed name fits: 0 by id, 1 whole, 2 whole in another case, 3 by its end, 4 by a local name. */
+const [BY_ID, WHOLE, IN_ANOTHER_CASE, BY_END, BY_LOCAL_NAME] = [0, 1, 2, 3, 4];
+
 function closenessOf(graph: Graph, node: NameNode, typed: string): number | undefined {
   const { identity } = node;
   const dataset = datasetName(typed, identity.namespace.platform);
   const qualified = `${identity.namespace.text}/${identity.name.replace(/^\/+/, "")}`;
-  if (typed === idOf(identity)) return 0;
-  if (dataset === identity.name) return 1;
-  if ([identity.name, qualified, idOf(identity)].some((name) => sameColumn(name, dataset))) return 2;
-  if (endsWithName(identity.name, dataset)) return 3;
+  if (typed === idOf(identity)) return BY_ID;
+  if (dataset === identity.name) return WHOLE;
+  if ([identity.name, qualified, idOf(identity)].some((name) => sameColumn(name, dataset))) return IN_ANOTHER_CASE;
+  if (endsWithName(identity.name, dataset)) return BY_END;
   const local = graph
     .claimsOn(graph.topology.assetOf(node))
     .flatMap(({ claim }) => [...(claim.localNames ?? []), claim.projectId ?? ""]);
-  return local.some((name) => endsWithName(name, typed)) ? 4 : undefined;
+  return local.some((name) => endsWithName(name, typed)) ? BY_LOCAL_NAME : undefined;
 }
 
 /** The assets that a name could mean, each with its rank: the least is meant. */
@@ -60,10 +66,11 @@ function assetsNamed(graph: Graph, typed: string, { environment, visible }: Find
     const fit = closenessOf(graph, node, typed);
     const asset = graph.topology.assetOf(node);
     if (fit === undefined || visible?.(asset) === false) continue;
-    if (fit > 0 && environment !== undefined && asset.environment !== environment) continue;
-    const kind = node.identity.job ? 2 : holdsRows(asset.kind) ? 0 : 1;
+    if (fit !== BY_ID && environment !== undefined && asset.environment !== environment) continue;
+    const kind = node.identity.job ? RANKS.job : holdsRows(asset.kind) ? 0 : RANKS.notData;
     // A table's dbt id is also its job's name: the table is meant.
-    const rank = fit === 0 ? 0 : (asset.environment === PRODUCTION ? 0 : 100) + (fit === 4 ? 15 : kind * 10 + fit);
+    const own = fit === BY_LOCAL_NAME ? RANKS.localName : kind + fit;
+    const rank = fit === BY_ID ? 0 : own + (asset.environment === PRODUCTION ? 0 : RANKS.notProduction);
     ranks.set(asset, Math.min(rank, ranks.get(asset) ?? rank));
   }
   return ranks;
@@ -114,58 +121,64 @@ function absence(asset: Asset): Failure | undefined {
     : new Failure("not-found", `${asset.name} was not known at this time, only from ${formatTime(since)}.`);
 }
 
+/** Each way to cut the text into an asset's name and a column's path, the longest name first. Quotes may be left out. */
+function* cutsOf(typed: string): Iterable<{ name: string; column: string | undefined }> {
+  const whole = typed.trim();
+  for (const text of new Set([whole, whole.replace(/["`[\]]/g, "")])) {
+    for (let end = text.length; end > 0; end = text.lastIndexOf(".", end - 1))
+      yield { name: text.slice(0, end), column: end === text.length ? undefined : text.slice(end + 1) };
+  }
+}
+
+/** The column in those of the assets that fit best. One that is known comes before one that only may be there. */
+function columnsNamed(
+  graph: Graph,
+  assets: readonly Asset[],
+  rankOf: Ranker,
+  typed: string,
+  { visible }: FindOptions,
+): Target[] {
+  const found = assets.flatMap((asset) => {
+    const match = columnIn(graph, asset, typed);
+    return match && visible?.(asset, match.name) !== false ? { asset, ...match } : [];
+  });
+  const best = least(found, ({ asset, sure }) => rankOf(asset) + (sure ? 0 : RANKS.unsureColumn));
+  return best.map(({ asset, name }) => ({ asset, column: name }));
+}
+
+function noSuchColumn(graph: Graph, asset: Asset, column: string, { visible }: FindOptions): Failure {
+  const names = knownColumns(graph, asset).flatMap(({ name }) => (visible?.(asset, name) === false ? [] : name));
+  const near = nearest(column, names, 3);
+  const candidates = near.map((name) => `${asset.name}.${name}`);
+  return new Failure("not-found", `${asset.name} has no column "${column}".${didYouMean(near)}`, candidates);
+}
+
 /** What a typed name means: the longest asset name first, then columns. Undefined when no asset has a name like it. */
 export function tryFind(graph: Graph, typed: string, options: FindOptions = {}): Target | undefined {
-  const whole = typed.trim();
   let refusal: Failure | undefined;
   // An asset that no source names any more still has a history, and ended edges.
   let former: Target[] = [];
-  for (const text of new Set([whole, whole.replace(/["`[\]]/g, "")])) {
-    for (let end = text.length; end > 0; end = text.lastIndexOf(".", end - 1)) {
-      const ranks = assetsNamed(graph, text.slice(0, end), options);
-      const rankOf = (asset: Asset): number => ranks.get(asset) ?? 0;
-      const present = [...ranks.keys()].filter((asset) => asset.present && !asset.excluded);
-      const [other] = ranks.keys();
-      if (!other) continue;
-      if (present.length === 0) {
-        const gone = least(
-          [...ranks.keys()].filter((asset) => !asset.excluded && firstKnown(asset) <= graph.at),
-          rankOf,
-        );
-        const column = text.slice(end + 1) || undefined;
-        if (former.length === 0) former = gone.map((asset) => ({ asset, column }));
-        if (gone.length === 0) refusal ??= absence(other);
-        continue;
-      }
-      if (end === text.length)
-        return only(
-          typed,
-          least(present, rankOf).map((asset) => ({ asset })),
-        );
-      const column = text.slice(end + 1);
-      const found = present.flatMap((asset) => {
-        const match = columnIn(graph, asset, column);
-        return match && options.visible?.(asset, match.name) !== false
-          ? { asset, column: match.name, sure: match.sure }
-          : [];
-      });
-      const best = least(found, ({ asset, sure }) => rankOf(asset) + (sure ? 0 : 50));
-      if (best.length > 0)
-        return only(
-          typed,
-          best.map(({ asset, column: name }) => ({ asset, column: name })),
-        );
-      const [asset = other] = least(present, rankOf);
-      const names = knownColumns(graph, asset)
-        .map(({ name }) => name)
-        .filter((name) => options.visible?.(asset, name) !== false);
-      const near = nearest(column, names, 3);
-      refusal ??= new Failure(
-        "not-found",
-        `${asset.name} has no column "${column}".${didYouMean(near)}`,
-        near.map((name) => `${asset.name}.${name}`),
+  for (const { name, column } of cutsOf(typed)) {
+    const ranks = assetsNamed(graph, name, options);
+    const rankOf: Ranker = (asset) => ranks.get(asset) ?? 0;
+    const [any] = ranks.keys();
+    if (!any) continue;
+    const included = [...ranks.keys()].filter(({ excluded }) => !excluded);
+    const present = included.filter((asset) => asset.present);
+    const best = least(present, rankOf);
+    if (!best[0]) {
+      const gone = least(
+        included.filter((asset) => firstKnown(asset) <= graph.at),
+        rankOf,
       );
+      if (former.length === 0) former = gone.map((asset) => ({ asset, column: column || undefined }));
+      if (gone.length === 0) refusal ??= absence(any);
+      continue;
     }
+    const found =
+      column === undefined ? best.map((asset) => ({ asset })) : columnsNamed(graph, present, rankOf, column, options);
+    if (found.length > 0) return only(typed, found);
+    refusal ??= noSuchColumn(graph, best[0], column ?? "", options);
   }
   if (refusal) throw refusal;
   return only(typed, former);

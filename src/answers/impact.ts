@@ -49,7 +49,7 @@ export function reasonOf(arrival: Arrival): string {
 }
 
 /** Whether the reader's text names the column. Undefined where its column edges say all that there is to say. */
-export function namesColumn(graph: Graph, edge: Edge, column: string): boolean | undefined {
+function namesColumn(graph: Graph, edge: Edge, column: string): boolean | undefined {
   const lists = edge.hops ? [] : graph.linksOf(edge).flatMap(({ claim }) => (claim.named ? [claim.named] : []));
   return lists.length === 0 ? undefined : lists.some((names) => names.some((name) => overlaps(name, column)));
 }

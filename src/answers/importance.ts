@@ -2,6 +2,8 @@ import type { Graph } from "../ledger/graph/graph.ts";
 import type { Asset } from "../ledger/graph/topology.ts";
 import { CRITICALITIES } from "../model/assets.ts";
 
+const SEEN_BY_PEOPLE: ReadonlySet<string> = new Set(["dashboard", "chart", "metric", "ml-model", "destination"]);
+
 /** 0 for critical, up to 3 for low. */
 export function criticalityRank(graph: Graph, asset: Asset): number {
   return CRITICALITIES.indexOf(graph.traitsOf(asset).criticality ?? "normal");
@@ -11,5 +13,3 @@ export function criticalityRank(graph: Graph, asset: Asset): number {
 export function usageOf(graph: Graph, asset: Asset): number {
   return graph.edges(asset, "downstream").length + (SEEN_BY_PEOPLE.has(asset.kind) ? 10 : 0);
 }
-
-export const SEEN_BY_PEOPLE: ReadonlySet<string> = new Set(["dashboard", "chart", "metric", "ml-model", "destination"]);

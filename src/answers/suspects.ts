@@ -3,7 +3,7 @@ import type { Asset } from "../ledger/graph/topology.ts";
 import type { Target } from "./find.ts";
 import { carriersOf, isCleared, trace } from "./trace.ts";
 
-export const PERSONAL =
+const PERSONAL =
   /(^|_)(e_?mail(_address)?|phone(_number)?|mobile(_number)?|ssn|social_security(_number)?|passport(_number)?|national_id|tax_id|(first|last|full|given|family|middle)_?name|surname|(date_of_)?birth(_?date|day)?|dob|(home|street|postal|billing|shipping|ip)_address|street|post(al)?_?code|zip_?code|iban|(credit_)?card_number|licen[cs]e_number)$/;
 /** Columns whose names sound personal, and that neither carry the tag nor have been cleared of it. */
 export function suspects(graph: Graph, tag: string): Required<Target>[] {

@@ -85,7 +85,7 @@ export function carriersOf(graph: Graph, tag: string): Map<Asset, Set<string>> {
   return carriers;
 }
 
-export function byWeight(a: Reached<Form>, b: Reached<Form>): number {
+function byWeight(a: Reached<Form>, b: Reached<Form>): number {
   return STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) || FORMS.indexOf(a.mode) - FORMS.indexOf(b.mode);
 }
 

@@ -5,6 +5,20 @@ import type { Session } from "../ledger/queries/session.ts";
 import { isUnder, type Report } from "../model/reports.ts";
 import { contentOf, hashContent, scopeId } from "./content.ts";
 
+/** Where a scope's reports come from. */
+export type ScopeOrigin = Pick<Scope, "source" | "environment" | "place" | "lasting" | "dormantAfter">;
+
+export interface Filing extends Sighting {
+  readonly origin: ScopeOrigin;
+}
+
+export interface Filings {
+  readonly added: readonly Filing[];
+  /** Sightings of runs that further events have changed. */
+  readonly withdrawn: readonly Sighting[];
+  readonly contents: ReadonlyMap<string, string>;
+}
+
 /** A scan has looked at everything under `root`, apart from the places that its reports say failed. */
 export interface ScanCoverage {
   readonly environment: string;
@@ -55,17 +69,4 @@ export async function fileVanished(
     }
   }
   return vanished;
-}
-
-/** Where a scope's reports come from. */
-export type ScopeOrigin = Pick<Scope, "source" | "environment" | "place" | "lasting" | "dormantAfter">;
-export interface Filing extends Sighting {
-  readonly origin: ScopeOrigin;
-}
-
-export interface Filings {
-  readonly added: readonly Filing[];
-  /** Sightings of runs that further events have changed. */
-  readonly withdrawn: readonly Sighting[];
-  readonly contents: ReadonlyMap<string, string>;
 }

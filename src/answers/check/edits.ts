@@ -1,22 +1,12 @@
 import { holdsAt, isDerived } from "../../ledger/entries.ts";
 import type { Held } from "../../ledger/graph/claim-index.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
-import { mergeSchemas, type Schema, schemaClaims } from "../../ledger/graph/schemas.ts";
-import { feeding, isStar, sameColumn } from "../../model/column-paths.ts";
 import { type Gap, hidesClaims } from "../../model/gaps.ts";
-import { distinctBy } from "../../model/grouping.ts";
 import { type CompareLogic, retyping } from "../../model/logic-change.ts";
-import { type ColumnChange, describeColumnChange, schemaChanges } from "../../model/schema-change.ts";
-import { columnsOnEdges } from "../columns.ts";
+import { type ColumnChange, describeColumnChange } from "../../model/schema-change.ts";
+import { columnChanges } from "./column-changes.ts";
 import { type Renames, rewrites } from "./rewrites.ts";
-import { type Edit, type Pair, type Sides, statementsOf } from "./sides.ts";
-
-/** A dbt source only points at a table, and so does not make it. */
-function isCreated(graph: Graph, asset: Asset | undefined): boolean {
-  return (asset ? graph.claimsOn(asset) : []).some(({ claim, entry }) =>
-    claim.projectId ? claim.properties?.resource !== "source" : isDerived(entry) && !entry.run,
-  );
-}
+import { type Edit, isCreated, type Pair, type Sides, statementsOf } from "./sides.ts";
 
 function lifecycleOf(graph: Graph, asset: Asset | undefined): string[] {
   const facts = asset?.names.flatMap(({ facts: own }) => own) ?? [];
@@ -25,84 +15,10 @@ function lifecycleOf(graph: Graph, asset: Asset | undefined): string[] {
   );
 }
 
-/** The columns that the asset's own code gives it, since a catalog may be older than that. */
-function ownSchema(graph: Graph, asset: Asset): Schema & { readonly inherited: boolean } {
-  const merged = graph.schemaOf(asset);
-  const coded = schemaClaims(asset.names, graph.at).filter(({ entry }) => isDerived(entry) && !entry.run);
-  const writes = statementsOf(graph, asset).length > 0 && isCreated(graph, asset);
-  const isStated = merged.complete && !schemaClaims(asset.names, graph.at)[0]?.claim.distance;
-  if ((!writes || isStated) && coded.every(({ claim }) => claim.migration)) return { ...merged, inherited: false };
-  const { columns, complete } = mergeSchemas(coded);
-  const typed = new Map(merged.columns.map((one) => [one.name.toLowerCase(), one.type]));
-  // A model's types come from its inputs, as the names under a star do.
-  const isModel = writes && graph.claimsOn(asset).some(({ claim }) => claim.projectId);
-  const inherited = (isModel || !!coded[0]?.claim.distance) && !coded.some(({ claim }) => claim.migration);
-  return {
-    columns: columns.map((one) => ({ ...one, type: one.type ?? typed.get(one.name.toLowerCase()) })),
-    complete,
-    inherited,
-  };
-}
-
-function comesByStar(graph: Graph, asset: Asset, column: string): boolean {
-  return graph
-    .edges(asset, "upstream")
-    .some((edge) => graph.columnEdgesOf(edge)?.some((one) => isStar(one.from) && feeding(column, one) !== undefined));
-}
-
-function migrationsOf(graph: Graph, asset: Asset): string[] {
-  const steps = schemaClaims(asset.names, graph.at).flatMap(({ claim }) => claim.migration?.steps ?? []);
-  return steps.map((step) => JSON.stringify(step));
-}
-
-/** What new migrations say outright. It is all that is known of a table whose definition no source has. */
-function migrationChanges({ base, head }: Sides, before: Asset, after: Asset): ColumnChange[] {
-  const known = new Set(migrationsOf(base, before));
-  return schemaClaims(after.names, head.at)
-    .flatMap(({ claim }) => claim.migration?.steps ?? [])
-    .filter((step) => !known.has(JSON.stringify(step)))
-    .flatMap((step): ColumnChange[] => {
-      if (step.kind === "add") return [];
-      if (step.kind !== "amend")
-        return [{ kind: step.kind, column: step.name, after: "to" in step ? step.to : undefined }];
-      if (step.facts.type)
-        return [{ kind: "retype", column: step.name, before: "an unknown type", after: step.facts.type }];
-      return step.facts.nullable ? [{ kind: "nullable", column: step.name }] : [];
-    });
-}
-
 function editOfColumn(pair: Pair, change: ColumnChange): Edit {
   const fit = change.kind === "retype" ? retyping(change.before ?? "", change.after ?? "") : undefined;
   const felt = change.kind === "required" || fit === "wider" ? "nothing" : fit === "narrower" ? "values" : undefined;
   return { ...pair, kind: change.kind, column: change.column, summary: describeColumnChange(change), felt };
-}
-
-function columnChanges(
-  sides: Sides,
-  before: Asset,
-  after: Asset,
-  rewritten: boolean,
-): { sure: ColumnChange[]; unsure: string[] } {
-  const { base, head } = sides;
-  const [old, fresh] = [ownSchema(base, before), ownSchema(head, after)];
-  if (!rewritten && fresh.inherited) return { sure: [], unsure: [] };
-  if (old.complete && fresh.complete) return { sure: schemaChanges(old.columns, fresh.columns), unsure: [] };
-  if (!rewritten) return { sure: migrationChanges(sides, before, after), unsure: [] };
-  const listed = old.columns.map(({ name }) => name);
-  const gone = distinctBy([...listed, ...(old.complete ? [] : columnsOnEdges(base, before))], (name) =>
-    name.toLowerCase(),
-  ).filter(
-    (name) =>
-      !fresh.columns.some(
-        (one) => sameColumn(one.name, name) || name.toLowerCase().startsWith(`${one.name.toLowerCase()}.`),
-      ),
-  );
-  const defines = isCreated(head, after);
-  const lost = gone.filter((name) => defines && (fresh.complete || !comesByStar(head, after, name)));
-  return {
-    sure: lost.map((column) => ({ kind: "drop", column })),
-    unsure: gone.filter((name) => defines && !lost.includes(name) && listed.includes(name)),
-  };
 }
 
 function fileOf(graph: Graph, asset: Asset): string | undefined {
@@ -146,6 +62,67 @@ export interface Edits {
   readonly rewritten: ReadonlySet<string>;
 }
 
+/** The assets of the base that the head renames. */
+function renamedAway({ base, head }: Sides, pairs: readonly Pair[]): Set<Asset> {
+  const fresh = pairs.filter(({ before }) => !lifecycleOf(base, before).includes("rename"));
+  const facts = fresh.flatMap(({ after }) => after?.names.flatMap((name) => name.facts) ?? []);
+  return new Set(
+    facts.flatMap(({ claim, entry }) =>
+      claim.kind === "lifecycle" && claim.previous && holdsAt(entry, head.at)
+        ? (base.assetNamed(claim.previous, entry.part.environment) ?? [])
+        : [],
+    ),
+  );
+}
+
+/** What a change does to one asset, as far as that can be told without knowing all renames. */
+interface PairEdits {
+  readonly pair: Pair;
+  readonly edits: readonly Edit[];
+  /** Its own code is touched. */
+  readonly rewritten: boolean;
+  readonly columns?: readonly ColumnChange[];
+  /** Its logic is still to be compared. */
+  readonly comparable?: Required<Pair>;
+}
+
+function editsOfPair(sides: Sides, pair: Pair, unread: readonly Held<Gap>[]): PairEdits {
+  const { base, head } = sides;
+  const { before, after } = pair;
+  const textOf = (graph: Graph, asset: Asset | undefined): string =>
+    statementsOf(graph, asset)
+      .map(({ text }) => text)
+      .join(";\n");
+  const changed = textOf(base, before) !== textOf(head, after);
+  const [wasCreated, staysCreated] = [isCreated(base, before), isCreated(head, after)];
+  const isDropped = lifecycleOf(head, after).includes("drop") && !lifecycleOf(base, before).includes("drop");
+  const byChecksum = before && after && staysCreated ? uncompared(sides, before, after) : undefined;
+  const rewritten = (byChecksum ? byChecksum.length > 0 : changed) || isDropped;
+  const just = (...edits: Edit[]): PairEdits => ({ pair, edits, rewritten });
+
+  const cause = obstacle(sides, pair, unread);
+  if (cause)
+    return changed || wasCreated !== staysCreated ? just({ ...pair, kind: "unknown", summary: cause }) : just();
+  if (before && (isDropped || (wasCreated && !staysCreated)))
+    return just({ before, kind: "drop", summary: "it was removed" });
+  if (!after) return just();
+  if (!before)
+    return staysCreated || after.kind === "topic" ? just({ after, kind: "new", summary: "it is new" }) : just();
+  if (byChecksum?.every(({ kind }) => kind === "unknown")) return just(...byChecksum);
+
+  const { sure, unsure } = columnChanges(sides, before, after, changed);
+  const underStar = (column: string): Edit => {
+    return {
+      ...pair,
+      kind: "unknown",
+      column,
+      summary: `column ${column} now depends on a star that cannot be expanded`,
+    };
+  };
+  const edits = [...sure.map((change) => editOfColumn(pair, change)), ...(byChecksum ?? []), ...unsure.map(underStar)];
+  return { pair, edits, rewritten, columns: sure, comparable: byChecksum ? undefined : { before, after } };
+}
+
 /** What differs in the definitions of these assets. What only follows from another's change is left out. */
 export function editsOf(
   sides: Sides,
@@ -153,72 +130,21 @@ export function editsOf(
   unread: readonly Held<Gap>[],
   compare: CompareLogic,
 ): Edits {
-  const { base, head } = sides;
-  const edits: Edit[] = [];
-  const rewritten = new Set<string>();
+  const each = pairs.map((pair) => editsOfPair(sides, pair, unread));
   const renames: Renames = new Map();
-  const pending: Required<Pair>[] = [];
-  const renamedAway = new Set(
-    pairs.flatMap(({ before, after }) => {
-      const facts = lifecycleOf(base, before).includes("rename")
-        ? []
-        : (after?.names.flatMap(({ facts: own }) => own) ?? []);
-      return facts.flatMap(({ claim, entry }) =>
-        claim.kind === "lifecycle" && claim.previous && holdsAt(entry, head.at)
-          ? (base.assetNamed(claim.previous, entry.part.environment) ?? [])
-          : [],
-      );
-    }),
+  for (const { kind, column, after } of each.flatMap(({ columns = [] }) => columns))
+    if (kind === "rename" && after) renames.set(after.toLowerCase(), column.toLowerCase());
+  const ofLogic = each.flatMap(({ comparable, edits }) => {
+    const told = new Set(edits.flatMap(({ kind, column }) => (kind === "rename" ? [] : column?.toLowerCase())));
+    const all = comparable ? rewrites(sides, comparable, renames, compare) : [];
+    return all.filter(({ column }) => !column || !told.has(column.toLowerCase()));
+  });
+  const renamed = [...renamedAway(sides, pairs)].map(
+    (before): Edit => ({ before, kind: "rename", summary: "it was renamed" }),
   );
-  for (const before of renamedAway) edits.push({ before, kind: "rename", summary: "it was renamed" });
-  for (const pair of pairs) {
-    const { before, after } = pair;
-    const textOf = (graph: Graph, asset: Asset | undefined): string =>
-      statementsOf(graph, asset)
-        .map(({ text }) => text)
-        .join(";\n");
-    const changed = textOf(base, before) !== textOf(head, after);
-    const cause = obstacle(sides, pair, unread);
-    const isDropped = lifecycleOf(head, after).includes("drop") && !lifecycleOf(base, before).includes("drop");
-    const byChecksum = before && after && isCreated(head, after) ? uncompared(sides, before, after) : undefined;
-    if ((byChecksum ? byChecksum.length > 0 : changed) || isDropped)
-      for (const asset of [before, after]) if (asset) rewritten.add(asset.id);
-    if (cause) {
-      if (changed || isCreated(base, before) !== isCreated(head, after))
-        edits.push({ ...pair, kind: "unknown", summary: cause });
-    } else if (before && (isDropped || (isCreated(base, before) && !isCreated(head, after)))) {
-      edits.push({ before, kind: "drop", summary: "it was removed" });
-    } else if (after && !before) {
-      if (isCreated(head, after) || after.kind === "topic") edits.push({ after, kind: "new", summary: "it is new" });
-    } else if (before && after) {
-      if (byChecksum?.some(({ kind }) => kind === "unknown") || byChecksum?.length === 0) {
-        edits.push(...byChecksum);
-        continue;
-      }
-      const { sure, unsure } = columnChanges(sides, before, after, changed);
-      for (const change of sure)
-        if (change.kind === "rename" && change.after)
-          renames.set(change.after.toLowerCase(), change.column.toLowerCase());
-      edits.push(...sure.map((change) => editOfColumn(pair, change)), ...(byChecksum ?? []));
-      for (const column of unsure)
-        edits.push({
-          ...pair,
-          kind: "unknown",
-          column,
-          summary: `column ${column} now depends on a star that cannot be expanded`,
-        });
-      if (!byChecksum) pending.push({ before, after });
-    }
-  }
-  for (const pair of pending) {
-    const known = edits
-      .filter(({ after, kind }) => after === pair.after && kind !== "rename")
-      .map(({ column }) => column?.toLowerCase());
-    edits.push(
-      ...rewrites(sides, pair, renames, compare).filter(
-        ({ column }) => !column || !known.includes(column.toLowerCase()),
-      ),
-    );
-  }
-  return { edits, rewritten };
+  const touched = each.flatMap(({ pair, rewritten }) => (rewritten ? [pair.before, pair.after] : []));
+  return {
+    edits: [...renamed, ...each.flatMap(({ edits }) => edits), ...ofLogic],
+    rewritten: new Set(touched.flatMap((asset) => asset?.id ?? [])),
+  };
 }

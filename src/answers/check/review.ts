@@ -1,49 +1,17 @@
 import { isDerived } from "../../ledger/entries.ts";
-import type { Held } from "../../ledger/graph/claim-index.ts";
-import type { Asset, Edge, Graph } from "../../ledger/graph/graph.ts";
+import type { Asset, Edge } from "../../ledger/graph/graph.ts";
 import { schemaClaims } from "../../ledger/graph/schemas.ts";
 import { isStar, overlaps, sameColumn } from "../../model/column-paths.ts";
-import { type Gap, hidesClaims } from "../../model/gaps.ts";
+import { hidesClaims } from "../../model/gaps.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { CompareLogic } from "../../model/logic-change.ts";
-import { formatTime } from "../../model/time.ts";
-import { deprecationOf } from "../decided.ts";
 import { wholeClaim } from "../evidence.ts";
-import { type Arrival, type ImpactOptions, impact } from "../impact.ts";
-import { carriersOf } from "../trace.ts";
-import type { Followed } from "../walks/following.ts";
+import { type ImpactOptions, impact } from "../impact.ts";
 import { type Edits, editsOf } from "./edits.ts";
-import { counterpart, declaredInputs, type Edit, type Pair, type REMARK_KINDS, type Sides } from "./sides.ts";
-
-/** One thing that a reviewer should know of a change. */
-export interface Remark extends Pick<Edit, "column" | "summary" | "logic"> {
-  readonly kind: (typeof REMARK_KINDS)[number];
-  /** The graph that `asset` and `found` belong to. */
-  readonly graph: Graph;
-  readonly asset?: Asset;
-  readonly found?: Followed<Arrival>;
-  readonly gap?: Gap;
-}
-
-function gapKey({ claim }: Held<Gap>): string {
-  // A table's schema is named in the message, and differs between builds.
-  return [
-    claim.kind,
-    claim.about?.name.split(".").at(-1) ?? claim.file?.split("/").at(-1),
-    claim.message.replace(/[\w"]+\./g, ""),
-  ].join("\t");
-}
-
-/** The names in an asset's SQL that no longer resolve, or no longer to one column. */
-function newFaults({ base, head }: Sides, after: Asset): Gap[] {
-  const own = head
-    .gapsAbout(after)
-    .filter(({ claim }) => claim.kind === "unknown-column" || claim.kind === "ambiguous-column");
-  if (own.length === 0) return [];
-  const before = counterpart(base, after);
-  const known = new Set((before ? base.gapsAbout(before) : []).map(gapKey));
-  return own.filter((gap) => !known.has(gapKey(gap))).map(({ claim }) => claim);
-}
+import { gapKey, newFaults, ofFaults } from "./faults.ts";
+import { ofNewAsset, ofNewEdges, ofTag } from "./house-rules.ts";
+import { invalid, type Remark } from "./remark.ts";
+import { counterpart, declaredInputs, type Edit, type Pair, type Sides } from "./sides.ts";
 
 /** Whether the reader, as the change leaves it, still needs the input or its column. */
 function stillNeeds(sides: Sides, { from, to }: Edge, column: string | undefined): "by name" | "by star" | undefined {
@@ -105,46 +73,6 @@ function remarkOf(sides: Sides, edit: Edit, { edits, rewritten }: Edits): Remark
   return { ...edit, graph, asset, found: impact(graph, { asset, column }, change, { first, blocked: true, amend }) };
 }
 
-function ofNewAsset(graph: Graph, asset: Asset): Remark[] {
-  const inputs = graph.edges(asset, "upstream");
-  const remarks: Remark[] = [];
-  if (!graph.traitsOf(asset).owners?.length)
-    remarks.push({ kind: "no-owner", graph, asset, summary: "it is new and has no owner" });
-  if (inputs.length + graph.edges(asset, "downstream").length === 0)
-    remarks.push({ kind: "no-lineage", graph, asset, summary: "it is new, and nothing is known to read or write it" });
-  else if (graph.gapsAbout(asset).some(({ claim }) => claim.kind === "no-column-lineage"))
-    remarks.push({ kind: "no-lineage", graph, asset, summary: "it is new, and its column lineage is not known" });
-  return remarks;
-}
-
-/** Readers that the change adds to what is deprecated, or to what it removes. */
-function ofNewEdges({ base, head }: Sides, { before, after }: Pair, removed: ReadonlySet<Asset | undefined>): Remark[] {
-  if (!after) return [];
-  const known = new Set(before ? base.edges(before, "upstream").map(({ from }) => from) : []);
-  return head.edges(after, "upstream").flatMap(({ from }): Remark[] => {
-    const earlier = counterpart(base, from);
-    if (earlier && known.has(earlier)) return [];
-    if (earlier && removed.has(earlier))
-      return [invalid(head, after, `it begins to read ${from.name}, which is removed`)];
-    const deprecation = deprecationOf(head, from);
-    if (!deprecation) return [];
-    const heir = deprecation.replacement ? `. Read ${deprecation.replacement.name} instead` : "";
-    const summary = `it begins to read ${from.name}, which is deprecated as of ${formatTime(deprecation.date).slice(0, 10)}${heir}`;
-    return [{ kind: "deprecated", graph: head, asset: after, summary }];
-  });
-}
-
-function invalid(graph: Graph, asset: Asset, summary: string, gap?: Gap): Remark {
-  return {
-    kind: "invalid",
-    graph,
-    asset,
-    summary,
-    gap,
-    found: impact(graph, { asset }, "logic", { first: "blocked" }),
-  };
-}
-
 /** A column that goes also breaks the statements that still write it. */
 function ofWriters({ head }: Sides, { kind, column, after }: Edit): Remark[] {
   if (!after || !column || (kind !== "drop" && kind !== "rename")) return [];
@@ -158,50 +86,6 @@ function ofWriters({ head }: Sides, { kind, column, after }: Edit): Remark[] {
   if (!writer) return [];
   const { file, line } = writer.evidence;
   return [invalid(head, after, `the statement at ${file}:${line} still writes column ${column}`)];
-}
-
-/** A name that does not resolve is an error where code defines every input. A catalog may only be out of date. */
-function ofFaults(sides: Sides, asset: Asset): Remark[] {
-  const { head } = sides;
-  return newFaults(sides, asset).flatMap((gap): Remark[] => {
-    const inputs = head
-      .edges(asset, "upstream")
-      .map(({ from }) => ({ from, best: schemaClaims(from.names, head.at)[0] }));
-    if (gap.kind === "ambiguous-column" && inputs.some(({ best }) => !best || best.claim.partial)) return [];
-    const isListed = ({ from, best }: (typeof inputs)[number]): boolean =>
-      gap.kind === "unknown-column" &&
-      !!best &&
-      !isDerived(best.entry) &&
-      gap.message.toLowerCase().includes(from.name.toLowerCase().split(".").at(-1) ?? "");
-    const isSure = !inputs.some(isListed) && !/not known|outside this script|names no table/.test(gap.message);
-    const found = impact(head, { asset }, "logic", { first: "unknown" });
-    return [
-      isSure
-        ? invalid(head, asset, gap.message, gap)
-        : { kind: "unknown", graph: head, asset, summary: gap.message, gap, found },
-    ];
-  });
-}
-
-function ofTag({ base, head }: Sides, tag: string): Remark[] {
-  const now = carriersOf(head, tag);
-  const earlier = now.size > 0 ? carriersOf(base, tag) : now;
-  return [...now].flatMap(([asset, columns]): Remark[] => {
-    const before = counterpart(base, asset);
-    const known = before && earlier.get(before);
-    const isFed = ({ from }: Edge): boolean => now.has(from);
-    const had = new Set(before ? base.schemaOf(before).columns.map(({ name }) => name.toLowerCase()) : []);
-    // Tagging a column moves no data.
-    const wasFed = before && base.edges(before, "upstream").length === head.edges(asset, "upstream").length;
-    const fresh = [...columns].filter(
-      (column) => !known?.has(column) && !(wasFed && earlier.size === 0 && had.has(column)),
-    );
-    if (fresh.length === 0 || (known && columns.size <= known.size) || !head.edges(asset, "upstream").some(isFed))
-      return [];
-    return [
-      { kind: "tagged-data", graph: head, asset, summary: `data tagged ${tag} newly reaches it: ${fresh.join(", ")}` },
-    ];
-  });
 }
 
 export interface ReviewOptions {

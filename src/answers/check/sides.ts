@@ -61,3 +61,10 @@ export function statementsOf(graph: Graph, asset: Asset | undefined): QuotedText
   const own = quotedTexts(declaredInputs(graph, asset).filter(({ entry }) => isDerived(entry)));
   return own.sort((a, b) => byText(a.file ?? "", b.file ?? "") || (a.line ?? 0) - (b.line ?? 0));
 }
+
+/** A dbt source only points at a table, and so does not make it. */
+export function isCreated(graph: Graph, asset: Asset | undefined): boolean {
+  return (asset ? graph.claimsOn(asset) : []).some(({ claim, entry }) =>
+    claim.projectId ? claim.properties?.resource !== "source" : isDerived(entry) && !entry.run,
+  );
+}

@@ -13,7 +13,8 @@ export interface History {
   readings(asset: Asset): readonly StoredReading[];
 }
 
-const [MOST_RUNS, FEWEST_OF_A_JOB] = [200_000, 5];
+export const MOST_RUNS = 200_000;
+const FEWEST_OF_A_JOB = 5;
 
 /** Where there are too many runs, each job gets its share: a busy one must not hide that a quiet one has failed. */
 async function runsWithinLimit(session: Session, filter: RunFilter & { jobs: AssetName[] }): Promise<Run[]> {

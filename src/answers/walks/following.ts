@@ -36,7 +36,7 @@ export interface Followed<Mode extends string> {
   readonly blind: readonly Edge[];
 }
 
-export function standingOf(graph: Graph, { edge, column }: Pick<Move, "edge" | "column">): Standing {
+function standingOf(graph: Graph, { edge, column }: Pick<Move, "edge" | "column">): Standing {
   if (graph.isFirm(edge)) return column?.unconfirmed ? "unconfirmed" : "confirmed";
   const state = graph.stateOf(edge);
   if (state === "dormant" || state === "ended") return state;

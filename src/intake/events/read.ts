@@ -4,13 +4,14 @@ import type { LoggedEvent } from "../../ledger/queries/event-log.ts";
 import { runId, type StoredReading } from "../../ledger/queries/runs.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { Failure } from "../../model/failure.ts";
+import { isRecord } from "../../model/parsed.ts";
 import type { RunReading } from "../../model/readings.ts";
 import { DAY, parseInstant } from "../../model/time.ts";
 import type { Hashed } from "../content.ts";
 import { describeIssue, type Facets, READING_FACETS, RUN_FACETS, readFacets } from "./facets.ts";
 import { facetProblem, facetsSchema, type Gist, hashGist, LONGEST_NAME } from "./gist.ts";
 import { isNested, redactEvent } from "./redact.ts";
-import { joinedJson, type Steady, steadyOf } from "./steady.ts";
+import { joinedJson, type SteadyDataset, steadyOf } from "./steady.ts";
 
 /** The source that events come by. */
 export interface EventSource {
@@ -69,57 +70,87 @@ function jobName({ namespace, name }: AssetName): AssetName {
   return { namespace, name, job: true };
 }
 
+/** What a dataset's facets of one run give. */
+interface Measured {
+  readonly readings: StoredReading[];
+  readonly problems: string[];
+}
+
+/** The redacted input and output facets of a dataset, where it has any. */
+function runFacetsOf(dataset: unknown, keepLiterals: boolean): unknown {
+  const { inputFacets, outputFacets } = isNested(dataset) ? dataset : {};
+  return inputFacets || outputFacets ? redactEvent({ inputFacets, outputFacets }, keepLiterals) : undefined;
+}
+
+function measure(
+  into: Measured,
+  { asset, measured }: SteadyDataset,
+  facets: unknown,
+  { time, environment, run }: { time: number; environment: string; run: string | undefined },
+): void {
+  if (!asset || !(isNested(facets) || measured)) return;
+  const all = Object.assign({}, measured, ...Object.values(facets ?? {}).filter(isNested));
+  const read = readFacets(READING_FACETS, all, (facet, problem) =>
+    into.problems.push(facetProblem(asset.name, facet, problem)),
+  );
+  for (const reading of readingsOf(read, { asset, time, environment }, run)) into.readings.push(reading);
+}
+
+function timeOf(eventTime: string): number {
+  const time = parseInstant(eventTime);
+  if (time !== undefined) return time;
+  throw new Failure("bad-input", `eventTime: "${eventTime.slice(0, 50)}" is not an ISO 8601 time`);
+}
+
+function extractionProblems({ extractionError }: Facets<typeof RUN_FACETS>): string[] {
+  const errors = extractionError?.errors.slice(0, 5) ?? [];
+  return errors.map(({ errorMessage }) => `The producer could not work out all lineage: ${errorMessage.slice(0, 300)}`);
+}
+
+function runOf(job: AssetName, id: string, { parent, errorMessage }: Facets<typeof RUN_FACETS>): ReadEvent["run"] {
+  return {
+    job,
+    id,
+    error: errorMessage?.message.slice(0, 2000),
+    parent: parent ? { job: jobName(parent.job), id: parent.run.runId } : undefined,
+  };
+}
+
 /** Checks an event, takes its secrets out, and picks out what it says. Throws a `Failure` that gives the cause. */
 export function readEvent(body: unknown, origin: EventSource, received: number): Event {
-  if (!isNested(body) || Array.isArray(body)) throw new Failure("bad-input", "it is not a JSON object");
+  if (!isRecord(body)) throw new Failure("bad-input", "it is not a JSON object");
   const { environment, keepLiterals = false } = origin;
   const own = redactEvent({ eventTime: body.eventTime, run: body.run }, keepLiterals);
   const { data, error } = ownSchema.safeParse(own);
   if (error) throw new Failure("bad-input", describeIssue(error));
-  const time = parseInstant(data.eventTime);
-  if (time === undefined)
-    throw new Failure("bad-input", `eventTime: "${data.eventTime.slice(0, 50)}" is not an ISO 8601 time`);
-  const { run } = data;
+  const [time, { run }] = [timeOf(data.eventTime), data];
   const steady = steadyOf(body, origin);
+  const runFacets = readFacets(RUN_FACETS, run?.facets, () => {});
+  const measured: Measured = { readings: [], problems: extractionProblems(runFacets) };
+  const occasion = { time, environment, run: run?.runId };
+  if (steady.dataset) measure(measured, steady.dataset, undefined, occasion);
 
-  const { parent, errorMessage, extractionError } = readFacets(RUN_FACETS, run?.facets, () => {});
-  const problems = (extractionError?.errors.slice(0, 5) ?? []).map(
-    (one) => `The producer could not work out all lineage: ${one.errorMessage.slice(0, 300)}`,
-  );
-  const readings: StoredReading[] = [];
-  /** Takes a dataset's readings, and gives the JSON of this run's facets of it. */
-  const ownOf = ({ asset, measured }: NonNullable<Steady["dataset"]>, given: unknown): string => {
-    const { inputFacets, outputFacets } = isNested(given) ? given : {};
-    const facets = inputFacets || outputFacets ? redactEvent({ inputFacets, outputFacets }, keepLiterals) : undefined;
-    if (asset && (isNested(facets) || measured)) {
-      const all = Object.assign({}, measured, ...Object.values(facets ?? {}).filter(isNested));
-      const read = readFacets(READING_FACETS, all, (facet, problem) =>
-        problems.push(facetProblem(asset.name, facet, problem)),
-      );
-      for (const reading of readingsOf(read, { asset, time, environment }, run?.runId)) readings.push(reading);
-    }
-    return facets ? JSON.stringify(facets) : "{}";
-  };
-  if (steady.dataset) ownOf(steady.dataset, undefined);
+  // The event's JSON, and that of its part which is not steady, are put together from texts that are at hand.
   let ownJson = JSON.stringify(own);
   let json = joinedJson(ownJson, steady.text);
   for (const side of ["inputs", "outputs"] as const) {
     const [listed, given] = [steady[side], body[side]];
     if (!listed || !Array.isArray(given)) continue;
-    const facets = listed.map((one, position) => ownOf(one, given[position]));
-    json = joinedJson(
-      json,
-      `{"${side}":[${listed.map(({ text }, position) => joinedJson(text, facets[position] ?? "{}")).join()}]}`,
-    );
+    const facets = listed.map((dataset, position) => {
+      const ofRun = runFacetsOf(given[position], keepLiterals);
+      measure(measured, dataset, ofRun, occasion);
+      return ofRun ? JSON.stringify(ofRun) : "{}";
+    });
+    const datasets = listed.map(({ text }, position) => joinedJson(text, facets[position] ?? "{}"));
+    json = joinedJson(json, `{"${side}":[${datasets.join()}]}`);
     if (facets.some((text) => text !== "{}")) ownJson = joinedJson(ownJson, `{"${side}":[${facets.join()}]}`);
   }
-  const { template } = steady;
 
+  const { template } = steady;
+  const { readings, problems } = measured;
   const early = time > received + CLOCK_TOLERANCE || undefined;
-  const gist =
-    early || problems.length > 0
-      ? { ...steady.gist, problems: [...steady.gist.problems, ...problems], early }
-      : steady.gist;
+  const isUsual = !early && problems.length === 0;
+  const gist = isUsual ? steady.gist : { ...steady.gist, problems: [...steady.gist.problems, ...problems], early };
   const job = run && gist.job && jobName(gist.job);
   return {
     logged: {
@@ -136,15 +167,8 @@ export function readEvent(body: unknown, origin: EventSource, received: number):
     origin,
     gist,
     type: gist.type,
-    hashed: gist === steady.gist ? steady.hashed : hashGist(gist),
-    run: job
-      ? {
-          job,
-          id: run.runId,
-          error: errorMessage?.message.slice(0, 2000),
-          parent: parent ? { job: jobName(parent.job), id: parent.run.runId } : undefined,
-        }
-      : undefined,
+    hashed: isUsual ? steady.hashed : hashGist(gist),
+    run: job ? runOf(job, run.runId, runFacets) : undefined,
     readings,
   };
 }

@@ -22,6 +22,10 @@ interface Fold {
   readonly sightings: readonly (readonly [scope: string, hash: string, time: number, until: number])[];
 }
 
+interface KnownRun extends Fold {
+  readonly run: Run;
+}
+
 /** What a sequence of gists amounts to. */
 export interface Outcome {
   readonly gist: Gist;
@@ -126,78 +130,93 @@ function runOf(
   );
 }
 
+/** What a batch's events have given so far. */
+export interface FiledEvents extends Filings {
+  readonly added: Filing[];
+  readonly withdrawn: Sighting[];
+  readonly contents: Map<string, string>;
+  readonly runs: StoredRun[];
+  readonly logged: LoggedEvent[];
+}
+
+/** A job event or a dataset event speaks by itself. Its row notes what it sighted, for a new reading to withdraw. */
+function fileAlone(into: FiledEvents, { hashed, logged, origin, rereads }: ReadEvent, outcomes: Outcomes): void {
+  const { contents } = outcomes([hashed.hash]);
+  const at = { time: logged.time, until: logged.time, run: "" };
+  for (const { scope, hash, text } of contents) {
+    into.contents.set(hash, text);
+    into.added.push({ scope, hash, ...at, origin: originOf(origin) });
+  }
+  const earlier: [scope: string, hash: string][] = JSON.parse(rereads?.filed || "[]");
+  for (const [scope, hash] of earlier) {
+    if (!contents.some((one) => one.scope === scope && one.hash === hash)) into.withdrawn.push({ scope, hash, ...at });
+  }
+  into.logged.push({ ...logged, filed: JSON.stringify(contents.map(({ scope, hash }) => [scope, hash])) });
+}
+
+/** Folds one run's new events into those before them. */
+function fileRun(
+  into: FiledEvents,
+  events: readonly ReadEvent[],
+  before: KnownRun | undefined,
+  outcomes: Outcomes,
+): void {
+  const steps = withEvents(before?.steps ?? [], events);
+  const points = pointsOf(steps);
+  const moments = momentsOf(points, outcomes);
+  const [first, outcome] = [events[0], moments.at(-1)?.outcome];
+  const run = outcome && runOf(before?.run, events, points, outcome);
+  if (!first || !outcome || !run) return;
+  const origin = originOf(first.origin);
+  const sightings: Filing[] = [];
+  for (const { scope } of outcome.contents) {
+    let said = "";
+    for (const moment of moments) {
+      const content = moment.outcome.contents.find((one) => one.scope === scope);
+      if (!content || content.hash === said) continue;
+      said = content.hash;
+      into.contents.set(content.hash, content.text);
+      sightings.push({ scope, hash: content.hash, time: moment.time, until: run.time, run: run.id, origin });
+    }
+  }
+  const current = new Set(sightings.map(sightingKey));
+  for (const [scope, hash, time, until] of before?.sightings ?? []) {
+    const sighting = { scope, hash, time, until, run: run.id };
+    if (!current.has(sightingKey(sighting))) into.withdrawn.push(sighting);
+  }
+  for (const sighting of sightings) into.added.push(sighting);
+  for (const { hashed } of events) into.contents.set(hashed.hash, hashed.text);
+  const next: Fold = { steps, sightings: sightings.map(({ scope, hash, time, until }) => [scope, hash, time, until]) };
+  into.runs.push({ id: first.logged.run, run, fold: JSON.stringify(next) });
+}
+
+function knownRun({ run, fold: text }: StoredRun): KnownRun {
+  const { steps = [], sightings = [] }: Partial<Fold> = JSON.parse(text || "{}");
+  return { run, steps, sightings };
+}
+
 /** Folds events into their runs, and gives the sightings that this adds and withdraws. */
 export async function fileEvents(
   session: Session,
   memory: Memory,
   written: Written,
   events: readonly ReadEvent[],
-): Promise<Filings & { runs: StoredRun[]; logged: LoggedEvent[] }> {
+): Promise<FiledEvents> {
   const byRun = groupBy(events, ({ logged }) => logged.run);
-  const stored = await written.runs(session, [...byRun.keys()].filter(Boolean));
-  const folds = new Map(
-    [...stored].map(([id, run]): [string, Fold] => [id, JSON.parse(run.fold || '{"steps":[],"sightings":[]}')]),
-  );
+  const runless = byRun.get("") ?? [];
+  byRun.delete("");
+  const stored = await written.runs(session, [...byRun.keys()]);
+  const known = new Map([...stored].map(([id, run]) => [id, knownRun(run)]));
   const gists = new Map(events.map(({ hashed }) => [hashed.hash, hashed.text]));
-  const texts = await memory.texts(
-    session,
-    [...folds.values()].flatMap(({ steps }) => steps.flatMap(([hash]) => (gists.has(hash) ? [] : hash))),
-  );
-  const gistOf = (hash: string): Gist => JSON.parse(gists.get(hash) ?? texts.get(hash) ?? "");
-
-  const contents = new Map<string, string>();
-  for (const { template } of events) if (template) contents.set(template.hash, template.text);
-  const [added, withdrawn, runs]: [Filing[], Sighting[], StoredRun[]] = [[], [], []];
+  const earlier = [...known.values()].flatMap(({ steps }) => steps.flatMap(([hash]) => (gists.has(hash) ? [] : hash)));
+  for (const [hash, text] of await memory.texts(session, earlier)) gists.set(hash, text);
+  const gistOf = (hash: string): Gist => JSON.parse(gists.get(hash) ?? "");
   const outcomes: Outcomes = (hashes) => memory.outcome(hashes.join(), () => outcomeOf(hashes.map(gistOf)));
-  const log = events.flatMap(({ logged }) => (logged.run === "" ? [] : logged));
-  for (const { hashed, logged, origin, rereads } of byRun.get("") ?? []) {
-    const filed = outcomes([hashed.hash]).contents;
-    const { time } = logged;
-    for (const { scope, hash, text } of filed) {
-      contents.set(hash, text);
-      added.push({ scope, hash, time, until: time, run: "", origin: originOf(origin) });
-    }
-    const earlier: [scope: string, hash: string][] = JSON.parse(rereads?.filed || "[]");
-    for (const [scope, hash] of earlier) {
-      if (!filed.some((one) => one.scope === scope && one.hash === hash))
-        withdrawn.push({ scope, hash, time, until: time, run: "" });
-    }
-    log.push({ ...logged, filed: JSON.stringify(filed.map(({ scope, hash }) => [scope, hash])) });
-  }
-  for (const [id, own] of byRun) {
-    const [first] = own;
-    if (!first?.run) continue;
-    const before = folds.get(id);
-    const steps = withEvents(before?.steps ?? [], own);
-    const points = pointsOf(steps);
-    const moments = momentsOf(points, outcomes);
-    const outcome = moments.at(-1)?.outcome;
-    const run = outcome && runOf(stored.get(id)?.run, own, points, outcome);
-    if (!outcome || !run) continue;
 
-    const origin = originOf(first.origin);
-    const sightings: Filing[] = [];
-    for (const { scope } of outcome.contents) {
-      let said = "";
-      for (const moment of moments) {
-        const content = moment.outcome.contents.find((one) => one.scope === scope);
-        if (!content || content.hash === said) continue;
-        said = content.hash;
-        contents.set(content.hash, content.text);
-        sightings.push({ scope, hash: content.hash, time: moment.time, until: run.time, run: run.id, origin });
-      }
-    }
-    const earlier =
-      before?.sightings.map(([scope, hash, time, until]) => ({ scope, hash, time, until, run: run.id })) ?? [];
-    const current = new Set(sightings.map(sightingKey));
-    for (const sighting of earlier) if (!current.has(sightingKey(sighting))) withdrawn.push(sighting);
-    for (const sighting of sightings) added.push(sighting);
-    for (const { hashed } of own) contents.set(hashed.hash, hashed.text);
-    const next: Fold = {
-      steps,
-      sightings: sightings.map(({ scope, hash, time, until }) => [scope, hash, time, until]),
-    };
-    runs.push({ id, run, fold: JSON.stringify(next) });
-  }
-  return { added, withdrawn, contents, runs, logged: log };
+  const logged = events.flatMap((event) => (event.logged.run === "" ? [] : event.logged));
+  const filed: FiledEvents = { added: [], withdrawn: [], contents: new Map(), runs: [], logged };
+  for (const { template } of events) if (template) filed.contents.set(template.hash, template.text);
+  for (const event of runless) fileAlone(filed, event, outcomes);
+  for (const [id, own] of byRun) fileRun(filed, own, known.get(id), outcomes);
+  return filed;
 }

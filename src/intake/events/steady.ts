@@ -10,7 +10,7 @@ import { DEEPEST_EVENT, isNested, redactEvent } from "./redact.ts";
 
 type Json = Readonly<Record<string, unknown>>;
 
-interface SteadyDataset {
+export interface SteadyDataset {
   readonly text: string;
   readonly asset: AssetName | undefined;
   /** Those of its facets that give readings, which some producers put here. */

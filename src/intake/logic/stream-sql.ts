@@ -5,7 +5,7 @@ import type { Gap } from "../../model/gaps.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import { wholeMatcher } from "../../model/java-regex.ts";
 import type { LocalTable, StreamSqlLogic } from "../../model/logic.ts";
-import { redactSecrets, redactSecretsInSql } from "../../model/secrets.ts";
+import { redactSecrets } from "../../model/secrets.ts";
 import { unknownSchemaOf } from "../../model/streams.ts";
 import { type Flow, type SqlColumnEdge, sqlLineage, type TableName } from "../../sql/index.ts";
 import type { Known } from "./known.ts";
@@ -39,7 +39,7 @@ function columnEdgesOf(edges: readonly SqlColumnEdge[], input: LocalTable, outpu
       from: path,
       to: edge.to !== null && output?.envelope ? `${output.envelope}.${edge.to}` : edge.to,
       how: changed && edge.how === "identity" ? "transformation" : edge.how,
-      ...(expression !== undefined && { expression: redactSecretsInSql(expression) }),
+      ...(expression !== undefined && { expression: redactSecrets(expression) }),
     })),
   );
 }
@@ -71,7 +71,7 @@ export function resolveStreamSql(logic: StreamSqlLogic, known: Known): Derived {
       ...evidence,
       line: lineOf(flow.line),
       textLine: flow.line,
-      text: redactSecretsInSql(text.slice(flow.start, flow.end)),
+      text: text.slice(flow.start, flow.end),
     };
     const edges = flow.inputs.flatMap((table): Claim[] => {
       const input = localOf(table);

@@ -6,7 +6,7 @@ import type { Session } from "../../ledger/queries/session.ts";
 import { groupBy } from "../../model/grouping.ts";
 import type { NameRules } from "../../model/names.ts";
 import { FOREVER, joinSpans, type Span } from "../../model/time.ts";
-import type { Filings } from "../filing.ts";
+import type { Filing, Filings } from "../filing.ts";
 import { LogicPool } from "../logic/pool.ts";
 import type { Memory } from "../memory.ts";
 import type { Written } from "../written.ts";
@@ -50,6 +50,55 @@ function noteIdle(scope: Scope, sightings: readonly Sighting[], memory: Memory):
   });
 }
 
+/** What a batch brings to one scope. */
+interface ScopeNews {
+  readonly id: string;
+  readonly old: Scope | undefined;
+  readonly added: readonly Filing[];
+  /** The time from which its entries are worked out afresh. Undefined where they cannot change. */
+  readonly from?: number;
+  /** It loses a sighting with nothing in its stead, so when it was seen must be counted afresh. */
+  readonly recount?: boolean;
+}
+
+function newsOf(
+  id: string,
+  old: Scope | undefined,
+  added: readonly Filing[],
+  lost: readonly Sighting[],
+  memory: Memory,
+): ScopeNews {
+  const recount = lost.some(({ run }) => !added.some((sighting) => sighting.run === run));
+  const isQuiet = (lost.length === 0 && onlyRepeat(old, added)) || (!recount && areIdle(old, added, lost, memory));
+  if (isQuiet) return { id, old, added };
+  const from = lost.reduce((first, { time }) => Math.min(first, time), added[0]?.time ?? FOREVER);
+  return { id, old, added, from, recount };
+}
+
+/** The scope's row once the draft has settled. */
+function scopeAfter({ id, old, added, from, recount }: ScopeNews, draft: Draft): Scope | undefined {
+  const newest = added.at(-1);
+  const origin = newest && newest.time >= (old?.lastTime ?? 0) ? newest.origin : (old ?? newest?.origin);
+  if (!origin) return undefined;
+  const last = from === undefined ? newest : (draft.sightings(id, from).at(-1) ?? { time: 0, hash: VANISHED, run: "" });
+  const spans = recount ? spansOf(draft.sightings(id, 0)) : [...(old?.seen ?? []), ...spansOf(added)];
+  const ends = draft.changed.get(id)?.map(({ since, until }) => (until === FOREVER ? since : until));
+  return {
+    id,
+    source: origin.source,
+    environment: origin.environment,
+    place: origin.place,
+    lasting: origin.lasting,
+    dormantAfter: origin.dormantAfter,
+    seen: joinSpans(spans, Math.min(origin.dormantAfter, DORMANT_AFTER)),
+    lastTime: last?.time ?? old?.lastTime ?? 0,
+    lastHash: last?.hash ?? old?.lastHash ?? VANISHED,
+    lastRun: last?.run ?? old?.lastRun ?? "",
+    lastChange: ends?.reduce((a, b) => Math.max(a, b), 0) ?? old?.lastChange ?? 0,
+    entriesRevision: old?.entriesRevision ?? 0,
+  };
+}
+
 /** Works out what the filings do to the store, and writes nothing. */
 export async function writesOf(
   session: Session,
@@ -62,54 +111,22 @@ export async function writesOf(
   const withdrawn = groupBy(filings.withdrawn, ({ scope }) => scope);
   const sighted = [...new Set([...added.keys(), ...withdrawn.keys()])];
   const before = await written.scopes(session, sighted);
-
-  const replayFrom = new Map<string, number>();
-  /** Scopes that lose a sighting with nothing in its stead, so that when they were seen must be counted afresh. */
-  const unseen = new Set<string>();
-  for (const id of sighted) {
-    const [own, lost] = [added.get(id) ?? [], withdrawn.get(id) ?? []];
-    if (lost.length === 0 && onlyRepeat(before.get(id), own)) continue;
-    if (lost.some(({ run }) => !own.some((sighting) => sighting.run === run))) unseen.add(id);
-    else if (areIdle(before.get(id), own, lost, memory)) continue;
-    replayFrom.set(
-      id,
-      lost.reduce((first, { time }) => Math.min(first, time), own[0]?.time ?? FOREVER),
-    );
-  }
+  const news = sighted.map((id) => newsOf(id, before.get(id), added.get(id) ?? [], withdrawn.get(id) ?? [], memory));
 
   const draft = new Draft(session, memory, rules, filings);
   const pool = new LogicPool();
-  const lookups = await new Settlement(session, draft, memory, pool).run(replayFrom).finally(() => pool.close());
-  await draft.load([...unseen].flatMap((id) => (draft.entries(id).length > 0 ? [[id, 0] as const] : [])));
-  const dependants = [...draft.changed.keys()].filter((id) => !added.has(id) && !withdrawn.has(id));
-  for (const scope of await readScopes(session, dependants)) before.set(scope.id, scope);
-
-  const scopes = [...sighted, ...dependants].flatMap((id): Scope[] => {
-    const [old, own, from] = [before.get(id), added.get(id) ?? [], replayFrom.get(id)];
-    const newest = own.at(-1);
-    const origin = newest && newest.time >= (old?.lastTime ?? 0) ? newest.origin : (old ?? newest?.origin);
-    if (!origin) return [];
-    const last =
-      from === undefined ? newest : (draft.sightings(id, from).at(-1) ?? { time: 0, hash: VANISHED, run: "" });
-    const spans = unseen.has(id) ? spansOf(draft.sightings(id, 0)) : [...(old?.seen ?? []), ...spansOf(own)];
+  const replays = new Map(news.flatMap(({ id, from }) => (from === undefined ? [] : [[id, from] as const])));
+  const lookups = await new Settlement(session, draft, memory, pool).run(replays).finally(() => pool.close());
+  await draft.load(
+    news.flatMap(({ id, recount }) => (recount && draft.entries(id).length > 0 ? [[id, 0] as const] : [])),
+  );
+  for (const { id, old, from } of news) {
     if (old && from !== undefined && !draft.changed.has(id)) noteIdle(old, draft.sightings(id, from), memory);
-    const ends = draft.changed.get(id)?.map(({ since, until }) => (until === FOREVER ? since : until));
-    return [
-      {
-        id,
-        source: origin.source,
-        environment: origin.environment,
-        place: origin.place,
-        lasting: origin.lasting,
-        dormantAfter: origin.dormantAfter,
-        seen: joinSpans(spans, Math.min(origin.dormantAfter, DORMANT_AFTER)),
-        lastTime: last?.time ?? old?.lastTime ?? 0,
-        lastHash: last?.hash ?? old?.lastHash ?? VANISHED,
-        lastRun: last?.run ?? old?.lastRun ?? "",
-        lastChange: ends?.reduce((a, b) => Math.max(a, b), 0) ?? old?.lastChange ?? 0,
-        entriesRevision: old?.entriesRevision ?? 0,
-      },
-    ];
-  });
+  }
+
+  // The entries of other scopes change where their logic has looked up a schema that did.
+  const dependants = [...draft.changed.keys()].filter((id) => !added.has(id) && !withdrawn.has(id));
+  for (const old of await readScopes(session, dependants)) news.push({ id: old.id, old, added: [] });
+  const scopes = news.flatMap((one) => scopeAfter(one, draft) ?? []);
   return { ...filings, scopes, entries: draft.changed, lookups };
 }

@@ -13,7 +13,7 @@ export function farEnd(hop: Hop, direction: Direction): Asset {
   return direction === "upstream" ? hop.from : hop.to;
 }
 
-export function opposite(direction: Direction): Direction {
+function opposite(direction: Direction): Direction {
   return direction === "upstream" ? "downstream" : "upstream";
 }
 

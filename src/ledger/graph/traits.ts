@@ -6,6 +6,14 @@ import { matchesAny } from "../../model/names.ts";
 import { holdsAt } from "../entries.ts";
 import type { Fact, Held, NameNode } from "./claim-index.ts";
 
+export interface Team {
+  readonly name: string;
+  /** What sources call it. */
+  readonly aliases: readonly string[];
+  /** It owns the assets that match and have no other owner. */
+  readonly owns: readonly RegExp[];
+}
+
 function isAssetClaim(fact: Fact): fact is Held<AssetClaim> {
   return fact.claim.kind === "asset";
 }
@@ -73,12 +81,4 @@ export function withTeams(traits: Traits, { namespace, name }: AssetName, teams:
     ? traits.owners.map((owner) => teams.find((team) => isCalled(team, owner))?.name ?? owner)
     : teams.flatMap((team) => (matchesAny(team.owns, namespace, name) ? team.name : []));
   return { ...traits, owners: sortedSet(owners) };
-}
-
-export interface Team {
-  readonly name: string;
-  /** What sources call it. */
-  readonly aliases: readonly string[];
-  /** It owns the assets that match and have no other owner. */
-  readonly owns: readonly RegExp[];
 }

@@ -17,7 +17,7 @@ export interface Reach {
 }
 
 /** Every leaf that a typed name could have, as any of its dots may start a column's path. */
-export function leavesOfTyped(typed: string): string[] {
+function leavesOfTyped(typed: string): string[] {
   const plain = typed.replace(/["`[\]]/g, "");
   const ends = [...plain.matchAll(/[.@]|$/g)].map(({ index }) => plain.slice(0, index));
   const names = ends.flatMap((name) => [name, datasetName(name, "bigquery"), datasetName(name, "file")]);

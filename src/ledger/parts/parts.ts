@@ -42,7 +42,7 @@ export function zip(text: string): Buffer {
   return Buffer.from(deflateRawSync(text, { level: 5, memLevel: 6 }));
 }
 
-export function linesOf({ columns }: Pick<Part, "columns">): string {
+function linesOf({ columns }: Pick<Part, "columns">): string {
   if (typeof columns === "string") return columns;
   let text = unzipped.get(columns);
   if (text === undefined) {

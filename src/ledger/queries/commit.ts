@@ -26,7 +26,7 @@ async function notStored({ db, store }: Session, table: "contents" | "parts", ha
   return hashes.filter((hash) => !stored.has(hash)).sort();
 }
 
-export async function saveContents(session: Session, contents: ReadonlyMap<string, string>): Promise<void> {
+async function saveContents(session: Session, contents: ReadonlyMap<string, string>): Promise<void> {
   const fresh = await notStored(session, "contents", [...contents.keys()]);
   const rows = fresh.map((hash) => ({ hash, body: zip(contents.get(hash) ?? "") }));
   await session.store.insert(session.db, "contents", rows, KEEP_EXISTING);
@@ -42,7 +42,7 @@ export async function saveParts(session: Session, all: readonly Part[]): Promise
   await session.store.insert(session.db, "mentions", fresh.flatMap(mentionsOf), KEEP_EXISTING);
 }
 
-export async function saveEntries(session: Session, byScope: Writes["entries"]): Promise<void> {
+async function saveEntries(session: Session, byScope: Writes["entries"]): Promise<void> {
   if (byScope.size === 0) return;
   const { db, store } = session;
   const entries = [...byScope.values()].flat();

@@ -4,7 +4,7 @@ import type { Session } from "./session.ts";
 
 export type TableName = (typeof TABLE_NAMES)[number];
 
-export const PRIMARY_KEYS: { readonly [T in TableName]: readonly (keyof Tables[T] & string)[] } = {
+const PRIMARY_KEYS: { readonly [T in TableName]: readonly (keyof Tables[T] & string)[] } = {
   contents: ["hash"],
   sightings: ["scope", "time", "hash", "run"],
   scopes: ["id"],

@@ -24,7 +24,7 @@ export interface Sight {
   scrub(text: string): string;
 }
 
-export const FULL_SIGHT: Sight = { whole: true, sees: () => true, seesText: () => true, scrub: (text) => text };
+const FULL_SIGHT: Sight = { whole: true, sees: () => true, seesText: () => true, scrub: (text) => text };
 
 const SALT = randomBytes(16);
 

@@ -20,7 +20,7 @@ export interface Comparison extends Sides {
 }
 
 /** What the store's scans last said, scope by scope. */
-export async function storedAccounts({ ledger }: Station, graph: Graph): Promise<Earlier[]> {
+async function storedAccounts({ ledger }: Station, graph: Graph): Promise<Earlier[]> {
   const scopes = [...graph.index.scopes.values()].filter(
     ({ lasting, lastHash, lastRun }) => !lasting && lastHash !== VANISHED && !lastRun,
   );

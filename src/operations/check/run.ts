@@ -6,8 +6,8 @@ import { describeGap } from "../../model/gaps.ts";
 import { isUnder } from "../../model/reports.ts";
 import { placeOf } from "../../source-kit/files/tree.ts";
 import { type FileTree, gitTree } from "../../sources/index.ts";
-import { storeOf } from "../config/config.ts";
-import type { Context } from "../context.ts";
+import type { Config } from "../config/config.ts";
+import type { Context, Station } from "../context.ts";
 import type { HeadwaterOptions } from "../headwater.ts";
 import { callServer } from "../remote.ts";
 import type { Harvest } from "../scan/collect.ts";
@@ -37,7 +37,11 @@ export async function judge(context: Context, { head, base, dialectGiven }: Read
   return verdictOn(context, await comparisonOf(context, head, base, dialectGiven), files);
 }
 
-async function kindOfBase(base: string, folder: string): Promise<"server" | "store" | "files" | "git"> {
+type BaseKind = "server" | "store" | "files" | "git";
+type CheckInput = z.output<typeof checkInput>;
+type ScanInput = Omit<CheckInput, "base">;
+
+async function kindOfBase(base: string, folder: string): Promise<BaseKind> {
   if (/^https?:\/\//i.test(base)) return "server";
   if (/^postgres(ql)?:\/\//i.test(base)) return "store";
   const found = await stat(resolve(folder, base)).catch(() => undefined);
@@ -59,68 +63,82 @@ function causeIn(harvests: readonly Harvest[]): string {
 type Where = Pick<Context, "config" | "caller"> &
   Pick<HeadwaterOptions, "db" | "server" | "key"> & { readonly folder: string; readonly clock: () => number };
 
-async function read(asked: z.output<typeof checkInput>, kind: string, { config, folder, clock }: Where): Promise<Read> {
-  const { base: given, ...rest } = asked;
+/** A check compares claims, so events and readings need not be sent or kept. */
+function claimsOnly(harvests: readonly Harvest[]): Harvest[] {
+  return harvests.map((one) => ({
+    ...one,
+    events: [],
+    reports: one.reports.map((report) => ({ ...report, readings: [] })),
+  }));
+}
+
+/** With no path and no source, the files that headwater.yaml lists, else this folder. */
+function requestOf(asked: ScanInput, config: Config): ScanInput {
+  if (asked.paths?.length || asked.source?.length) return asked;
   const onDisk = configuredSources(config).flatMap(({ path, name }) => (path ? name : []));
-  const isOpen = !rest.paths?.length && !rest.source?.length;
-  const request = { ...rest, ...(isOpen && (onDisk.length > 0 ? { source: onDisk } : { paths: ["."] })) };
-  const options = { time: clock(), folder };
-  const lean = (harvests: readonly Harvest[]): Harvest[] =>
-    harvests.map((one) => ({
-      ...one,
-      events: [],
-      reports: one.reports.map((report) => ({ ...report, readings: [] })),
-    }));
-  const place = kind === "files" ? await placeOf(resolve(folder, given)) : undefined;
-  // The base's files may lie inside the folder that is checked.
-  const head = lean(await harvest(request, config, options)).map((one) =>
-    place && !isUnder(one.origin.place, place)
-      ? { ...one, reports: one.reports.filter((report) => !isUnder(report.place, place)) }
-      : one,
+  return { ...asked, ...(onDisk.length > 0 ? { source: onDisk } : { paths: ["."] }) };
+}
+
+/** The base's files may lie inside the folder that is checked. */
+function without(harvest: Harvest, place: string): Harvest {
+  if (isUnder(harvest.origin.place, place)) return harvest;
+  return { ...harvest, reports: harvest.reports.filter((report) => !isUnder(report.place, place)) };
+}
+
+async function readSides(
+  { base: given, ...asked }: CheckInput,
+  kind: BaseKind,
+  { config, folder, clock }: Where,
+): Promise<Read> {
+  const [request, options] = [requestOf(asked, config), { time: clock(), folder }];
+  const basePlace = kind === "files" ? await placeOf(resolve(folder, given)) : undefined;
+  const head = claimsOnly(await harvest(request, config, options)).map((one) =>
+    basePlace ? without(one, basePlace) : one,
   );
   const [refusal] = head.flatMap(({ unread = [], error }) => error ?? unread);
   if (refusal) throw new Failure("bad-input", refusal);
-  const dialectGiven = asked.dialect !== undefined;
+
   const trees: FileTree[] = [];
   const treeAt = async (path: string, shownFrom: string): Promise<FileTree> => {
     const tree = await gitTree(path, given, shownFrom);
     trees.push(tree);
     return tree;
   };
-  const base =
-    kind === "files"
-      ? lean(await harvest({ ...rest, source: undefined, paths: [given] }, config, options))
-      : kind === "git"
-        ? lean(await harvest(request, config, { ...options, treeAt }))
-        : undefined;
+  let base: Harvest[] | undefined;
+  if (kind === "files")
+    base = claimsOnly(await harvest({ ...asked, source: undefined, paths: [given] }, config, options));
+  if (kind === "git") base = claimsOnly(await harvest(request, config, { ...options, treeAt }));
   const failed = base?.find(({ error }) => error);
   if (failed || (kind === "files" && !base?.some(isRead)))
     throw new Failure("bad-input", `The base "${given}" cannot be read. ${failed?.error ?? causeIn(base ?? [])}`);
-  const hasGaps = head.some(({ reports }) => reports.some(({ mode }) => mode === "failed"));
-  if (!head.some(isRead) && (hasGaps || kind !== "git" || !base?.some(isRead)))
+
+  // A change may remove the last file, which only a git base can show.
+  const hasFailed = head.some(({ reports }) => reports.some(({ mode }) => mode === "failed"));
+  const removesAll = !hasFailed && kind === "git" && base?.some(isRead);
+  if (!head.some(isRead) && !removesAll)
     throw new Failure("bad-input", `Nothing could be read to check. ${causeIn(head)}`);
-  return { head: await withStaleModels(head, base ?? [], trees), base, dialectGiven };
+  return { head: await withStaleModels(head, base ?? [], trees), base, dialectGiven: asked.dialect !== undefined };
+}
+
+/** The store that is the base; else the project's, or an empty one where there is none. */
+async function stationFor(base: string, kind: BaseKind, { config, db, folder, clock }: Where): Promise<Station> {
+  if (kind === "store")
+    return openStation(config, { db: base.includes("://") ? base : resolve(folder, base), create: false, clock });
+  return openStation(config, { db, create: false, clock }).catch((error: unknown) => {
+    if (!(error instanceof Failure && error.code === "not-found")) throw error;
+    return openStation(config, { db: ":memory:", create: true, clock });
+  });
 }
 
 /** Reads both sides here, and compares them over the team's graph where there is one. No store is made or changed. */
-export async function runCheck(asked: z.output<typeof checkInput>, where: Where): Promise<CheckResult> {
-  const { config, caller, folder, clock } = where;
-  const kind = await kindOfBase(asked.base, folder);
-  const sides = await read(asked, kind, where);
+export async function runCheck(asked: CheckInput, where: Where): Promise<CheckResult> {
+  const kind = await kindOfBase(asked.base, where.folder);
+  const sides = await readSides(asked, kind, where);
   const server = kind === "server" ? asked.base : kind === "store" ? undefined : where.server;
   if (server) return checkShape.parse(await callServer(server, where, checkReports, sides));
-  const named =
-    kind !== "store"
-      ? (where.db ?? storeOf(config))
-      : asked.base.includes("://")
-        ? asked.base
-        : resolve(folder, asked.base);
-  const station = await openStation(config, { db: named, create: false, clock }).catch((error: unknown) => {
-    if (kind === "store" || !(error instanceof Failure && error.code === "not-found")) throw error;
-    return openStation(config, { db: ":memory:", create: true, clock });
-  });
+  const station = await stationFor(asked.base, kind, where);
   try {
-    return await judge({ ...station, caller }, sides);
+    return await judge({ ...station, caller: where.caller }, sides);
   } finally {
     await station.ledger.close();
   }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import { type Remark, review } from "../../answers/check/review.ts";
+import type { Remark } from "../../answers/check/remark.ts";
+import { review } from "../../answers/check/review.ts";
 import { counterpart, statementsOf } from "../../answers/check/sides.ts";
 import { EFFECTS, ranked } from "../../answers/impact.ts";
 import { gapsAlong } from "../../answers/walks/following.ts";

@@ -11,7 +11,7 @@ export function signatureOf({ caller, ledger }: Context, note?: string): Signatu
 }
 
 /** The assets whose owners must agree. A merge gives each name the other's edges, so it takes both. */
-export function subjectsOf(graph: Graph, correction: Correction): Asset[] {
+function subjectsOf(graph: Graph, correction: Correction): Asset[] {
   const isNewReader = correction.kind === "add-edge" && correction.assetKind !== undefined;
   const names = isNewReader
     ? [correction.from]

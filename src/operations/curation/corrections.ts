@@ -57,7 +57,7 @@ export const proposalInput = z.object({
 type Asked = z.output<typeof proposalInput>;
 
 /** The namespace of readers that only people know of. */
-export const MANUAL_NAMESPACE = "manual";
+const MANUAL_NAMESPACE = "manual";
 
 function needed<T>({ kind }: Asked, what: string, value: T | undefined): T {
   if (value === undefined) throw new Failure("bad-input", `${kind} needs ${what}.`);

@@ -5,7 +5,7 @@ import { Failure } from "../../model/failure.ts";
 import type { Station } from "../context.ts";
 
 /** Bytes of events that may wait for a commit. Past it, producers are told to come back. */
-export const LARGEST_BACKLOG = 256 * 2 ** 20;
+const LARGEST_BACKLOG = 256 * 2 ** 20;
 /** Other writers wait for a commit, so one takes only so many events. */
 const EVENTS_AT_ONCE = 1000;
 

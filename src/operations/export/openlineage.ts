@@ -19,7 +19,7 @@ function event(type: string, time: string, body: Json): Json {
   return { eventTime: time, producer: PRODUCER, schemaURL: `${SPEC}/2-0-2/OpenLineage.json#/$defs/${type}`, ...body };
 }
 
-function isJob({ id }: Asset): boolean {
+function isJob({ id }: Pick<Asset, "id">): boolean {
   return id.startsWith("job:");
 }
 
@@ -58,112 +58,126 @@ function datasetFacets(asset: Asset): Json {
   };
 }
 
+/** A snapshot's assets and column edges, by their ids. */
+interface Lookup {
+  assets(ids: readonly string[]): Asset[];
+  columnEdges(edge: Edge): Snapshot["columnEdges"];
+}
+
+function lookupOf({ assets, columnEdges }: Snapshot): Lookup {
+  const byId = new Map(assets.map((asset) => [asset.id, asset]));
+  const columns = groupBy(columnEdges, ({ from, to }) => `${from.asset}\t${to.asset}`);
+  return {
+    assets: (ids) => [...new Set(ids)].flatMap((id) => byId.get(id) ?? []),
+    columnEdges: ({ from, to }) => columns.get(`${from}\t${to}`) ?? [],
+  };
+}
+
+function typedName(asset: Asset): Json {
+  return { ...nameOf(asset), type: isJob(asset) ? "JOB" : "DATASET" };
+}
+
+/** The inputs and fields of the lineage facet, for edges into one asset. */
+function feedsOf(
+  lookup: Lookup,
+  into: readonly Edge[],
+): { inputs: Json[]; fields: Record<string, { inputs: Json[] }> } {
+  const fields = new Map<string | null, Json[]>([[null, []]]);
+  for (const edge of into) {
+    const [from] = lookup.assets([edge.from]).map(typedName);
+    addTo(fields, null, { ...from, headwaterDoubt: edge.status === "unconfirmed" ? edge.reason : undefined });
+    for (const { from: start, to: end, kind, how, masking } of lookup.columnEdges(edge)) {
+      const transformations = how.map((way) => ({
+        type: kind.toUpperCase(),
+        subtype: SUBTYPES[way] ?? way.toUpperCase(),
+        masking,
+      }));
+      addTo(fields, end.column, { ...from, field: start.column, transformations });
+    }
+  }
+  const named = [...fields].flatMap(([field, inputs]) => (field === null ? [] : [[field, { inputs }] as const]));
+  return { inputs: fields.get(null) ?? [], fields: Object.fromEntries(named) };
+}
+
+/** The same for consumers that know only the older facet. */
+function columnLineage(lookup: Lookup, into: readonly Edge[]): Json | undefined {
+  const { inputs, fields } = feedsOf(lookup, into);
+  const ofColumns = (all: readonly Json[]): Json[] =>
+    all.filter(({ field, type }) => field && type === "DATASET").map(({ type: _type, ...input }) => input);
+  const named = Object.entries(fields).map(([field, own]) => [field, { inputFields: ofColumns(own.inputs) }]);
+  if (named.length === 0) return undefined;
+  return facet("1-2-0", "ColumnLineageDatasetFacet", { fields: Object.fromEntries(named), dataset: ofColumns(inputs) });
+}
+
+function jobBody(lookup: Lookup, job: Asset, edges: readonly Edge[]): Json {
+  const into = groupBy(edges, ({ to }) => to);
+  const targets = lookup.assets([...into.keys()]);
+  const entries = targets.map((asset) => ({ ...typedName(asset), ...feedsOf(lookup, into.get(asset.id) ?? []) }));
+  const lineage = entries.length > 0 ? facet("1-0-0", "LineageFacet", { entries }, "LineageJobFacet") : undefined;
+  const inputs = lookup.assets(edges.map(({ from }) => from)).filter((asset) => !isJob(asset));
+  const outputs = targets.filter((asset) => !isJob(asset));
+  return {
+    job: { ...nameOf(job), facets: { ...traitFacets(job), lineage } },
+    inputs: inputs.map(nameOf),
+    outputs: outputs.map((asset) => ({
+      ...nameOf(asset),
+      facets: { columnLineage: columnLineage(lookup, into.get(asset.id) ?? []) },
+    })),
+  };
+}
+
+/** When the job was last seen to perform any of the edges. */
+function lastSeenBy(job: Asset, edges: readonly Edge[]): string | undefined {
+  const records = edges.flatMap(({ evidence }) => evidence);
+  const times = records.flatMap((one) =>
+    one.basis === "observed" && (one.job ?? job.id) === job.id ? one.lastSeen : [],
+  );
+  return times.sort().at(-1);
+}
+
+function eventsOfJob(lookup: Lookup, job: Asset, edges: readonly Edge[], time: string): Json[] {
+  const observed = edges.filter((edge) => lastSeenBy(job, [edge]));
+  const declared = edges.filter(
+    (edge) => !lastSeenBy(job, [edge]) || edge.evidence.some(({ basis }) => basis !== "observed"),
+  );
+  const runs = [...groupBy(observed, ({ to }) => to)].map(([output, into]) => {
+    const seen = lastSeenBy(job, into) ?? time;
+    const run = { runId: uuidOf(`${job.id} ${output} ${seen}`) };
+    return event("RunEvent", seen, { eventType: "COMPLETE", run, ...jobBody(lookup, job, into) });
+  });
+  return [event("JobEvent", time, jobBody(lookup, job, declared)), ...runs];
+}
+
+function eventOfDataset(lookup: Lookup, asset: Asset, into: readonly Edge[] | undefined, time: string): Json {
+  const lineage = into && {
+    lineage: facet("1-0-0", "LineageFacet", feedsOf(lookup, into), "LineageDatasetFacet"),
+    columnLineage: columnLineage(lookup, into),
+  };
+  return event("DatasetEvent", time, {
+    dataset: { ...nameOf(asset), facets: { ...datasetFacets(asset), ...lineage } },
+  });
+}
+
+/** An edge's jobs, else the job that is its end or its start. */
+function performersOf({ jobs, from, to }: Edge): readonly string[] {
+  return jobs.length > 0 ? jobs : [to, from].filter((id) => isJob({ id })).slice(0, 1);
+}
+
 /**
  * The graph as events. What a job was seen to do is a completed run at the time it was last seen, what it is declared
  * to do is a job event, and an edge with no job is the `lineage` facet of a dataset event.
  */
-export function asOpenLineage({ assets, edges, columnEdges }: Snapshot, time: string): Json[] {
-  const byId = new Map(assets.map((asset) => [asset.id, asset]));
-  const columns = groupBy(columnEdges, ({ from, to }) => `${from.asset}\t${to.asset}`);
-  const assetsOf = (ids: readonly string[]): Asset[] => [...new Set(ids)].flatMap((id) => byId.get(id) ?? []);
-  const typed = (asset: Asset): Json => ({ ...nameOf(asset), type: isJob(asset) ? "JOB" : "DATASET" });
-
-  /** The inputs and fields of the lineage facet, for edges into one asset. */
-  const feedsOf = (into: readonly Edge[]): { inputs: Json[]; fields: Record<string, { inputs: Json[] }> } => {
-    const fields = new Map<string | null, Json[]>([[null, []]]);
-    for (const edge of into) {
-      const [from] = assetsOf([edge.from]).map(typed);
-      addTo(fields, null, { ...from, headwaterDoubt: edge.status === "unconfirmed" ? edge.reason : undefined });
-      for (const { from: start, to: end, kind, how, masking } of columns.get(`${edge.from}\t${edge.to}`) ?? []) {
-        const transformations = how.map((way) => ({
-          type: kind.toUpperCase(),
-          subtype: SUBTYPES[way] ?? way.toUpperCase(),
-          masking,
-        }));
-        addTo(fields, end.column, { ...from, field: start.column, transformations });
-      }
-    }
-    const named = [...fields].flatMap(([field, inputs]) => (field === null ? [] : [[field, { inputs }] as const]));
-    return { inputs: fields.get(null) ?? [], fields: Object.fromEntries(named) };
-  };
-  const columnLineage = (into: readonly Edge[]): Json | undefined => {
-    const { inputs, fields } = feedsOf(into);
-    const ofColumns = (all: readonly Json[]): Json[] =>
-      all.filter(({ field, type }) => field && type === "DATASET").map(({ type: _type, ...input }) => input);
-    const named = Object.entries(fields).map(([field, own]) => [field, { inputFields: ofColumns(own.inputs) }]);
-    return named.length > 0
-      ? facet("1-2-0", "ColumnLineageDatasetFacet", { fields: Object.fromEntries(named), dataset: ofColumns(inputs) })
-      : undefined;
-  };
-  const jobBody = (job: Asset, own: readonly Edge[]): Json => {
-    const into = groupBy(own, ({ to }) => to);
-    const targets = assetsOf([...into.keys()]);
-    const entries = targets.map((asset) => ({ ...typed(asset), ...feedsOf(into.get(asset.id) ?? []) }));
-    const lineage = entries.length > 0 ? facet("1-0-0", "LineageFacet", { entries }, "LineageJobFacet") : undefined;
-    return {
-      job: { ...nameOf(job), facets: { ...traitFacets(job), lineage } },
-      inputs: assetsOf(own.map(({ from }) => from))
-        .filter((asset) => !isJob(asset))
-        .map(nameOf),
-      outputs: targets
-        .filter((asset) => !isJob(asset))
-        .map((asset) => ({ ...nameOf(asset), facets: { columnLineage: columnLineage(into.get(asset.id) ?? []) } })),
-    };
-  };
-
-  const performers = (edge: Edge): readonly string[] =>
-    edge.jobs.length > 0 ? edge.jobs : [edge.to, edge.from].filter((id) => id.startsWith("job:")).slice(0, 1);
-  const seenBy = (edge: Edge, job: string): string | undefined =>
-    edge.evidence
-      .flatMap((one) => (one.basis === "observed" && (one.job ?? job) === job ? one.lastSeen : []))
-      .sort()
-      .at(-1);
-  const byJob = new Map<string, Edge[]>();
-  for (const edge of edges) for (const job of performers(edge)) addTo(byJob, job, edge);
-  const jobless = groupBy(
-    edges.filter((edge) => performers(edge).length === 0),
-    ({ to }) => to,
+export function asOpenLineage(snapshot: Snapshot, time: string): Json[] {
+  const lookup = lookupOf(snapshot);
+  const [byJob, jobless] = [new Map<string, Edge[]>(), new Map<string, Edge[]>()];
+  for (const edge of snapshot.edges) {
+    const performers = performersOf(edge);
+    for (const job of performers) addTo(byJob, job, edge);
+    if (performers.length === 0) addTo(jobless, edge.to, edge);
+  }
+  return distinctBy(snapshot.assets, ({ id }) => id).flatMap((asset) =>
+    isJob(asset)
+      ? eventsOfJob(lookup, asset, byJob.get(asset.id) ?? [], time)
+      : [eventOfDataset(lookup, asset, jobless.get(asset.id), time)],
   );
-
-  return distinctBy(assets, ({ id }) => id).flatMap((asset): Json[] => {
-    if (!isJob(asset)) {
-      const into = jobless.get(asset.id);
-      const lineage = into && {
-        lineage: facet("1-0-0", "LineageFacet", feedsOf(into), "LineageDatasetFacet"),
-        columnLineage: columnLineage(into),
-      };
-      return [
-        event("DatasetEvent", time, { dataset: { ...nameOf(asset), facets: { ...datasetFacets(asset), ...lineage } } }),
-      ];
-    }
-    const own = byJob.get(asset.id) ?? [];
-    const runs = [
-      ...groupBy(
-        own.filter((edge) => seenBy(edge, asset.id)),
-        ({ to }) => to,
-      ),
-    ].map(([output, into]) => {
-      const seen =
-        into
-          .flatMap((edge) => seenBy(edge, asset.id) ?? [])
-          .sort()
-          .at(-1) ?? time;
-      return event("RunEvent", seen, {
-        eventType: "COMPLETE",
-        run: { runId: uuidOf(`${asset.id} ${output} ${seen}`) },
-        ...jobBody(asset, into),
-      });
-    });
-    return [
-      event(
-        "JobEvent",
-        time,
-        jobBody(
-          asset,
-          own.filter((edge) => !seenBy(edge, asset.id) || edge.evidence.some(({ basis }) => basis !== "observed")),
-        ),
-      ),
-      ...runs,
-    ];
-  });
 }

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { allGaps } from "../../answers/gaps.ts";
 import { assetsToCover, type Coverage, coverageOf } from "../../answers/health/coverage.ts";
 import { checklistOf, isCritical } from "../../answers/health/critical.ts";
-import { FINDING_KINDS, findingsOf } from "../../answers/health/findings.ts";
+import { FINDING_KINDS, findingsOf, type HealthFinding } from "../../answers/health/findings.ts";
 import { historyOf, median } from "../../answers/runs/history.ts";
-import type { Graph } from "../../ledger/graph/graph.ts";
+import type { Asset } from "../../ledger/graph/graph.ts";
 import { readRecords } from "../../ledger/queries/records.ts";
 import { PRODUCTION } from "../../model/assets.ts";
 import { groupBy } from "../../model/grouping.ts";
@@ -12,6 +12,7 @@ import { DAY, formatTime, MINUTE } from "../../model/time.ts";
 import { type Context, lensOn, lookAtAll } from "../context.ts";
 import { INCIDENTS, type Incident } from "../curation/incidents.ts";
 import { viewInputs } from "../inputs.ts";
+import type { Lens } from "../lens.ts";
 import { defineOperation } from "../operation.ts";
 import { ownedShape, shapeOwned } from "../reached.ts";
 import { sources } from "../scan/sources.ts";
@@ -59,6 +60,66 @@ async function ofSources(context: Context): Promise<z.infer<typeof findingShape>
   });
 }
 
+function shapeFinding(lens: Lens, { kind, asset, other, message }: HealthFinding): z.infer<typeof findingShape> {
+  return {
+    kind,
+    name: asset.name,
+    asset: lens.asset(asset),
+    other: other?.id,
+    message: kind === "schema-mismatch" ? (lens.text(asset, message) ?? "its columns do not match") : message,
+    owners: lens.owners(asset),
+    candidate: HINTS.has(kind),
+  };
+}
+
+async function incidentsUpTo({ ledger }: Context, { graph, sight }: Lens): Promise<Incident[]> {
+  return (await ledger.read((session) => readRecords(session, INCIDENTS))).filter((incident) => {
+    const asset = graph.assetNamed(incident.asset);
+    return incident.opened.time <= graph.at && (asset ? sight.sees(asset) : sight.whole);
+  });
+}
+
+function visibleAssets({ graph, sight }: Lens, environment: string): Asset[] {
+  return assetsToCover(graph, environment).filter((asset) => sight.sees(asset));
+}
+
+const weekShape = z.object({
+  week: z.string(),
+  coverage: coverageShape,
+  lookups: count,
+  incidents: count,
+  minutesToResolve: minutes,
+});
+
+/** The last weeks, oldest first. A past week's coverage is what a server noted then, else it is measured now. */
+async function weeksOf(
+  context: Context,
+  { graph, sight }: Lens,
+  { weeks, environment }: { readonly weeks: number; readonly environment: string },
+  now: { readonly coverage: Coverage; readonly incidents: readonly Incident[] },
+): Promise<z.infer<typeof weekShape>[]> {
+  const { ledger } = context;
+  const noted = await ledger.read((session) => readRecords(session, WEEKS));
+  const measuredAt = (time: number): Coverage => {
+    const past = lensOn(context, ledger.rewind(graph, time));
+    return coverageOf(past.graph, visibleAssets(past, environment));
+  };
+  return Array.from({ length: weeks }, (_, back) => {
+    const start = weekOf(graph.time) - back * WEEK;
+    const week = noted.find((one) => one.start === start);
+    const kept = sight.whole && environment === PRODUCTION ? week?.coverage : undefined;
+    return {
+      week: formatTime(start).slice(0, 10),
+      coverage: back === 0 ? now.coverage : (kept ?? measuredAt(start + WEEK - 1)),
+      lookups: (week?.lookups ?? 0) + (start === weekOf(ledger.clock()) ? unsavedLookups(ledger) : 0),
+      incidents: now.incidents.filter(({ opened }) => weekOf(opened.time) === start).length,
+      minutesToResolve: minutesToResolve(
+        now.incidents.filter(({ resolved }) => resolved && weekOf(resolved.time) === start),
+      ),
+    };
+  }).reverse();
+}
+
 export const health = defineOperation({
   name: "health",
   summary: "How complete and fresh the lineage is, what is wrong, and what each critical asset lacks",
@@ -79,15 +140,7 @@ export const health = defineOperation({
     ),
     incidents: z.object({ open: count, resolved: count, minutesToResolve: minutes }),
     history: z
-      .array(
-        z.object({
-          week: z.string(),
-          coverage: coverageShape,
-          lookups: count,
-          incidents: count,
-          minutesToResolve: minutes,
-        }),
-      )
+      .array(weekShape)
       .describe("By the Monday that starts each week, oldest first. Look-ups are those that a server answered."),
     gaps: gapsShape,
   }),
@@ -96,55 +149,20 @@ export const health = defineOperation({
     const { environment = PRODUCTION } = asked;
     const lens = await lookAtAll(context, asked);
     const { graph } = lens;
-    const assets = assetsToCover(graph, environment).filter((asset) => lens.sight.sees(asset));
+    const assets = visibleAssets(lens, environment);
     const jobs = graph
       .assets()
       .filter((one) => one.kind === "job" && one.environment === environment && lens.sight.sees(one));
     const history = await historyOf(ledger, graph, [...assets, ...jobs], graph.time - 120 * DAY);
     const ofAssets = findingsOf(graph, history, assets, jobs)
       .filter(({ other }) => !other || lens.sight.sees(other))
-      .map(({ kind, asset, other, message }) => ({
-        kind,
-        name: asset.name,
-        asset: lens.asset(asset),
-        other: other?.id,
-        message: kind === "schema-mismatch" ? (lens.text(asset, message) ?? "its columns do not match") : message,
-        owners: lens.owners(asset),
-        candidate: HINTS.has(kind),
-      }));
+      .map((finding) => shapeFinding(lens, finding));
     const all = [...(await ofSources(context)), ...ofAssets].filter(
       ({ kind }) => !asked.kind?.length || asked.kind.includes(kind),
     );
     const byKind = [...groupBy(all, ({ kind }) => kind)];
-    const [noted, stored] = await ledger.read(
-      async (session) => [await readRecords(session, WEEKS), await readRecords(session, INCIDENTS)] as const,
-    );
-    const incidents = stored.filter((incident) => {
-      const asset = graph.assetNamed(incident.asset);
-      return incident.opened.time <= graph.at && (asset ? lens.sight.sees(asset) : lens.sight.whole);
-    });
+    const incidents = await incidentsUpTo(context, lens);
     const coverage = coverageOf(graph, assets);
-    const measure = (past: Graph): Coverage => {
-      const { sight } = lensOn(context, past);
-      return coverageOf(
-        past,
-        assetsToCover(past, environment).filter((asset) => sight.sees(asset)),
-      );
-    };
-    const weeks = Array.from({ length: asked.weeks }, (_, back) => {
-      const start = weekOf(graph.time) - back * WEEK;
-      const week = noted.find((one) => one.start === start);
-      const kept = lens.sight.whole && environment === PRODUCTION ? week?.coverage : undefined;
-      return {
-        week: formatTime(start).slice(0, 10),
-        coverage: back === 0 ? coverage : (kept ?? measure(ledger.rewind(graph, start + WEEK - 1))),
-        lookups: (week?.lookups ?? 0) + (start === weekOf(ledger.clock()) ? unsavedLookups(ledger) : 0),
-        incidents: incidents.filter(({ opened }) => weekOf(opened.time) === start).length,
-        minutesToResolve: minutesToResolve(
-          incidents.filter(({ resolved }) => resolved && weekOf(resolved.time) === start),
-        ),
-      };
-    });
     const resolved = incidents.filter((one) => one.resolved).length;
     return {
       coverage,
@@ -161,7 +179,7 @@ export const health = defineOperation({
           };
         }),
       incidents: { open: incidents.length - resolved, resolved, minutesToResolve: minutesToResolve(incidents) },
-      history: weeks.reverse(),
+      history: await weeksOf(context, lens, { weeks: asked.weeks, environment }, { coverage, incidents }),
       gaps: lens.gaps(allGaps(graph)),
     };
   },

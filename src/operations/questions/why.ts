@@ -2,10 +2,11 @@ import { z } from "zod";
 import { gapsTouching } from "../../answers/gaps.ts";
 import { historyOf } from "../../answers/runs/history.ts";
 import { STANDINGS } from "../../answers/walks/following.ts";
-import { CAUSE_KINDS, type Cause, feedersOf, why as whyOf } from "../../answers/why/why.ts";
+import { CAUSE_KINDS, type Cause } from "../../answers/why/causes.ts";
+import { feedersOf, why as whyOf } from "../../answers/why/why.ts";
 import { formatTime } from "../../model/time.ts";
 import { RESTRICTED } from "../access/sight.ts";
-import { lookAround, sinceOf } from "../context.ts";
+import { type Context, find, lookAround, lookWithin, sinceOf, type ViewInput } from "../context.ts";
 import { nameInput, timeInput, viewInputs } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
 import { contactOf, pathShape, shapePath } from "../reached.ts";
@@ -37,6 +38,25 @@ const causeShape = z.object({
   path: pathShape,
 });
 
+/** A job also fails for its other outputs, so what feeds those is loaded too. */
+async function lookUpstream(
+  context: Context,
+  asked: ViewInput & { readonly name: string },
+): ReturnType<typeof lookAround> {
+  const near = await lookAround(context, asked, ["upstream"]);
+  const feeders = new Set(feedersOf(near.graph, near.target));
+  const outputs = [...feeders].flatMap((job) =>
+    near.graph.edgesVia(job).flatMap(({ to }) => (feeders.has(to) ? [] : to.id)),
+  );
+  if (outputs.length === 0) return near;
+  const lens = await lookWithin(context, asked, {
+    names: [asked.name, ...new Set(outputs)],
+    directions: ["upstream"],
+    depth: Infinity,
+  });
+  return { lens, graph: lens.graph, target: await find(context, lens, asked.name, asked) };
+}
+
 export const why = defineOperation({
   name: "why",
   summary: "The likely causes upstream of an asset that is wrong or late, the likeliest first",
@@ -60,7 +80,7 @@ export const why = defineOperation({
   }),
   async run(asked, context) {
     const { ledger, config } = context;
-    const { lens, graph, target } = await lookAround(context, asked, ["upstream"]);
+    const { lens, graph, target } = await lookUpstream(context, asked);
     const feeders = feedersOf(graph, target);
     const history = await historyOf(ledger, graph, feeders);
     const { sqlDifference } = await import("../../sql/difference.ts");

@@ -91,8 +91,60 @@ function changedSince(before: Stamps, root: string, now: ReadonlyMap<string, num
   return [...changed, ...[...now.keys()].filter((path) => !known.has(path))];
 }
 
+/** A large folder as it is now. */
+interface Folder {
+  readonly planned: Planned;
+  readonly options: CollectOptions;
+  readonly root: string;
+  readonly files: readonly TreeFile[];
+  /** The stamp of each file, by its path from the root. */
+  readonly now: ReadonlyMap<string, number>;
+  readonly stampedAt: number;
+  /** All else that decides what the files say. */
+  readonly settings: string;
+}
+
+function stampsOf({ now }: Folder, paths: Iterable<string>): Stamped {
+  return packed(new Map([...paths].map((path) => [path, now.get(path) ?? MISSING])));
+}
+
+/** Undefined where the changed files alone may not tell all that has changed. */
+async function readChanged(folder: Folder, before: Stamps): Promise<Harvest | undefined> {
+  const { planned, options, root, files, now, settings } = folder;
+  const isUsable = before.settings === settings && options.time > before.time && options.time - before.wholeAt < DAY;
+  const changed = isUsable ? changedSince(before, root, now) : undefined;
+  if (!changed || changed.length >= files.length / 10) return undefined;
+  const due = new Set(changed);
+  const some = files.filter(({ place }) => due.has(place.slice(root.length)));
+  const asBefore = { source: { ...planned.source, dialect: before.dialect } };
+  const { harvest, plain, sought } = await read(asBefore, options, root, some);
+  const known = new Set(before.others.places);
+  const needsOthers = [...sought].some((place) => !known.has(place) && stampOf(place, 0) !== MISSING);
+  if (plain.size < some.length || needsOthers) return undefined;
+  const kept = before.plain.places.filter((path) => !due.has(path));
+  const stamps = { ...before, time: options.time, plain: stampsOf(folder, [...kept, ...plain.keys()]) };
+  const coverage = harvest.coverage
+    .slice(0, 1)
+    .flatMap((all) => changed.map((path) => ({ ...all, root: all.root + path })));
+  const note = `Read ${some.length} of ${files.length} files: the others have not changed since ${formatTime(before.time)}. "headwater gaps" lists their gaps, and --full reads them again.`;
+  return { ...harvest, coverage, stamps, notes: [note] };
+}
+
+/** The harvest has stamps only where the next scan could do with the changed files. */
+async function readWhole(folder: Folder): Promise<Harvest> {
+  const { planned, options, root, files, now, stampedAt, settings } = folder;
+  const { harvest, plain, sought } = await read(planned, options, root, files);
+  const [dialect, ...more] = new Set(plain.values());
+  if (!dialect || more.length > 0 || harvest.reports.some(({ mode }) => mode === "failed")) return harvest;
+  const others = new Map([...sought].map((place) => [place, stampOf(place, stampedAt)]));
+  for (const [path, stamp] of now) if (!plain.has(path)) others.set(root + path, stamp);
+  const { time } = options;
+  const stamps = { source: planned.source.name, time, wholeAt: time, settings, dialect };
+  return { ...harvest, stamps: { ...stamps, plain: stampsOf(folder, plain.keys()), others: packed(others) } };
+}
+
 /**
- * Reads a folder. Of a large one, only the files that changed are read, as long as all of those are plain SQL and it
+ * Reads a source. Of a large folder, only the files that changed are read, as long as all of those are plain SQL and it
  * was read whole within the day.
  */
 export async function collectChanges(planned: Planned, options: CollectOptions): Promise<Harvest> {
@@ -103,40 +155,12 @@ export async function collectChanges(planned: Planned, options: CollectOptions):
   const tree = await folderTree(connection.path, shownFrom).catch(() => undefined);
   const listing = await tree?.list();
   if (!tree || !listing) return collect(planned, options);
-  const [{ root }, { files, obstacles }, started] = [tree, listing, Date.now()];
+  const [{ root }, { files, obstacles }, stampedAt] = [tree, listing, Date.now()];
   if (files.length < MANY_FILES || obstacles.length > 0)
     return collect(planned, { ...options, treeAt: async () => ({ root, list: async () => listing }) });
-
-  const now = new Map(files.map(({ place }) => [place.slice(root.length), stampOf(place, started)]));
+  const now = new Map(files.map(({ place }) => [place.slice(root.length), stampOf(place, stampedAt)]));
   const settings = JSON.stringify([manifest.version, root, shownFrom, source, connection]);
-  const stampsOf = (paths: Iterable<string>): Stamped =>
-    packed(new Map([...paths].map((path) => [path, now.get(path) ?? MISSING])));
+  const folder = { planned, options, root, files, now, stampedAt, settings };
   const before = await options.stamps(source.name);
-  const isUsable = before?.settings === settings && options.time > before.time && options.time - before.wholeAt < DAY;
-  const changed = isUsable ? changedSince(before, root, now) : undefined;
-  if (before && changed && changed.length < files.length / 10) {
-    const due = new Set(changed);
-    const asBefore = { source: { ...source, dialect: before.dialect } };
-    const some = files.filter(({ place }) => due.has(place.slice(root.length)));
-    const { harvest, plain, sought } = await read(asBefore, options, root, some);
-    const known = new Set(before.others.places);
-    if (plain.size === some.length && [...sought].every((place) => known.has(place) || stampOf(place, 0) === MISSING)) {
-      const kept = before.plain.places.filter((path) => !due.has(path));
-      const stamps = { ...before, time: options.time, plain: stampsOf([...kept, ...plain.keys()]) };
-      const coverage = harvest.coverage
-        .slice(0, 1)
-        .flatMap((all) => changed.map((path) => ({ ...all, root: all.root + path })));
-      const note = `Read ${some.length} of ${files.length} files: the others have not changed since ${formatTime(before.time)}. "headwater gaps" lists their gaps, and --full reads them again.`;
-      return { ...harvest, coverage, stamps, notes: [note] };
-    }
-  }
-
-  const { harvest, plain, sought } = await read(planned, options, root, files);
-  const [dialect, ...more] = new Set(plain.values());
-  if (!dialect || more.length > 0 || harvest.reports.some(({ mode }) => mode === "failed")) return harvest;
-  const others = new Map([...sought].map((place) => [place, stampOf(place, started)]));
-  for (const [path, stamp] of now) if (!plain.has(path)) others.set(root + path, stamp);
-  const { time } = options;
-  const stamps = { source: source.name, time, wholeAt: time, settings, dialect };
-  return { ...harvest, stamps: { ...stamps, plain: stampsOf(plain.keys()), others: packed(others) } };
+  return (before && (await readChanged(folder, before))) ?? readWhole(folder);
 }

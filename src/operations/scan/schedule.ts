@@ -11,7 +11,7 @@ import { TURNS, type Turn } from "./state.ts";
 /** A server that scans renews its turn well within this, and one that has died loses it. */
 const LEASE = MINUTE;
 
-export function nextRun(schedule: string, after: number): number {
+function nextRun(schedule: string, after: number): number {
   const span = parseDuration(schedule);
   return span === undefined
     ? (new Cron(schedule, { timezone: "UTC" }).nextRun(new Date(after))?.getTime() ?? after + 1e12)

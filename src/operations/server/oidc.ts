@@ -13,7 +13,7 @@ export interface Person {
   readonly groups: readonly string[];
 }
 
-export const SESSION_SECONDS = 8 * 3600;
+const SESSION_SECONDS = 8 * 3600;
 const SIGN_IN_SECONDS = 600;
 
 /** It signs sessions, and lies in the store so that every server honours them. */

@@ -10,7 +10,7 @@ import { word } from "../inputs.ts";
 import { defineOperation } from "../operation.ts";
 
 /** Finds the last part of an asset's names wherever it stands, or only after its schema if other assets share it. */
-export async function patternOfName({ ledger }: Context, name: string): Promise<string> {
+async function patternOfName({ ledger }: Context, name: string): Promise<string> {
   const graph = await ledger.graph();
   const target = tryFind(graph, name);
   const whole = (text: string): string => `(?<![\\p{L}\\p{N}_])${literalPattern(text)}(?![\\p{L}\\p{N}_])`;

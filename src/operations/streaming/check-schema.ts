@@ -14,10 +14,10 @@ import { contractsOn, type HeldContract, predecessorOf } from "./compatibility.t
 import { noSchema, outlineOf, seesAllFields } from "./schema.ts";
 import { lookAtTopic, topicInput } from "./topic.ts";
 
-export const LONGEST_SCHEMA = 4 * 2 ** 20;
+const LONGEST_SCHEMA = 4 * 2 ** 20;
 
 /** The proposed schema, with the references of the topic's current one that it still uses. */
-export async function proposalOf(text: string, contracts: readonly HeldContract[]): Promise<SchemaDocument & Outline> {
+async function proposalOf(text: string, contracts: readonly HeldContract[]): Promise<SchemaDocument & Outline> {
   const format = formatOfText(text);
   const current = contracts
     .flatMap(({ versions }) => versions.slice(-1))
