@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { createEmitter } from "../src/emit/index.ts";
 import { run as runProgram } from "./live/servers/processes.ts";
 import { cli } from "./support/cli.ts";
@@ -35,6 +35,16 @@ test("a few lines give a job's lineage, user, logic and row count, and its error
     { state: "completed", outputs: [{ rows: result }] },
   ]);
   expect((await headwater.runs({ name: "broken" })).runs).toMatchObject([{ state: "failed", error: "disk full" }]);
+});
+
+test("a variable that CI has left empty does not hide the next one", async () => {
+  const { server, headwater } = await served({}, now);
+  vi.stubEnv("HEADWATER_SERVER", "").stubEnv("OPENLINEAGE_URL", server.url);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const emitter = createEmitter({ spool: scratch() });
+  await emitter.track("copy", {}, (run) => run.load(contacts));
+  await emitter.flush();
+  expect((await headwater.runs({ name: "copy" })).runs).toHaveLength(1);
 });
 
 test("a job ends though the server never answers, and its events are sent from the spool later", async () => {

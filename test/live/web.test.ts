@@ -121,6 +121,19 @@ test("last week's graph lacks this week's upload, and the difference marks it", 
   expect(await page.locator(".box.added b").textContent()).toBe("/audience");
 });
 
+test("the whole graph stays in view as it grows, and a filter keeps its other choices", async (context) => {
+  const page = await visit(context, await company(), "/graph?name=fct_orders");
+  await page.getByLabel(/more upstream of shop_orders/).click();
+  await page.locator(".box b").getByText("orders", { exact: true }).waitFor();
+  const rightmost = (all) => Math.max(...all.map((box) => box.getBoundingClientRect().right));
+  await expect.poll(() => page.locator(".box").evaluateAll(rightmost), { timeout: 10_000 }).toBeLessThan(LAPTOP.width);
+  await page.locator("summary", { hasText: "Filter" }).click();
+  await page.getByLabel("finance", { exact: true }).click();
+  await page.locator(".box", { hasText: "campaign_audience" }).waitFor({ state: "detached" });
+  await page.getByLabel("marketing", { exact: true }).click();
+  await page.locator(".box", { hasText: "campaign_audience" }).waitFor();
+});
+
 test("a restricted user sees the path, and nothing hidden reaches the browser", async (context) => {
   const page = await signedIn(context, await company(), { name: "vendor", except: ["*.raw.*"] }, "/");
   const bodies = [];

@@ -13,11 +13,11 @@ const NO_GAPS: readonly Gap[] = [];
 
 function nodesOf(drawing: Drawing, start: string | undefined, gaps: readonly Gap[]): (AssetNode | FoldNode)[] {
   const boxes = layOut(drawing);
-  // With its size and handles given, a node need not be measured before its edges are drawn.
+  // With its size and handles given, a node need not be measured before its edges are drawn or the view is fitted.
   const placed = (
     id: string,
     columns: readonly string[] = [],
-  ): Pick<AssetNode, "id" | "position" | "width" | "height" | "handles"> => {
+  ): Pick<AssetNode, "id" | "position" | "width" | "height" | "measured" | "handles"> => {
     const { x = 0, y = 0, height } = boxes.get(id) ?? {};
     const rows = [
       ["asset", HEAD / 2] as const,
@@ -27,7 +27,7 @@ function nodesOf(drawing: Drawing, start: string | undefined, gaps: readonly Gap
       { id: handle, type: "target" as const, position: Position.Left, x: 0, y: top },
       { id: handle, type: "source" as const, position: Position.Right, x: WIDTH, y: top },
     ]);
-    return { id, position: { x, y }, width: WIDTH, height, handles };
+    return { id, position: { x, y }, width: WIDTH, height, measured: { width: WIDTH, height }, handles };
   };
   const dim = (unlit: boolean): string => (unlit && drawing.columnEdges.length > 0 ? "dim" : "");
   return [

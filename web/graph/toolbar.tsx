@@ -1,5 +1,5 @@
 import { Download, History, ListFilter } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { DAY } from "../../src/model/time.ts";
 import { useAddress } from "../address.ts";
 import type { OutputOf } from "../api.ts";
@@ -12,40 +12,50 @@ const DEPTHS = ["0", "1", "2", "3", "5", ["1000", "all"]] as const;
 export const USUAL_DEPTH = "2";
 export const FILTERS = ["kind", "system", "owner", "tag"] as const;
 
-function Filters({ drawing }: { drawing: Drawing | undefined }): ReactNode {
+type Filter = (typeof FILTERS)[number];
+
+function valuesOf(asset: Drawing["nodes"][number], filter: Filter): readonly string[] {
+  if (asset.kind === "restricted") return [];
+  return { kind: [asset.kind], system: [asset.system], owner: asset.owners, tag: asset.tags }[filter];
+}
+
+function FilterChoices({ filter, drawing }: { filter: Filter; drawing: Drawing | undefined }): ReactNode {
   const address = useAddress();
-  const nodes = drawing?.nodes.filter(({ kind }) => kind !== "restricted") ?? [];
-  const seen = {
-    kind: nodes.map(({ kind }) => kind),
-    system: nodes.map(({ system }) => system),
-    owner: nodes.flatMap(({ owners }) => owners),
-    tag: nodes.flatMap(({ tags }) => tags),
-  };
-  const active = FILTERS.flatMap(address.all).length;
+  const chosen = address.all(filter);
+  // A choice stays on offer after a filter has hidden the assets that have it.
+  const offered = useRef(new Set<string>()).current;
+  for (const value of [...chosen, ...(drawing?.nodes.flatMap((asset) => valuesOf(asset, filter)) ?? [])])
+    offered.add(value);
+  const choose = (value: string, isOn: boolean): void =>
+    address.set({ [filter]: isOn ? [...chosen, value] : chosen.filter((one) => one !== value) });
+  if (offered.size === 0) return null;
+  return (
+    <fieldset>
+      <legend>{filter}</legend>
+      {[...offered].sort().map((value) => (
+        <label key={value} className="inline">
+          <input
+            type="checkbox"
+            checked={chosen.includes(value)}
+            onChange={({ target }) => choose(value, target.checked)}
+          />
+          {value}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+function Filters({ drawing }: { drawing: Drawing | undefined }): ReactNode {
+  const active = FILTERS.flatMap(useAddress().all).length;
   return (
     <details className="menu" name="toolbar">
       <summary className={active > 0 ? "button on" : "button"}>
         <ListFilter size={15} /> Filter{active > 0 && ` (${active})`}
       </summary>
       <div>
-        {FILTERS.map((name) => (
-          <fieldset key={name}>
-            <legend>{name}</legend>
-            {[...new Set([...address.all(name), ...seen[name]])].sort().map((value) => (
-              <label key={value} className="inline">
-                <input
-                  type="checkbox"
-                  checked={address.all(name).includes(value)}
-                  onChange={({ target }) =>
-                    address.set({
-                      [name]: [...address.all(name).filter((one) => one !== value), ...(target.checked ? [value] : [])],
-                    })
-                  }
-                />
-                {value}
-              </label>
-            ))}
-          </fieldset>
+        {FILTERS.map((filter) => (
+          <FilterChoices key={filter} filter={filter} drawing={drawing} />
         ))}
       </div>
     </details>

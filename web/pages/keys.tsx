@@ -27,7 +27,7 @@ function NewKey(): ReactNode {
         <Field label="Name" name="name" required />
         <label>
           <span>Role</span>
-          <select name="role">
+          <select name="role" key={String(first)}>
             {(first ? ["admin"] : ROLES).map((role) => (
               <option key={role}>{role}</option>
             ))}

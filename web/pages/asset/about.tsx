@@ -38,8 +38,15 @@ function AboutForm({ asset, onSave }: { asset: Shown; onSave(change: InputOf<"pr
       criticality: CRITICALITIES.find((one) => one === changed("criticality")),
     });
   };
+  // A decision can replace what is known, and cannot take it away.
   const field = (label: string, name: string, placeholder?: string): ReactNode => (
-    <Field label={label} name={name} defaultValue={before[name]} placeholder={placeholder} />
+    <Field
+      label={label}
+      name={name}
+      defaultValue={before[name]}
+      placeholder={placeholder}
+      required={Boolean(before[name])}
+    />
   );
   return (
     <Form onSubmit={save}>
