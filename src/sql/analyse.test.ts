@@ -151,6 +151,19 @@ describe("large input", () => {
     expect(flows.at(-1)?.columns).toHaveLength(1);
   });
 
+  it.each([
+    [SQL_LIMITS.rounds, ["source"], []],
+    [SQL_LIMITS.rounds + 1, [], ["limit"]],
+  ])("follows a loop that hands a value along %i tables, or says that it stopped", (count, inputs, kinds) => {
+    const tables = Array.from({ length: count }, (_, at) => `#t${at}`);
+    const chain = ["result", ...tables, "source"];
+    const made = tables.map((table) => `create table ${table} (a int);`);
+    const steps = chain.slice(1).map((from, at) => `insert into ${chain[at]} (a) select a from ${from};`);
+    const { flows, gaps } = sqlLineage(`${made.join("")} while 1 = 1 begin ${steps.join("")} end`, { dialect: "tsql" });
+    expect(flows.find((flow) => flow.target)?.inputs.map((table) => table.parts.join("."))).toEqual(inputs);
+    expect(gaps.map((gap) => gap.kind)).toEqual(kinds);
+  });
+
   it("refuses a script that is too long", () => {
     expect(sqlLineage(" ".repeat(SQL_LIMITS.characters + 1))).toMatchObject({
       gaps: [{ kind: "limit" }],

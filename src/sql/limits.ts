@@ -10,6 +10,8 @@ export const SQL_LIMITS = {
   columns: 20_000,
   /** Columns and column origins that one statement may handle on its way through the resolver. */
   steps: 20_000_000,
+  /** Times that a loop's body is read again. What would take longer to arrive is left out. */
+  rounds: 32,
   /** Parts of a nested column's path. Deeper access counts as a transformation of the path so far. */
   pathDepth: 12,
   /** Characters of an edge's expression. Longer ones are cut. */

@@ -87,7 +87,14 @@ export type TableChange =
   | { readonly kind: "rename"; readonly table: TableName; readonly to: TableName; readonly line: number };
 
 export interface SqlGap {
-  readonly kind: "parse" | "dynamic-sql" | "unexpanded-star" | "ambiguous-column" | "unknown-column" | "limit";
+  readonly kind:
+    | "parse"
+    | "dynamic-sql"
+    | "unexpanded-star"
+    | "ambiguous-column"
+    | "unknown-column"
+    | "unsupported"
+    | "limit";
   readonly message: string;
   readonly line: number;
   /** The table whose lineage the gap makes incomplete, where it is known. */

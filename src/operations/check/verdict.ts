@@ -12,7 +12,7 @@ import { sameColumn } from "../../model/column-paths.ts";
 import type { Decision } from "../../model/decisions.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import { DAY } from "../../model/time.ts";
-import { sqlDifference } from "../../sql/difference.ts";
+import { sqlDifference } from "../../sql/difference/difference.ts";
 import { RESTRICTED } from "../access/sight.ts";
 import { type Context, lensOn } from "../context.ts";
 import type { Lens } from "../lens.ts";

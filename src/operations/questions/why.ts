@@ -83,7 +83,7 @@ export const why = defineOperation({
     const { lens, graph, target } = await lookUpstream(context, asked);
     const feeders = feedersOf(graph, target);
     const history = await historyOf(ledger, graph, feeders);
-    const { sqlDifference } = await import("../../sql/difference.ts");
+    const { sqlDifference } = await import("../../sql/difference/difference.ts");
     const causes = whyOf(graph, {
       target,
       feeders,

@@ -156,3 +156,56 @@ insert into t (a) select a from s;
 create table a (x int)
 insert into a select y from s
 -- a.x <- s.y   identity
+
+-- case: a renamed column keeps what was written into it
+-- dialect: postgres
+create temp table w as select a from s;
+alter table w rename column a to b;
+create table t as select b from w;
+alter table t rename column b to c;
+-- t.c <- s.a   identity
+-- defines: t(c)
+
+-- case: an update that also sets a variable still sets its column
+-- dialect: tsql
+update t set @last = a = s.b from t join s on t.id = s.id
+-- t.a <- s.b         identity
+-- t.* <- t.id, s.id  join
+
+-- case: what one round of a loop leaves in a temporary table, the next round reads
+-- dialect: tsql
+select id into #frontier from roots;
+create table #next (id int);
+while exists (select 1 from #frontier)
+begin
+  insert into reached (id) select id from #frontier;
+  insert into #next (id) select child from links;
+  truncate table #frontier;
+  if 1 = 1 begin insert into #frontier (id) select id from #next; end
+end
+-- reached.id <- roots.id, links.child   identity
+
+-- case: a value may take several rounds to arrive, and nothing after the loop flows back into it
+-- dialect: postgres
+do $$ begin
+  create temp table a (x int);
+  create temp table b (x int);
+  for i in 1..3 loop
+    insert into t (x) select x from a;
+    insert into a select x from b;
+    insert into b select x from s;
+  end loop;
+  insert into a select x from later;
+  insert into u (x) select x from a;
+end $$;
+-- t.x <- s.x            identity
+-- u.x <- s.x, later.x   identity
+
+-- case: an analysed statement runs, and an explained one does not
+-- dialect: postgres
+explain analyze insert into t (a) select a from s;
+explain (analyze, buffers) insert into u (a) select a from s;
+explain (analyze false) insert into v (a) select a from s;
+explain insert into w (a) select a from s;
+-- t.a <- s.a   identity
+-- u.a <- s.a   identity

@@ -162,3 +162,27 @@ drop table if exists a; alter table s.b rename to c;
 create table t partitioned by (day date) as select a, dateadd(msec, 5, b) as day from s;
 -- t.a   <- s.a   identity
 -- t.day <- s.b   transformation
+
+-- case: a distributed table shows the rows of its local one, and an S3 table those of its files
+-- dialect: clickhouse
+create table db.everywhere (a Int32) engine = Distributed(main, db, local, rand());
+create table db.files (a Int32) engine = S3('https://bucket.example/x.csv', 'CSV');
+-- db.everywhere.a <- db.local.a   identity
+-- db.files.a <- https://bucket.example/x.csv.a   identity
+
+-- case: a table that another system fills says so
+-- dialect: clickhouse
+create table queue (a Int32) engine = Kafka('broker:9092', 'events', 'group', 'JSONEachRow');
+-- gap: unsupported
+
+-- case: a foreign table says that its server is not followed
+-- dialect: postgres
+create foreign table remote (a int) server other options (table_name 'x');
+-- gap: unsupported
+
+-- case: a table after IN decides rows
+-- dialect: sqlite
+-- schema: wanted(key)
+insert into t (a) select a from s where id in wanted;
+-- t.a <- s.a                identity
+-- t.* <- s.id, wanted.key   filter

@@ -1,7 +1,7 @@
 import type { Dialect } from "../../model/dialects.ts";
 import { Refusal, SQL_LIMITS } from "../limits.ts";
 import type { SqlGap } from "../lineage.ts";
-import type { Gap, Statement } from "../syntax/tree.ts";
+import type { Statement, StatementGap } from "../syntax/tree.ts";
 import type { Catalog, Table } from "./catalog.ts";
 import type { Leaf, Rows } from "./origins.ts";
 import type { Output, Shape } from "./shape.ts";
@@ -18,6 +18,13 @@ export interface Write {
   readonly named?: ReadonlySet<Leaf>;
   /** `clears`: the table is emptied. `reads`: a query whose rows go nowhere. `copies`: whole rows move, with no star written. */
   readonly mode?: "recovered" | "clears" | "reads" | "copies";
+  /** It writes nothing, and gives a column another name. */
+  readonly renames?: Renaming;
+}
+
+export interface Renaming {
+  readonly name: string;
+  readonly to: string;
 }
 
 export interface Variable {
@@ -35,7 +42,7 @@ export interface Context {
   /** The tables' columns without which the statement would not run, as it names them or counts on their position. */
   readonly named: Set<Leaf>;
   readonly writes: Write[];
-  readonly gaps: Map<string, Gap>;
+  readonly gaps: Map<string, StatementGap>;
   steps: number;
 }
 

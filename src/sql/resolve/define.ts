@@ -150,6 +150,11 @@ export function alterTable(
   const { line, start, end } = context.statement;
   if (table.defined && description !== undefined) table.defined = { ...table.defined, description };
   const own = changes.map(alterationOf);
+  for (const step of table.written ? own : []) {
+    if (step.kind !== "rename") continue;
+    const { statement, reads } = context;
+    context.writes.push({ statement, target: table, reads, outputs: [], rows: newRows(), renames: step });
+  }
   const reshapes = (one: Alteration): boolean =>
     one.kind !== "amend" || one.facts.type !== undefined || one.facts.nullable !== undefined;
   if (!table.defined && !own.some(reshapes)) return;

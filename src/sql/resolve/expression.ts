@@ -1,7 +1,7 @@
 import type { How } from "../../model/columns.ts";
 import type { Call, Expression, Member, Term, Window } from "../syntax/tree.ts";
 import { spend } from "./context.ts";
-import { GENERATORS, isCondition, KEEPS_STRUCTURE, takesOrderedValue, traitsOf } from "./functions.ts";
+import { factsOfFunction, GENERATORS, isCondition, KEEPS_STRUCTURE, takesOrderedValue } from "./functions.ts";
 import {
   either,
   extracted,
@@ -74,7 +74,7 @@ function collectClauses(scope: Scope, call: Call, sink: Sink, values: Sink): voi
 
 function collectCall(scope: Scope, call: Call, sink: Sink): void {
   const { name, args } = call;
-  const { aggregates, masks } = traitsOf(name);
+  const { aggregates, masks } = factsOfFunction(name);
   const values = inRole(sink, aggregates ? "aggregation" : "transformation", masks);
   if (args.some((argument) => argument.kind === "lambda")) collectLambdas(scope, call, values);
   else {
@@ -156,7 +156,7 @@ function resolveMembers(scope: Scope, members: readonly Member[], site: Site): F
 
 function resolveKeepingStructure(scope: Scope, call: Call, site: Site): Value {
   const value = either(call.args.map((argument) => resolveValue(scope, argument, site)));
-  const how = traitsOf(call.name).aggregates ? "aggregation" : "transformation";
+  const how = factsOfFunction(call.name).aggregates ? "aggregation" : "transformation";
   const sink: Sink = { origins: new Origins(), site, how, masking: false };
   spend(scope.context, value.origins.length);
   collectClauses(scope, call, sink, sink);

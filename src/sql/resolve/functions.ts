@@ -22,20 +22,20 @@ export const KEEPS_STRUCTURE =
   words(`COALESCE IFNULL NVL ANY_VALUE ARRAY_AGG COLLECT_LIST COLLECT_SET LIST ARRAY FIRST LAST FIRST_VALUE
   LAST_VALUE UNNEST EXPLODE EXPLODE_OUTER ARRAYJOIN JSON_ARRAY_ELEMENTS JSONB_ARRAY_ELEMENTS`);
 
-export interface Traits {
+export interface FunctionFacts {
   readonly aggregates: boolean;
   readonly masks: boolean;
 }
 
-const TRAITS = new Map<string, Traits>();
+const FACTS = new Map<string, FunctionFacts>();
 
-export function traitsOf(name: string): Traits {
-  let traits = TRAITS.get(name);
-  if (!traits) {
-    traits = { aggregates: AGGREGATES.has(name) || AGGREGATE_FAMILIES.test(name), masks: MASKS.test(name) };
-    if (TRAITS.size < 5_000) TRAITS.set(name, traits);
+export function factsOfFunction(name: string): FunctionFacts {
+  let facts = FACTS.get(name);
+  if (!facts) {
+    facts = { aggregates: AGGREGATES.has(name) || AGGREGATE_FAMILIES.test(name), masks: MASKS.test(name) };
+    if (FACTS.size < 5_000) FACTS.set(name, facts);
   }
-  return traits;
+  return facts;
 }
 
 /** Whether an argument only chooses among values, as a CASE condition does. */

@@ -5,17 +5,17 @@ import { decideRows } from "./expression.ts";
 import { either, NOTHING, newRows, Origins, type Value } from "./origins.ts";
 import { resolveQuery } from "./query.ts";
 import { resolvePivot, resolveRecognize, resolveUnpivot } from "./reshape.ts";
-import { findCte, findSource, innerScope, listedColumn, type Scope, type Source, unlistedColumn } from "./scope.ts";
+import { type FromItem, findCte, findSource, innerScope, listedColumn, type Scope, unlistedColumn } from "./scope.ts";
 import { column, emptyShape, isOpen, renamed, type Shape } from "./shape.ts";
 import { visibleOutputs } from "./star.ts";
 import { resolveTableFunction, unnested } from "./table-function.ts";
 
-export function aliased(shape: Shape, alias: Alias, names: readonly string[] = []): Source {
+export function aliased(shape: Shape, alias: Alias, names: readonly string[] = []): FromItem {
   const own = alias.name ? [alias.name.text.toLowerCase()] : names;
   return { names: own, formerly: alias.name && names.at(-1), shape: renamed(shape, alias.columns) };
 }
 
-export function tableSource(table: Table, reference: Reference, alias: Alias): Source {
+export function tableSource(table: Table, reference: Reference, alias: Alias): FromItem {
   return aliased(
     table.shape,
     alias,
@@ -39,7 +39,7 @@ function namesArray(scope: Scope, { parts }: Reference): boolean {
   );
 }
 
-function namedSource(scope: Scope, reference: Reference, alias: Alias): Source {
+function namedSource(scope: Scope, reference: Reference, alias: Alias): FromItem {
   const { catalog, reads, statement } = scope.context;
   const { parts } = reference;
   const key = parts.length === 1 && reference.kind === "table" ? parts[0]?.text.toLowerCase() : undefined;
@@ -68,7 +68,7 @@ export function resolveApart(scope: Scope, relation: Relation): Scope {
   return inner;
 }
 
-function sourceOf(scope: Scope, relation: Relation): Source {
+function sourceOf(scope: Scope, relation: Relation): FromItem {
   switch (relation.kind) {
     case "table":
       return namedSource(scope, relation.table, relation.alias);
@@ -89,7 +89,7 @@ function sourceOf(scope: Scope, relation: Relation): Source {
   }
 }
 
-function naturalNames(scope: Scope, left: readonly Source[], right: readonly Source[], line: number): Name[] {
+function naturalNames(scope: Scope, left: readonly FromItem[], right: readonly FromItem[], line: number): Name[] {
   const [ours, theirs] = [left, right].map((sources) => sources.flatMap((source) => source.shape.outputs));
   if (!ours || !theirs) return [];
   if (isOpen(ours) || isOpen(theirs))
@@ -112,7 +112,7 @@ export function applyJoin(scope: Scope, join: Join, start: number, middle: numbe
     const [left, right] = [sources.slice(start, middle), sources.slice(middle)];
     for (const name of join.using === "natural" ? naturalNames(scope, left, right, join.line) : join.using) {
       const key = name.text.toLowerCase();
-      const find = (side: readonly Source[]): Value =>
+      const find = (side: readonly FromItem[]): Value =>
         listedColumn(context, side, name, join.line) ?? unlistedColumn(context, side, name, join.line) ?? NOTHING;
       const sides = [scope.shared?.get(key) ?? find(left), find(right)];
       const site = { text: `USING (${name.text})`, line: join.line };
@@ -134,7 +134,7 @@ export function applyJoin(scope: Scope, join: Join, start: number, middle: numbe
     scope.sources = sources.map((source, at) => (at < middle ? source : { ...source, qualifiedOnly: true }));
 }
 
-export function addSource(scope: Scope, source: Source): void {
+export function addSource(scope: Scope, source: FromItem): void {
   scope.sources.push(source);
   scope.rows.parents.push(source.shape.rows);
 }

@@ -3,7 +3,7 @@ import { addGap, checkWidth } from "./context.ts";
 import { decideRows, resolveValue } from "./expression.ts";
 import { either, Origins, type Value } from "./origins.ts";
 import { aliased } from "./relation.ts";
-import type { Scope, Source } from "./scope.ts";
+import type { FromItem, Scope } from "./scope.ts";
 import { decideByOutputs, resolveItems } from "./select.ts";
 import { column, type Output, star, starWithout } from "./shape.ts";
 import { expandStar, visibleOutputs } from "./star.ts";
@@ -35,12 +35,12 @@ function pivotName(scope: Scope, value: PivotValue, aggregate: Item, several: bo
   return dialect === "bigquery" ? `${suffix}_${own}` : `${own}_${suffix}`;
 }
 
-function sourceLike(scope: Scope, outputs: readonly Output[], reshape: Pivot | Unpivot | Recognize): Source {
+function sourceLike(scope: Scope, outputs: readonly Output[], reshape: Pivot | Unpivot | Recognize): FromItem {
   checkWidth(scope.context, outputs);
   return aliased({ outputs, rows: scope.rows }, reshape.alias, scope.sources[0]?.names);
 }
 
-export function resolvePivot(scope: Scope, pivot: Pivot): Source {
+export function resolvePivot(scope: Scope, pivot: Pivot): FromItem {
   const { aggregates, keys, values, groups } = pivot;
   const kept = groups ? resolveItems(scope, groups) : untouched(scope, [...aggregates, ...keys]);
   decideByOutputs(scope, kept, "group");
@@ -70,7 +70,7 @@ export function resolvePivot(scope: Scope, pivot: Pivot): Source {
   return sourceLike(scope, [...kept, ...made], pivot);
 }
 
-export function resolveUnpivot(scope: Scope, unpivot: Unpivot): Source {
+export function resolveUnpivot(scope: Scope, unpivot: Unpivot): FromItem {
   const terms = unpivot.groups.flat();
   const made = unpivot.values.map((name, at) => {
     const origins = new Origins();
@@ -91,7 +91,7 @@ export function resolveUnpivot(scope: Scope, unpivot: Unpivot): Source {
   );
 }
 
-export function resolveRecognize(scope: Scope, recognize: Recognize): Source {
+export function resolveRecognize(scope: Scope, recognize: Recognize): FromItem {
   const input = visibleOutputs(scope);
   const shape = { outputs: input, rows: scope.rows };
   for (const variable of recognize.variables)

@@ -6,7 +6,7 @@ import { copyOf, doubted, either, fieldOf, NOTHING, type Rows, type Value } from
 import { mayHold, type Output, outputOfStar, outputsNamed, type Shape } from "./shape.ts";
 
 /** A table, subquery or function in a FROM clause. */
-export interface Source {
+export interface FromItem {
   /** The alias, or the table's name with its qualifiers, in lower case. */
   readonly names: readonly string[];
   /** An aliased table's own name. Some engines take it too, so it is tried when nothing else fits. */
@@ -35,7 +35,7 @@ export interface Scope {
   readonly context: Context;
   readonly parent: Scope | undefined;
   readonly rows: Rows;
-  sources: Source[];
+  sources: FromItem[];
   /** Columns that USING made of two, by lower-case name. */
   shared?: Map<string, Output>;
   ctes?: Map<string, Cte>;
@@ -91,7 +91,7 @@ export function findCte(scope: Scope | undefined, key: string): Cte | undefined 
   return undefined;
 }
 
-function answersTo(source: Source, qualifier: readonly Name[], count: number): boolean {
+function answersTo(source: FromItem, qualifier: readonly Name[], count: number): boolean {
   const { names } = source;
   if (names.length === 0) return false;
   // The text may qualify a column further than it qualified the table.
@@ -102,7 +102,7 @@ function answersTo(source: Source, qualifier: readonly Name[], count: number): b
 }
 
 /** The source that the first `count` parts name. */
-export function findSource(scope: Scope, parts: readonly Name[], count: number = parts.length): Source | undefined {
+export function findSource(scope: Scope, parts: readonly Name[], count: number = parts.length): FromItem | undefined {
   for (let at: Scope | undefined = scope; at; at = at.parent) {
     spend(scope.context, at.sources.length);
     const source = at.sources.findLast((each) => answersTo(each, parts, count));
@@ -111,7 +111,7 @@ export function findSource(scope: Scope, parts: readonly Name[], count: number =
   return undefined;
 }
 
-export function findSourceLoosely(scope: Scope, parts: readonly Name[]): Source | undefined {
+export function findSourceLoosely(scope: Scope, parts: readonly Name[]): FromItem | undefined {
   const key = parts.at(-1)?.text.toLowerCase();
   return findSource(scope, parts) ?? scope.sources.find((source) => source.formerly === key);
 }
@@ -142,7 +142,7 @@ function closest(context: Context, name: Name, found: readonly Output[]): readon
 
 export function listedColumn(
   context: Context,
-  sources: readonly Source[],
+  sources: readonly FromItem[],
   name: Name,
   line: number,
 ): Value | undefined {
@@ -160,7 +160,7 @@ export function listedColumn(
 
 export function unlistedColumn(
   context: Context,
-  sources: readonly Source[],
+  sources: readonly FromItem[],
   name: Name,
   line: number,
 ): Value | undefined {
@@ -175,14 +175,14 @@ export function unlistedColumn(
 }
 
 /** Snowflake's `$1` and DuckDB's `#1` are columns by position. */
-function positionalColumn(sources: readonly Source[], name: Name): Value | undefined {
+function positionalColumn(sources: readonly FromItem[], name: Name): Value | undefined {
   const [source] = sources;
   if (!source || !/^[$#]\d/.test(name.text) || outputsNamed(source.shape, "*").length > 0) return undefined;
   return source.shape.outputs[Number(name.text.slice(1)) - 1];
 }
 
 /** No source has the column. Where one table's schema may be out of date, the edge is kept as unconfirmed. */
-function missingColumn(context: Context, sources: readonly Source[], name: Name, line: number): Value {
+function missingColumn(context: Context, sources: readonly FromItem[], name: Name, line: number): Value {
   const tables = sources.flatMap((source) => source.shape.schemaOf ?? []);
   const where =
     tables.length > 0
@@ -194,7 +194,7 @@ function missingColumn(context: Context, sources: readonly Source[], name: Name,
   return { origins: leaves.map((leaf) => copyOf(leaf, true)) };
 }
 
-export function columnOfSource(context: Context, source: Source, name: Name, line: number): Value {
+export function columnOfSource(context: Context, source: FromItem, name: Name, line: number): Value {
   const sources = [source];
   return (
     listedColumn(context, sources, name, line) ??
@@ -206,7 +206,7 @@ export function columnOfSource(context: Context, source: Source, name: Name, lin
 }
 
 /** A table's alias used as a value is a struct of its columns. */
-function wholeRow({ element, shape }: Source): Value {
+function wholeRow({ element, shape }: FromItem): Value {
   if (element) return element;
   const { origins } = either(shape.outputs);
   const open = outputsNamed(shape, "*").length > 0;

@@ -2,7 +2,7 @@ import type { Dialect } from "../../model/dialects.ts";
 import { rulesOf } from "../dialect-rules.ts";
 import { refusalOf } from "../limits.ts";
 import type { SqlGap, SqlLineage, SqlOptions, TableChange } from "../lineage.ts";
-import type { Action, Gap, Query, Reference, Statement } from "../syntax/tree.ts";
+import type { Action, Query, Reference, Statement, StatementGap } from "../syntax/tree.ts";
 import { Catalog, type Table } from "./catalog.ts";
 import { addGap, type Context, type Variable, type Write } from "./context.ts";
 import { alterTable, defineAs, defineTable, definitionOf, transfer } from "./define.ts";
@@ -146,7 +146,7 @@ export function resolveScript(statements: readonly Statement[], dialect: Dialect
   const routines = new Set(statements.flatMap(({ routine }) => (routine ? [lastName(routine)] : [])));
   const session: Session = { changes: [], model: options.into && statements.findLast(definesModel), routines };
   const writes: Write[] = [];
-  const found: { gap: Gap; target: Table | undefined }[] = [];
+  const found: { gap: StatementGap; target: Table | undefined }[] = [];
   const variables = new Map<string, Variable>();
   let previous: { statement: Statement; target: Table | undefined } | undefined;
   for (const statement of statements) {

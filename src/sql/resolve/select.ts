@@ -2,7 +2,7 @@ import type { How } from "../../model/columns.ts";
 import { type Expression, type Item, type Name, plainName, type Select, type Star, type Term } from "../syntax/tree.ts";
 import { checkWidth, noteNamed } from "./context.ts";
 import { decideRows, nameOf, resolveValue, structOf } from "./expression.ts";
-import { traitsOf } from "./functions.ts";
+import { factsOfFunction } from "./functions.ts";
 import { newRows, type Value } from "./origins.ts";
 import { addRelation } from "./relation.ts";
 import { innerScope, type Scope } from "./scope.ts";
@@ -11,7 +11,7 @@ import { expandStar } from "./star.ts";
 import { partsOf } from "./subexpressions.ts";
 
 function aggregates(expression: Expression): boolean {
-  if (expression.kind === "call" && (expression.window || traitsOf(expression.name).aggregates)) return true;
+  if (expression.kind === "call" && (expression.window || factsOfFunction(expression.name).aggregates)) return true;
   return partsOf(expression).some(aggregates);
 }
 

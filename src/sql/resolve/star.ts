@@ -2,11 +2,11 @@ import type { Star } from "../syntax/tree.ts";
 import { addGap, spend } from "./context.ts";
 import { resolveValue } from "./expression.ts";
 import { doubted, fieldOf, isStar, type Site, through, type Value } from "./origins.ts";
-import { findSourceLoosely, resolveColumn, type Scope, type Source } from "./scope.ts";
+import { type FromItem, findSourceLoosely, resolveColumn, type Scope } from "./scope.ts";
 import { column, mayHold, type Output, outputOfStar, star, starWithout } from "./shape.ts";
 
 /** The columns of a FROM clause in the order of `SELECT *`: those that USING shares first, and once. */
-export function visibleOutputs(scope: Scope, sources: readonly Source[] = scope.sources): Output[] {
+export function visibleOutputs(scope: Scope, sources: readonly FromItem[] = scope.sources): Output[] {
   const { shared } = scope;
   const listed = sources
     .flatMap((source) => (source.qualifiedOnly ? [] : source.shape.outputs))
@@ -54,7 +54,7 @@ export function spread(value: Value): Output[] {
 }
 
 /** In a join, ksqlDB puts the source's alias before each name that a star gives. */
-function withAlias({ names, shape }: Source): Output[] {
+function withAlias({ names, shape }: FromItem): Output[] {
   return shape.outputs.flatMap((output) => {
     if (output.hidden) return [];
     return output.kind === "star" ? output : column({ text: `${names.at(-1)}_${output.name}`, quoted: false }, output);

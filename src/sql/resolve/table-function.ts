@@ -5,7 +5,7 @@ import { resolveValue } from "./expression.ts";
 import { GENERATORS } from "./functions.ts";
 import { either, extracted, fieldOf, NOTHING, newRows, Origins, type Value } from "./origins.ts";
 import { aliased, resolveApart } from "./relation.ts";
-import { innerScope, type Scope, type Source } from "./scope.ts";
+import { type FromItem, innerScope, type Scope } from "./scope.ts";
 import { column, type Output, star } from "./shape.ts";
 import { spread, visibleOutputs } from "./star.ts";
 
@@ -33,7 +33,7 @@ function changed(value: Value, site: Term | undefined): Value {
 }
 
 /** An array as rows: the alias is the element, and the element's fields can be named bare. */
-function elementSource(scope: Scope, element: Value, name: Name | undefined, more: readonly Output[]): Source {
+function elementSource(scope: Scope, element: Value, name: Name | undefined, more: readonly Output[]): FromItem {
   const fields = spread(element);
   const listed = fields.every((field) => field.kind === "column");
   const own = column(name ?? plainName("unnest"), element);
@@ -47,7 +47,7 @@ function elementSource(scope: Scope, element: Value, name: Name | undefined, mor
   };
 }
 
-export function unnested(parent: Scope, array: Term, name: Name | undefined): Source {
+export function unnested(parent: Scope, array: Term, name: Name | undefined): FromItem {
   const scope = innerScope(parent, newRows());
   const value = resolveValue(scope, array.expression, array);
   scope.rows.origins.addThrough(value.origins, "join", array);
@@ -59,7 +59,7 @@ function literalPath(term: Term | undefined, dotted: boolean): string[] {
   return token?.kind === "string" ? jsonPath(dotted ? `$.${token.text}` : token.text) : [];
 }
 
-function resolveWindows(scope: Scope, call: TableFunction, inputs: readonly Output[]): Source {
+function resolveWindows(scope: Scope, call: TableFunction, inputs: readonly Output[]): FromItem {
   scope.sources.push({ names: [], shape: { outputs: inputs, rows: scope.rows } });
   const time = changed(either(call.args.map((term) => resolveValue(scope, term.expression, term))), call.args[0]);
   return aliased(
@@ -99,7 +99,7 @@ function namedOutputs(call: TableFunction, values: readonly Value[], element: Va
   });
 }
 
-export function resolveTableFunction(parent: Scope, call: TableFunction): Source {
+export function resolveTableFunction(parent: Scope, call: TableFunction): FromItem {
   const scope = innerScope(parent, newRows());
   const { name, args, alias } = call;
   const inputs = call.tables.flatMap((relation) => {

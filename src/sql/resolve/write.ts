@@ -6,7 +6,7 @@ import { decideRows, resolveValue } from "./expression.ts";
 import { newRows, type Rows } from "./origins.ts";
 import { resolveQuery } from "./query.ts";
 import { addRelation, applyJoin, resolveApart, tableSource } from "./relation.ts";
-import { findSource, innerScope, type Scope, type Source } from "./scope.ts";
+import { type FromItem, findSource, innerScope, type Scope } from "./scope.ts";
 import { resolveItems } from "./select.ts";
 import { alignedWith, column, emptyShape, type Output, outputsNamed, type Shape } from "./shape.ts";
 import { intoColumns, spelt } from "./target-columns.ts";
@@ -17,11 +17,11 @@ export function record(context: Context, target: Table, outputs: readonly Output
 }
 
 interface Assigned {
-  readonly source: Source;
+  readonly source: FromItem;
   readonly output: Output;
 }
 
-function resolveAssignments(scope: Scope, target: Source, assignments: readonly Assignment[]): Assigned[] {
+function resolveAssignments(scope: Scope, target: FromItem, assignments: readonly Assignment[]): Assigned[] {
   return assignments.flatMap(({ columns, value }) => {
     const { expression } = value;
     const shape =
@@ -55,7 +55,7 @@ function resolveAssignments(scope: Scope, target: Source, assignments: readonly 
   });
 }
 
-function resolveReturning(scope: Scope, target: Source, returning: Returning | undefined): Shape {
+function resolveReturning(scope: Scope, target: FromItem, returning: Returning | undefined): Shape {
   const table = target.shape.base;
   if (!returning || !table) return emptyShape();
   const inner = innerScope(scope, newRows(scope.rows));
@@ -124,7 +124,7 @@ export function resolveInsert(parent: Scope, insert: Insert): Shape {
 }
 
 /** Adds the changed table to the scope without counting it as read. */
-function addTarget(scope: Scope, relation: Relation): Source {
+function addTarget(scope: Scope, relation: Relation): FromItem {
   const { context } = scope;
   const start = scope.sources.length;
   const before = new Set(context.reads);
@@ -195,7 +195,7 @@ export function resolveMerge(parent: Scope, merge: Merge): Shape {
   const outputs: Output[] = [];
   for (const action of merge.actions) {
     const inner = innerScope(parent, scope.rows);
-    const hidden = (source: Source): Source => ({ ...source, qualifiedOnly: true });
+    const hidden = (source: FromItem): FromItem => ({ ...source, qualifiedOnly: true });
     const fromSource = action.sees === "source" || action.insert !== undefined;
     inner.sources = [
       fromSource ? hidden(target) : target,

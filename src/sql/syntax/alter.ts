@@ -1,18 +1,14 @@
-import { atConstraint, parseColumnDefinition, parseTableElements } from "./column-definition.ts";
+import { parseColumnChanges } from "./alter-column.ts";
 import { parseCreate } from "./create.ts";
 import type { Cursor } from "./cursor.ts";
-import { parseDataType } from "./data-type.ts";
 import { parseTerm } from "./expression.ts";
 import { words } from "./keywords.ts";
-import { parseDottedName, parseNameList, parseReference, splitName } from "./names.ts";
-import { type Action, type ColumnChange, plainName, type Reference, tableRelation } from "./tree.ts";
+import { parseReference, splitName } from "./names.ts";
+import { type Action, type ColumnChange, type Reference, tableRelation } from "./tree.ts";
 import { parseAssignments } from "./update.ts";
 
 const TABLE_MODIFIERS = words("MATERIALIZED DYNAMIC EXTERNAL TEMPORARY TEMP FOREIGN ICEBERG SNAPSHOT STREAMING");
 const TABLE_WORDS = words("TABLE VIEW STREAM");
-const NOT_COLUMNS =
-  words(`PARTITION PARTITIONS CONSTRAINT INDEX PRIMARY FOREIGN UNIQUE KEY CHECK ROW SEARCH CLUSTERING DEFAULT
-  PROJECTION FEATURE STORAGE TAG ALL PERIOD SUPPLEMENTAL FILES AGGREGATION`);
 const TABLE_CHANGES =
   words(`ADD DROP RENAME ALTER MODIFY CHANGE SET UNSET RESET SWAP SWITCH EXCHANGE REPLACE ATTACH DETACH MOVE APPEND
   UPDATE DELETE ON OWNER ENABLE DISABLE CLUSTER CLUSTERED RECLUSTER SUSPEND RESUME REFRESH VALIDATE INHERIT NO NOT OF FORCE REPLICA WITH
@@ -35,35 +31,6 @@ function takeTableWord(cursor: Cursor): boolean {
 function renamed(cursor: Cursor, table: Reference, to: Reference): Action {
   const stays = to.parts.length === 1 && !["snowflake", "mysql", "hive"].includes(cursor.dialect);
   return { kind: "rename", table, to: stays ? { ...to, parts: [...table.parts.slice(0, -1), ...to.parts] } : to };
-}
-
-function parseColumnChanges(cursor: Cursor, verb: string): ColumnChange[] {
-  const marked = cursor.take("COLUMN") || cursor.take("COLUMNS");
-  if (!cursor.take("IF", "NOT", "EXISTS")) cursor.take("IF", "EXISTS");
-  if (cursor.take("CONSTRAINT", "IF", "EXISTS") || cursor.is("number")) return [];
-  if (!marked && (NOT_COLUMNS.has(cursor.token.key) || atConstraint(cursor))) return [];
-  if (verb === "ADD") {
-    const columns = cursor.at("(") ? parseTableElements(cursor).columns : [parseColumnDefinition(cursor)];
-    return columns.map((column) => ({ kind: "add", column }));
-  }
-  if (verb === "DROP")
-    return (cursor.at("(") ? parseNameList(cursor) : [cursor.name()]).map((name) => ({ kind: "drop", name }));
-  if (!cursor.atName()) return [];
-  const name = plainName(
-    parseDottedName(cursor)
-      .map((part) => part.text)
-      .join("."),
-  );
-  if (verb === "CHANGE" || (verb === "RENAME" && cursor.take("TO")))
-    return [{ kind: "rename", name, to: cursor.name() }];
-  if (cursor.take("SET", "NOT", "NULL")) return [{ kind: "amend", name, facts: { nullable: false } }];
-  if (cursor.take("DROP", "NOT", "NULL")) return [{ kind: "amend", name, facts: { nullable: true } }];
-  const typed =
-    cursor.take("TYPE") ||
-    cursor.take("SET", "DATA", "TYPE") ||
-    (marked && cursor.dialect === "tsql") ||
-    (verb === "MODIFY" && cursor.dialect === "mysql");
-  return typed ? [{ kind: "amend", name, facts: { type: parseDataType(cursor) } }] : [];
 }
 
 function parseMove(cursor: Cursor, table: Reference): Action | undefined {
@@ -104,6 +71,8 @@ function parseTableChange(cursor: Cursor, table: Reference): Action | undefined 
     };
   if (cursor.dialect === "clickhouse" && (cursor.at("UPDATE") || cursor.at("DELETE")))
     return parseMutation(cursor, table);
+  if (cursor.take("REPLACE", "COLUMNS"))
+    cursor.gap("parse", "the columns that REPLACE COLUMNS takes away are not followed");
   const move = parseMove(cursor, table);
   if (move) return move;
   const changes: ColumnChange[] = [];

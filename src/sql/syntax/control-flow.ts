@@ -1,10 +1,11 @@
 import type { Cursor } from "./cursor.ts";
 import { words } from "./keywords.ts";
 import { parseQuery, startsQuery } from "./query.ts";
-import type { Action } from "./tree.ts";
-import { declared, parseReading } from "./variables.ts";
+import type { Action, Loop } from "./tree.ts";
+import { declared, parseTablesRead } from "./variables.ts";
 
 const LOOP_BODY = words("LOOP DO");
+const LOOPS = words("LOOP WHILE FOR FOREACH REPEAT");
 const CLOSED = words("IF LOOP WHILE FOR REPEAT CASE");
 const JUMPS = words("BREAK CONTINUE EXIT LEAVE ITERATE GOTO NULL");
 const THEN = words("THEN");
@@ -13,12 +14,14 @@ const TRANSACTIONS = words("TRAN TRANSACTION WORK DISTRIBUTED ISOLATION READ NAM
 
 /**
  * Control flow is read flat, each opener and closer as a statement of its own: every branch may run, so lineage needs
- * no tree. Only the depth of blocks is kept, to tell where a routine ends.
+ * no tree. Only the depth of blocks is kept, to tell where a routine ends, and the open loops.
  */
 export interface Blocks {
   depth: number;
   /** Between DECLARE and BEGIN, statements are declarations. */
   declaring: boolean;
+  /** Outermost first. */
+  readonly loops: Loop[];
 }
 
 function parseFor(cursor: Cursor): Action[] {
@@ -46,7 +49,7 @@ function parseReturn(cursor: Cursor): Action[] {
     startsQuery(cursor) && (cursor.dialect !== "tsql" || cursor.peek(-2).key === "AS" || cursor.at("("));
   if (returnsRows && (!cursor.at("(") || cursor.afterGroup().kind !== "symbol" || cursor.afterGroup().key === ";"))
     return [{ kind: "query", query: parseQuery(cursor) }];
-  return cursor.atStatementEnd() ? [] : parseReading(cursor);
+  return cursor.atStatementEnd() ? [] : parseTablesRead(cursor);
 }
 
 function parseBegin(cursor: Cursor, blocks: Blocks): void {
@@ -67,7 +70,9 @@ function parseBegin(cursor: Cursor, blocks: Blocks): void {
 
 function parseEnd(cursor: Cursor, blocks: Blocks): void {
   cursor.next();
+  const closesLoop = LOOPS.has(cursor.token.key);
   if (cursor.dialect === "tsql" || !cursor.takeAny(CLOSED)) blocks.depth = Math.max(0, blocks.depth - 1);
+  if (cursor.dialect === "tsql" ? blocks.loops.at(-1)?.depth === blocks.depth : closesLoop) blocks.loops.pop();
   if (cursor.take("TRY") || cursor.take("CATCH")) return;
   if (cursor.dialect !== "tsql" && cursor.atName() && (cursor.peek().key === ";" || cursor.peek().kind === "end"))
     cursor.next();
@@ -75,8 +80,8 @@ function parseEnd(cursor: Cursor, blocks: Blocks): void {
 
 function parseCondition(cursor: Cursor): Action[] {
   const { key } = cursor.next();
-  const actions = parseReading(cursor);
-  if (key === "WHEN") while (cursor.take(",")) parseReading(cursor);
+  const actions = parseTablesRead(cursor);
+  if (key === "WHEN") while (cursor.take(",")) parseTablesRead(cursor);
   if (key === "WHILE" && cursor.dialect !== "tsql" && !cursor.takeAny(LOOP_BODY)) cursor.fail("LOOP or DO");
   else if (
     key !== "WHILE" &&
@@ -101,8 +106,7 @@ function takeLabel(cursor: Cursor): boolean {
   return true;
 }
 
-/** Undefined when no control flow starts here. */
-export function parseControlFlow(cursor: Cursor, blocks: Blocks): Action[] | undefined {
+function parseStep(cursor: Cursor, blocks: Blocks): Action[] | undefined {
   const { key } = cursor.token;
   if (
     takeLabel(cursor) ||
@@ -118,16 +122,26 @@ export function parseControlFlow(cursor: Cursor, blocks: Blocks): Action[] | und
     cursor.skipUntil(THEN);
     cursor.expect("THEN");
   } else if (/^(IF|ELSIF|ELSEIF|WHILE|UNTIL|WHEN)$/.test(key)) return parseCondition(cursor);
-  else if (key === "CASE") return cursor.past().at("WHEN") ? [] : parseReading(cursor);
+  else if (key === "CASE") return cursor.past().at("WHEN") ? [] : parseTablesRead(cursor);
   else if (key === "FOR" || key === "FOREACH" || key === "FORALL") return parseFor(cursor);
   else if (key === "RETURN" && (cursor.procedural || cursor.dialect === "tsql" || cursor.peek().key === ";"))
     return parseReturn(cursor);
   else if (JUMPS.has(key)) {
     cursor.next();
     cursor.skipUntil(WHEN);
-    return cursor.take("WHEN") ? parseReading(cursor) : [];
+    return cursor.take("WHEN") ? parseTablesRead(cursor) : [];
   } else if (key === "DECLARE" && cursor.peek(2).key === "HANDLER") {
     while (!/^(BEGIN|SET|INSERT|UPDATE|SELECT|ROLLBACK|RESIGNAL|CALL|;)$/.test(cursor.token.key)) cursor.skip();
   } else return undefined;
   return [];
+}
+
+/** Undefined when no control flow starts here. */
+export function parseControlFlow(cursor: Cursor, blocks: Blocks): Action[] | undefined {
+  const { key } = cursor.token;
+  const actions = parseStep(cursor, blocks);
+  // T-SQL has no END LOOP: its loop ends with the block that follows the condition.
+  const opensLoop = LOOPS.has(key) && (cursor.dialect !== "tsql" || cursor.at("BEGIN"));
+  if (actions && opensLoop) blocks.loops.push({ depth: blocks.depth });
+  return actions;
 }

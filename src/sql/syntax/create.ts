@@ -2,13 +2,22 @@ import type { Definition } from "../lineage.ts";
 import { parseTableElements } from "./column-definition.ts";
 import type { Cursor } from "./cursor.ts";
 import { words } from "./keywords.ts";
-import { atLocation, parseLocation, parseReference } from "./names.ts";
+import { atLocation, parseLocation, parseReference, pathReference } from "./names.ts";
 import { atQuery, parseQuery, startsQuery } from "./query.ts";
 import { type Options, parseOption, parseOptions } from "./table-options.ts";
-import { type Action, type ColumnDefinition, type Query, type Reference, selectAll, tableRelation } from "./tree.ts";
+import type { Token } from "./tokens.ts";
+import {
+  type Action,
+  type ColumnDefinition,
+  plainName,
+  type Query,
+  type Reference,
+  selectAll,
+  tableRelation,
+} from "./tree.ts";
 
 const OPTION_GROUPS = words("WITH OPTIONS TBLPROPERTIES PROPERTIES SERDEPROPERTIES");
-const PATH_OPTIONS = ["location", "external_location", "path", "uris", "url"];
+const PATH_OPTIONS = ["location", "external_location", "path", "uris"];
 const TEMPORARY = words("TEMP TEMPORARY VOLATILE");
 const AFTER_QUERY = words("TARGET WITH DISTRIBUTED OPTION COMMENT ON PRIMARY UNIQUE NO");
 const STREAM_SOURCES = words("EXTERNAL DYNAMIC EVENT TABLE VIEW STAGE");
@@ -61,23 +70,43 @@ function parseLike(cursor: Cursor, clauses: Clauses): void {
   clauses.ownOptions = (strategies.get("OPTIONS") ?? strategies.get("ALL")) === "EXCLUDING";
 }
 
+const FILE_ENGINES = /^(S3(QUEUE)?|URL|HDFS|ICEBERG\w*|DELTALAKE|HUDI)$/;
+const REMOTE_ENGINES =
+  /^(KAFKA|RABBITMQ|NATS|MYSQL|(MATERIALIZED)?POSTGRESQL|MONGODB|JDBC|ODBC|SQLITE|REDIS|MERGE|DICTIONARY|AZURE\w+)$/;
+
+/** Some of ClickHouse's engines store no rows, and show those of another table, of files or of another system. */
+function parseEngine(cursor: Cursor, clauses: Clauses): void {
+  cursor.take("=");
+  const { key, text } = cursor.next();
+  clauses.options.set("engine", text);
+  const argument = (position: number): Token => cursor.peek(1 + 2 * position);
+  const isPlain = (position: number): boolean => /^[,)]$/.test(cursor.peek(2 + 2 * position).key);
+  const local = key === "DISTRIBUTED" && [0, 1, 2].every(isPlain) ? [argument(1), argument(2)] : undefined;
+  if (local) clauses.locations.push({ kind: "table", parts: local.map((token) => plainName(cursor.keep(token))) });
+  else if (FILE_ENGINES.test(key) && argument(0).kind === "string")
+    clauses.locations.push(pathReference(cursor, argument(0)));
+  else if (key === "DISTRIBUTED" || FILE_ENGINES.test(key) || REMOTE_ENGINES.test(key))
+    cursor.gap("unsupported", `its rows come from the ${text} engine, which is not followed`);
+  cursor.skipGroup();
+}
+
+/** A parenthesis after these holds a clause's arguments. */
+const BEFORE_ARGUMENTS = words("FROM TO IN BY KEY ON DISTKEY SORTKEY USING =");
+
+function atColumnList(cursor: Cursor): boolean {
+  const isArguments = BEFORE_ARGUMENTS.has(cursor.peek(-1).key) || /^(=|BY|ENGINE)$/.test(cursor.peek(-2).key);
+  return cursor.at("(") && cursor.peek().kind !== "number" && !isArguments;
+}
+
 function parseClause(cursor: Cursor, clauses: Clauses, what: Definition["kind"]): void {
   const { key, line } = cursor.token;
   const after = cursor.peek();
-  if (
-    key === "(" &&
-    clauses.columns.length === 0 &&
-    cursor.peek().kind !== "number" &&
-    !/^(FROM|TO|IN)$/.test(cursor.peek(-1).key) &&
-    !/^(BY|KEY|ON|DISTKEY|SORTKEY|USING|=)$/.test(cursor.peek(-1).key) &&
-    cursor.peek(-2).key !== "=" &&
-    cursor.peek(-2).key !== "BY" &&
-    cursor.peek(-2).key !== "ENGINE"
-  ) {
+  if (clauses.columns.length === 0 && atColumnList(cursor)) {
     const elements = parseTableElements(cursor);
     clauses.columns = elements.columns;
     clauses.like ??= elements.like;
-  } else if (OPTION_GROUPS.has(key) && after.key === "(") parseOptions(cursor.past(), clauses.options);
+  } else if (cursor.dialect === "clickhouse" && cursor.take("ENGINE")) parseEngine(cursor, clauses);
+  else if (OPTION_GROUPS.has(key) && after.key === "(") parseOptions(cursor.past(), clauses.options);
   else if (
     cursor.take("STORED", "AS") ||
     cursor.take("STORE", "AS") ||
@@ -125,7 +154,7 @@ function atBareQuery(cursor: Cursor): boolean {
 function locationsOf(clauses: Clauses, what: Definition["kind"]): Reference[] {
   // A connector's options are left to the caller, which knows the connector.
   if (clauses.options.has("connector") || what === "view") return clauses.locations;
-  const paths = PATH_OPTIONS.flatMap((key) => (key === "url" ? [] : (clauses.options.get(key)?.split(",") ?? [])));
+  const paths = PATH_OPTIONS.flatMap((key) => clauses.options.get(key)?.split(",") ?? []);
   return [
     ...clauses.locations,
     ...paths.filter(Boolean).map((text): Reference => ({ kind: "path", parts: [{ text, quoted: true }] })),
@@ -161,6 +190,8 @@ export function parseCreate(cursor: Cursor, what: Definition["kind"], modifiers:
     !(cursor.index === start && cursor.dialect === "databricks")
   )
     cursor.fail("columns or a query");
+  if (modifiers.includes("FOREIGN"))
+    cursor.gap("unsupported", "its rows come from a foreign server, which is not followed");
   if (to && query) return { kind: "query", query: { kind: "insert", table: to, byName: true, query } };
   const connected = options.has("connector") || options.has("connector.type") || options.has("kafka_topic");
   const temporary =

@@ -3,7 +3,7 @@ import { type DialectRules, rulesOf } from "../dialect-rules.ts";
 import { Refusal, SQL_LIMITS } from "../limits.ts";
 import { TSQL_STARTERS } from "./keywords.ts";
 import { type Token, tokenize } from "./tokens.ts";
-import type { Gap, Name, Reference } from "./tree.ts";
+import type { Name, Reference, StatementGap } from "./tree.ts";
 
 const END: Token = { kind: "end", text: "", key: "", quoted: false, start: 0, end: 0, line: 1, close: -1 };
 
@@ -24,7 +24,7 @@ export class Cursor {
   /** Strings that hold SQL, with the cursor that read each. */
   readonly bodies = new Map<Token, Cursor>();
   /** Gaps of the current statement that did not stop its parse. */
-  gaps: Gap[] = [];
+  gaps: StatementGap[] = [];
   into: Into | undefined;
   /** In procedural code `INTO` names variables. */
   procedural = false;
@@ -207,7 +207,7 @@ export class Cursor {
     return value;
   }
 
-  gap(kind: Gap["kind"], message: string): void {
+  gap(kind: StatementGap["kind"], message: string): void {
     this.gaps.push({ kind, message, line: this.token.line });
   }
 

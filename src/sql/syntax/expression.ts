@@ -3,9 +3,10 @@ import type { Cursor } from "./cursor.ts";
 import { parseDataType } from "./data-type.ts";
 import { jsonPath } from "./json-path.ts";
 import { words } from "./keywords.ts";
+import { parseReference } from "./names.ts";
 import { parsePrimary } from "./primary.ts";
 import { parseStar } from "./star.ts";
-import { CONSTANT, type Expression, type Term } from "./tree.ts";
+import { CONSTANT, type Expression, selectAll, type Term, tableRelation } from "./tree.ts";
 
 const INFIX =
   words(`+ - * / % || = == <> != < > <= >= <=> <-> & | ^ ~ ~* !~ !~* ~~ ~~* !~~ !~~* && @> <@ @@ ?| ?& # ^= ^@
@@ -42,7 +43,7 @@ export function parseExpression(cursor: Cursor): Expression {
   let operands: Expression[] | undefined;
   for (let found = takeOperator(cursor); found !== "none"; found = takeOperator(cursor)) {
     operands ??= [result];
-    if (found === "infix") operands.push(parseOperand(cursor));
+    if (found === "infix") operands.push(parseTableAfterIn(cursor) ?? parseOperand(cursor));
   }
   if (operands) result = operation(operands);
   if (cursor.dialect === "clickhouse" && cursor.take("?")) {
@@ -52,6 +53,14 @@ export function parseExpression(cursor: Cursor): Expression {
   }
   cursor.leave();
   return result;
+}
+
+/** In SQLite, `x IN t` is short for `x IN (SELECT * FROM t)`. ClickHouse reads it so unless `t` is an array column. */
+function parseTableAfterIn(cursor: Cursor): Expression | undefined {
+  const { dialect, token } = cursor;
+  const isTable = dialect === "sqlite" || (dialect === "clickhouse" && cursor.peek().key === ".");
+  if (!isTable || cursor.peek(-1).key !== "IN" || !cursor.atName() || cursor.peek().key === "(") return undefined;
+  return { kind: "subquery", query: selectAll(tableRelation(parseReference(cursor)), token.line), exists: false };
 }
 
 function continuesOperator(cursor: Cursor): boolean {

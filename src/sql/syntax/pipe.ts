@@ -4,7 +4,8 @@ import { parseQuery, takeSetOperator } from "./query.ts";
 import { parseJoins, parseReshapes } from "./relation.ts";
 import { skipSample } from "./result-clauses.ts";
 import { parseItem, parseItems, parseSelect } from "./select.ts";
-import { derived, type Item, type Name, type Query, type Relation, STAR, type Star, selectAll } from "./tree.ts";
+import { parseRenaming } from "./star.ts";
+import { derived, type Item, type Query, type Relation, STAR, type Star, selectAll } from "./tree.ts";
 
 function parseAggregate(cursor: Cursor, from: Relation): Query {
   const parseOrdered = (): Item => {
@@ -26,7 +27,7 @@ function parseStep(cursor: Cursor, from: Relation): Relation {
   const { line } = cursor.token;
   const changed = (star: Partial<Star>, more: Item[] = []): Relation =>
     derived({ kind: "select", items: [{ expression: { ...STAR, ...star }, text: "*", line }, ...more], from });
-  const pair = (): [Name, Name] => [cursor.name(), cursor.take("AS") ? cursor.name() : cursor.name()];
+
   const replacement = (): Item => {
     const alias = cursor.name();
     cursor.expect("=");
@@ -35,7 +36,7 @@ function parseStep(cursor: Cursor, from: Relation): Relation {
   if (cursor.take("EXTEND")) return changed({}, parseItems(cursor));
   if (cursor.take("SET")) return changed({ replace: cursor.list(replacement) });
   if (cursor.take("DROP")) return changed({ except: cursor.list(() => cursor.name()) });
-  if (cursor.take("RENAME")) return changed({ rename: cursor.list(pair) });
+  if (cursor.take("RENAME")) return changed({ rename: cursor.list(parseRenaming) });
   if (cursor.take("AGGREGATE")) return derived(parseAggregate(cursor, from));
   if (cursor.take("AS"))
     return { kind: "derived", query: selectAll(from, line), alias: { name: cursor.name(), columns: [] } };

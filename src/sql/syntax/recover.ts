@@ -1,7 +1,7 @@
 import type { Cursor } from "./cursor.ts";
 import { TSQL_STARTERS, words } from "./keywords.ts";
 import { atBareAlias, parseReference } from "./names.ts";
-import type { Action, Gap, Reference } from "./tree.ts";
+import type { Action, Reference, StatementGap } from "./tree.ts";
 
 const DATA_VERBS = words("SELECT WITH INSERT UPDATE DELETE MERGE CREATE REPLACE COPY (");
 const NOT_TABLES = words("LATERAL UNNEST TABLE ONLY DUAL");
@@ -50,7 +50,7 @@ function takeTargetWord(cursor: Cursor, head: string): boolean {
 }
 
 /** Picks the tables out of a refused statement by the words before them. The cursor is at its end, and stays there. */
-export function recoverTables(cursor: Cursor, start: number, gap: Gap): Action {
+export function recoverTables(cursor: Cursor, start: number, gap: StatementGap): Action {
   const end = cursor.index;
   const head = cursor.tokenAt(start).key;
   const tokens = cursor.tokens.slice(start, end);

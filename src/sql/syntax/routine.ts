@@ -6,7 +6,7 @@ import { parseReference } from "./names.ts";
 import { parseCreateHead } from "./statement.ts";
 import type { Token } from "./tokens.ts";
 import { type Action, plainName, type Reference, selectAll, tableRelation } from "./tree.ts";
-import { declared, parameterNames, parseReading } from "./variables.ts";
+import { declared, parameterNames, parseTablesRead } from "./variables.ts";
 
 const ROUTINES = words("PROCEDURE PROC FUNCTION TRIGGER TASK PIPE PACKAGE EVENT MACRO");
 const BODY_STARTS = words("BEGIN DECLARE RETURN");
@@ -108,7 +108,7 @@ export function parseRoutine(cursor: Cursor): Routine {
     !BODY_STARTS.has(cursor.token.key);
   if (isExpression) {
     cursor.take("TABLE");
-    actions.push(...parseReading(cursor));
+    actions.push(...parseTablesRead(cursor));
     cursor.skipUntil();
     return { name, actions, body: undefined, follows: "nothing" };
   }
@@ -152,7 +152,7 @@ export function parseExecute(cursor: Cursor): Action[] {
   if (/(^|\.)sp_rename$/i.test(name)) return parseRenameCall(cursor);
   const dynamic = (!routine && !cursor.at("AS")) || /(^|\.)sp_executesql$/i.test(name);
   if (dynamic) cursor.gap("dynamic-sql", "the statement is built at run time");
-  const read = dynamic && cursor.take("IMMEDIATE") ? parseReading(cursor) : [];
+  const read = dynamic && cursor.take("IMMEDIATE") ? parseTablesRead(cursor) : [];
   cursor.skipUntil();
   return routine && !dynamic && !SYSTEM_ROUTINES.test(name) ? [{ kind: "call", routine }] : read;
 }

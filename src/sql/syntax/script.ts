@@ -29,7 +29,7 @@ export interface Script {
   understood: number;
 }
 
-interface Reading {
+interface Progress {
   readonly cursor: Cursor;
   readonly script: Script;
   readonly blocks: Blocks;
@@ -41,12 +41,12 @@ interface Reading {
     | undefined;
 }
 
-function routineOf(reading: Reading): Reference | undefined {
-  return reading.routines.at(-1)?.name ?? reading.outer?.routine;
+function routineOf(progress: Progress): Reference | undefined {
+  return progress.routines.at(-1)?.name ?? progress.outer?.routine;
 }
 
-function readBody(reading: Reading, body: Token, routine: Reference | undefined, procedural: boolean): void {
-  const { cursor, script, outer } = reading;
+function readBody(progress: Progress, body: Token, routine: Reference | undefined, procedural: boolean): void {
+  const { cursor, script, outer } = progress;
   const offset = cursor.text.slice(body.start, body.end).indexOf(body.text);
   const locate = (start: number, end: number): Omit<Span, "line"> => {
     const span = offset < 0 ? body : { start: body.start + offset + start, end: body.start + offset + end };
@@ -55,24 +55,25 @@ function readBody(reading: Reading, body: Token, routine: Reference | undefined,
   const inner = cursor.inside(body);
   // A plain SQL body makes tables with SELECT INTO; only a block assigns variables so.
   inner.procedural = procedural && /^(BEGIN|DECLARE|<)$/.test(inner.token.key);
-  readAll({ cursor: inner, script, blocks: { depth: 0, declaring: false }, routines: [], outer: { routine, locate } });
+  const blocks = { depth: 0, declaring: false, loops: [...progress.blocks.loops] };
+  readAll({ cursor: inner, script, blocks, routines: [], outer: { routine, locate } });
 }
 
-function readRoutine(reading: Reading, first: Token): Action[] {
-  const { cursor, blocks } = reading;
+function readRoutine(progress: Progress, first: Token): Action[] {
+  const { cursor, blocks } = progress;
   const { name, actions, body, follows } = parseRoutine(cursor);
-  record(reading, first, actions, name);
+  record(progress, first, actions, name);
   if (body && /\b(select|insert|update|delete|merge|begin|create)\b/i.test(body.text))
-    readBody(reading, body, name, true);
+    readBody(progress, body, name, true);
   if (follows !== "nothing") {
-    reading.routines.push({ name, depth: blocks.depth, declaring: blocks.declaring });
+    progress.routines.push({ name, depth: blocks.depth, declaring: blocks.declaring });
     blocks.declaring = follows === "declarations";
   }
   return [];
 }
 
-function parseProcedural(reading: Reading): Action[] | undefined {
-  const { cursor, blocks } = reading;
+function parseProcedural(progress: Progress): Action[] | undefined {
+  const { cursor, blocks } = progress;
   const { key } = cursor.token;
   if (key === "DECLARE") {
     cursor.next();
@@ -89,7 +90,7 @@ function parseProcedural(reading: Reading): Action[] | undefined {
   if (key === "PERFORM") return [declared([], parseSelect(cursor))];
   if (key === "PREPARE") {
     while (!cursor.take("AS") && !cursor.take("FROM")) cursor.skip();
-    if (cursor.is("string")) readBody(reading, cursor.next(), routineOf(reading), false);
+    if (cursor.is("string")) readBody(progress, cursor.next(), routineOf(progress), false);
     else if (cursor.is("variable"))
       cursor.gap("dynamic-sql", `the statement in ${cursor.next().text} is built at run time`);
     else return parseStatement(cursor);
@@ -97,7 +98,7 @@ function parseProcedural(reading: Reading): Action[] | undefined {
   }
   if (cursor.take("EXECUTE", "STATEMENT", "SET")) return [];
   const body = EXECUTES.has(key) ? takeStaticSql(cursor) : undefined;
-  if (body) readBody(reading, body, routineOf(reading), true);
+  if (body) readBody(progress, body, routineOf(progress), true);
   if (body) return [];
   if (key === "CALL" || key === "EXEC" || key === "EXECUTE") return parseExecute(cursor);
   return atAssignment(cursor) ? parseAssignment(cursor) : undefined;
@@ -130,14 +131,14 @@ function parseOther(cursor: Cursor): Action[] {
   return called || startsBatch ? parseExecute(cursor) : cursor.fail("a statement");
 }
 
-function parseNext(reading: Reading): Action[] {
-  const { cursor, blocks } = reading;
+function parseNext(progress: Progress): Action[] {
+  const { cursor, blocks } = progress;
   const first = cursor.token;
-  if (atRoutine(cursor)) return readRoutine(reading, first);
+  if (atRoutine(cursor)) return readRoutine(progress, first);
   const control =
     blocks.declaring && first.key !== "BEGIN" && first.key !== "END" ? undefined : parseControlFlow(cursor, blocks);
   if (control) return control;
-  const actions = parseProcedural(reading) ?? parseStatement(cursor);
+  const actions = parseProcedural(progress) ?? parseStatement(cursor);
   if (!actions) return parseOther(cursor);
   const opensBlock = cursor.at("BEGIN") || (first.key === "DECLARE" && cursor.peek(-1) === first);
   const closesBlock = blocks.depth > 0 && cursor.at("END");
@@ -149,14 +150,15 @@ function parseNext(reading: Reading): Action[] {
   return actions;
 }
 
-function record(reading: Reading, first: Token, actions: readonly Action[], routine: Reference | undefined): void {
-  const { cursor, outer } = reading;
+function record(progress: Progress, first: Token, actions: readonly Action[], routine: Reference | undefined): void {
+  const { cursor, outer } = progress;
   const end = cursor.peek(-1).end;
   const span = outer ? outer.locate(first.start, end) : { start: first.start, end };
   const gaps = cursor.gaps.map((gap): Action => ({ kind: "gap", gap }));
   cursor.gaps = [];
+  const [loop] = progress.blocks.loops;
   for (const action of [...actions, ...gaps])
-    reading.script.statements.push({ action, line: first.line, start: span.start, end: span.end, routine });
+    progress.script.statements.push({ action, line: first.line, start: span.start, end: span.end, routine, loop });
 }
 
 /** Statements that move no data are stepped over unparsed, and many start as English does: "drop the idea". */
@@ -169,25 +171,25 @@ function refuseProse(cursor: Cursor, start: number): void {
   }
 }
 
-function readStatement(reading: Reading): void {
-  const { cursor, blocks, routines } = reading;
+function readStatement(progress: Progress): void {
+  const { cursor, blocks, routines } = progress;
   const { token: first, index: start, depth } = cursor;
   const opened = routines.length;
-  const routine = routineOf(reading);
+  const routine = routineOf(progress);
   cursor.into = undefined;
   try {
-    const actions = parseNext(reading);
+    const actions = parseNext(progress);
     if (actions.length === 0) refuseProse(cursor, start);
     // A stray END or ELSE shows nothing about the text around it.
-    if (actions.length > 0 || cursor.atStatementEnd()) reading.script.understood++;
-    record(reading, first, actions, routine);
+    if (actions.length > 0 || cursor.atStatementEnd()) progress.script.understood++;
+    record(progress, first, actions, routine);
   } catch (thrown) {
     const { kind, message, line } = refusalOf(thrown);
     cursor.depth = depth;
     skipRefused(cursor, start);
     const action = recoverTables(cursor, start, { kind, message, line: line ?? first.line });
     cursor.gaps = [];
-    record(reading, first, [action], routine);
+    record(progress, first, [action], routine);
   }
   const current = routines.at(-1);
   const ended =
@@ -199,18 +201,19 @@ function readStatement(reading: Reading): void {
   if (ended && cursor.peek(-1).key !== ":") blocks.declaring = routines.pop()?.declaring ?? false;
 }
 
-function readAll(reading: Reading): void {
-  const { cursor, blocks, routines } = reading;
+function readAll(progress: Progress): void {
+  const { cursor, blocks, routines } = progress;
   const { procedural } = cursor;
   while (!cursor.is("end")) {
     if (cursor.atBatchEnd()) {
       if (cursor.next().key === "GO" && cursor.is("number")) cursor.next();
       routines.length = 0;
+      blocks.loops.length = 0;
       blocks.depth = 0;
       blocks.declaring = false;
     } else if (!cursor.take(";")) {
       cursor.procedural = procedural || blocks.depth > 0 || blocks.declaring || routines.length > 0;
-      readStatement(reading);
+      readStatement(progress);
     }
   }
   const [line] = cursor.templateLines;
@@ -218,11 +221,11 @@ function readAll(reading: Reading): void {
   cursor.gaps = [
     { kind: "dynamic-sql", message: "template tags were stepped over, so every branch was read as if it ran", line },
   ];
-  record(reading, cursor.tokenAt(0), [], routineOf(reading));
+  record(progress, cursor.tokenAt(0), [], routineOf(progress));
 }
 
 export function parseScript(cursor: Cursor): Script {
   const script: Script = { statements: [], understood: 0 };
-  readAll({ cursor, script, blocks: { depth: 0, declaring: false }, routines: [], outer: undefined });
+  readAll({ cursor, script, blocks: { depth: 0, declaring: false, loops: [] }, routines: [], outer: undefined });
   return script;
 }

@@ -24,7 +24,7 @@ function parseReplacement(cursor: Cursor): Item {
   return { ...term, alias: cursor.name() };
 }
 
-function parseRenaming(cursor: Cursor): [Name, Name] {
+export function parseRenaming(cursor: Cursor): [Name, Name] {
   const name = parseLastName(cursor);
   cursor.take("AS");
   return [name, cursor.name()];

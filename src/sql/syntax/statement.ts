@@ -92,8 +92,15 @@ function parseCreateStatement(cursor: Cursor): Action[] {
   const hides = cursor.tokens
     .slice(start, cursor.index)
     .some((token) => token.key === "CLONE" || (object !== "POLICY" && token.key === "SELECT"));
-  if (hides || (object === "RULE" && cursor.dialect === "postgres"))
-    cursor.gap("parse", `the data that this ${object?.toLowerCase()} moves is not followed`);
+  if (
+    hides ||
+    (object === "DICTIONARY" && cursor.dialect === "clickhouse") ||
+    (object === "RULE" && cursor.dialect === "postgres")
+  )
+    cursor.gap(
+      object === "DICTIONARY" ? "unsupported" : "parse",
+      `the data that this ${object?.toLowerCase()} moves is not followed`,
+    );
   return [];
 }
 
@@ -163,6 +170,19 @@ function skipInert(cursor: Cursor): Action[] {
   return [];
 }
 
+/** Steps to a write that EXPLAIN ANALYZE runs, if one follows. */
+function takeAnalyze(cursor: Cursor): boolean {
+  if (!["postgres", "duckdb", "trino", "athena"].includes(cursor.dialect)) return false;
+  const start = cursor.index;
+  let runs = false;
+  cursor.next();
+  while ((cursor.at("(") || !QUERIES.has(cursor.token.key)) && !cursor.at("CREATE") && !cursor.atStatementEnd())
+    if (/^ANALY[SZ]E$/.test(cursor.next().key)) runs = !/^(FALSE|OFF|0)$/.test(cursor.token.key);
+  if (runs && /^(INSERT|UPDATE|DELETE|MERGE|CREATE)$/.test(cursor.token.key)) return true;
+  cursor.moveTo(start);
+  return false;
+}
+
 /** The explained statement does not run. */
 function skipExplain(cursor: Cursor): Action[] {
   const start = cursor.index;
@@ -228,7 +248,7 @@ export function parseStatement(cursor: Cursor): Action[] | undefined {
     case "CACHE":
       return parseCache(cursor);
     case "EXPLAIN":
-      return skipExplain(cursor);
+      return takeAnalyze(cursor) ? parseStatement(cursor) : skipExplain(cursor);
     default:
       return undefined;
   }

@@ -23,7 +23,7 @@ import {
 } from "./tree.ts";
 
 const FILE_READERS = /^(READ_\w+|\w+_SCAN|CLOUD_FILES|S3|GCS|URL|FILE|HDFS|ICEBERG|DELTALAKE|ST_READ|OPENROWSET)$/;
-const TABLE_READERS = words("TABLE TABLE_CHANGES QUERY_TABLE TO_QUERY");
+const TABLE_READERS = words("TABLE TABLE_CHANGES QUERY_TABLE");
 const ENDS_ARGUMENT = words(", COLUMNS PASSING");
 const PLAIN_CLAUSES = words("COLUMNS PASSING AS FORMAT ERROR NULL EMPTY DEFAULT RETURNING BY DISTINCT KEEP PRUNE WITH");
 const ENDS_COLUMN = words(", PATH");
@@ -120,7 +120,7 @@ export function parseTableFunction(cursor: Cursor, parts: readonly Name[]): Rela
   }
   const plain = FILE_READERS.test(name)
     ? parseFiles(cursor, name)
-    : TABLE_READERS.has(name) && name !== "TO_QUERY"
+    : TABLE_READERS.has(name)
       ? parseWrapped(cursor)
       : undefined;
   if (plain) return plain;

@@ -1,3 +1,4 @@
+import { REDACTED } from "../../model/secrets.ts";
 import { isLocatingOption, isSecretOption, withoutCredentials } from "../secrets.ts";
 import type { Cursor } from "./cursor.ts";
 import type { Token } from "./tokens.ts";
@@ -12,7 +13,7 @@ function parseKey(cursor: Cursor): string {
 }
 
 function optionValue(cursor: Cursor, key: string, tokens: readonly Token[]): string {
-  if (isSecretOption(key)) return "***";
+  if (isSecretOption(key)) return REDACTED;
   const values = tokens.filter((token) => token.kind !== "symbol");
   const texts = values.map((token) => withoutCredentials(token.text));
   if (isLocatingOption(key)) for (const token of values) cursor.keep(token, withoutCredentials(token.text));

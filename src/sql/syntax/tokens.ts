@@ -41,6 +41,9 @@ export interface Tokens {
   readonly templateLines: readonly number[];
 }
 
+const [TAB, LINE_FEED, RETURN, SPACE, QUOTE, HASH, DOLLAR, APOSTROPHE] = [9, 10, 13, 32, 34, 35, 36, 39];
+const [OPEN, CLOSE, COMMA, ZERO, NINE, AT, BRACE, END_BRACE, LAST_ASCII] = [40, 41, 44, 48, 57, 64, 123, 125, 127];
+
 class Scanner {
   readonly tokens: Token[] = [];
   readonly templateLines: number[] = [];
@@ -69,18 +72,18 @@ class Scanner {
     const { text } = this;
     while (this.at < text.length) {
       const code = text.charCodeAt(this.at);
-      if (code === 32) this.at = matchAt(SPACES, text, this.at);
-      else if (code >= 9 && code <= 13) {
-        if (code === 10 && this.endsWithLine) this.push("symbol", ";", ";", this.at);
-        if (code === 10) this.endsWithLine = false;
-        if (code === 10 || (code === 13 && text.charCodeAt(this.at + 1) !== 10)) this.line++;
+      if (code === SPACE) this.at = matchAt(SPACES, text, this.at);
+      else if (code >= TAB && code <= RETURN) {
+        if (code === LINE_FEED && this.endsWithLine) this.push("symbol", ";", ";", this.at);
+        if (code === LINE_FEED) this.endsWithLine = false;
+        if (code === LINE_FEED || (code === RETURN && text.charCodeAt(this.at + 1) !== LINE_FEED)) this.line++;
         this.at++;
       } else if (this.delimiter !== "" && text.startsWith(this.delimiter, this.at)) {
         this.push("symbol", ";", ";", this.at + this.delimiter.length);
-      } else if (code >= 48 && code <= 57) this.number();
+      } else if (code >= ZERO && code <= NINE) this.number();
       else if (isWordPart(code)) this.plainWord();
-      else if (code > 127) this.at++;
-      else if (code === 44 || code === 40 || code === 41) this.symbol(text.charAt(this.at));
+      else if (code > LAST_ASCII) this.at++;
+      else if (code === COMMA || code === OPEN || code === CLOSE) this.symbol(text.charAt(this.at));
       else this.punctuation();
     }
     this.push("end", "", "", text.length);
@@ -97,7 +100,7 @@ class Scanner {
   }
 
   private moveTo(end: number): void {
-    for (let at = this.at; at < end; at++) if (this.text.charCodeAt(at) === 10) this.line++;
+    for (let at = this.at; at < end; at++) if (this.text.charCodeAt(at) === LINE_FEED) this.line++;
     this.at = end;
   }
 
@@ -117,12 +120,12 @@ class Scanner {
     let end = from;
     for (;;) {
       const code = text.charCodeAt(end);
-      const placeholder = code === 36 || code === 123 || code === 64 ? matchAt(PLACEHOLDER, text, end) : -1;
+      const placeholder = code === DOLLAR || code === BRACE || code === AT ? matchAt(PLACEHOLDER, text, end) : -1;
       if (placeholder > 0) end = placeholder;
-      else if (isWordPart(code) || (code === 35 && (dialect === "oracle" || this.rules.bracketNames))) end++;
-      else if (code === 64 && dialect === "tsql" && end > this.at) end++;
-      else if (code === 35 && (end === this.at || text.charCodeAt(end - 1) === 35)) end++;
-      else if (code === 36 && (end === this.at || text.charCodeAt(end + 1) !== 36)) end++;
+      else if (isWordPart(code) || (code === HASH && (dialect === "oracle" || this.rules.bracketNames))) end++;
+      else if (code === AT && dialect === "tsql" && end > this.at) end++;
+      else if (code === HASH && (end === this.at || text.charCodeAt(end - 1) === HASH)) end++;
+      else if (code === DOLLAR && (end === this.at || text.charCodeAt(end + 1) !== DOLLAR)) end++;
       else return end;
     }
   }
@@ -144,7 +147,7 @@ class Scanner {
     const word = text.slice(this.at, end);
     const key = keyOf(word);
     const next = text.charCodeAt(end);
-    if ((next === 39 || (next === 34 && this.rules.doubleQuotedStrings)) && STRING_PREFIX.test(key)) {
+    if ((next === APOSTROPHE || (next === QUOTE && this.rules.doubleQuotedStrings)) && STRING_PREFIX.test(key)) {
       this.pushQuoted("string", readString(text, end, key, this.dialect));
     } else if (this.dialect === "oracle" && this.atClientCommand()) this.at = this.lineEnd();
     else if (key === "STDIN" && this.tokens.at(-1)?.key === "FROM") {
@@ -156,7 +159,7 @@ class Scanner {
       this.push("symbol", ";", ";", stop);
     } else {
       this.at = this.push("word", word, key, end).start;
-      if (text.charCodeAt(end - 1) === 125) this.moveTo(end);
+      if (text.charCodeAt(end - 1) === END_BRACE) this.moveTo(end);
       this.at = end;
     }
   }

@@ -331,15 +331,23 @@ export type Action =
       readonly target: Reference | undefined;
       readonly temporary: boolean;
       readonly inputs: readonly Reference[];
-      readonly gap: Gap;
+      readonly gap: StatementGap;
     }
-  | { readonly kind: "gap"; readonly gap: Gap };
+  | { readonly kind: "gap"; readonly gap: StatementGap };
 
-export type Gap = Omit<SqlGap, "target">;
+export type StatementGap = Omit<SqlGap, "target">;
+
+/** The statements of one loop share this object. */
+export interface Loop {
+  /** How many blocks were open at its start. */
+  readonly depth: number;
+}
 
 export interface Statement extends Span {
   readonly action: Action;
   readonly routine: Reference | undefined;
+  /** The outermost loop around it. */
+  readonly loop: Loop | undefined;
 }
 
 export const CONSTANT: Expression = { kind: "constant" };

@@ -30,6 +30,8 @@ function parseAssigned(cursor: Cursor): Name[] {
 }
 
 function parseAssignment(cursor: Cursor): Assignment[] {
+  // T-SQL's `@variable = column = value` sets both.
+  if (cursor.is("variable") && cursor.peek().key === "=" && cursor.peek(3).key === "=") cursor.moveTo(cursor.index + 2);
   const first = cursor.token;
   const columns = cursor.at("(") ? cursor.parenthesized(() => cursor.list(parseAssigned)) : [parseAssigned(cursor)];
   const [parts = []] = columns;

@@ -27,7 +27,7 @@ export function parseValue(cursor: Cursor): Query {
 }
 
 /** Reads a condition or a returned value. Only one that holds a query reads tables. */
-export function parseReading(cursor: Cursor): Action[] {
+export function parseTablesRead(cursor: Cursor): Action[] {
   const start = cursor.index;
   const query = parseValue(cursor);
   return cursor.tokens.slice(start, cursor.index).some((token) => token.key === "FROM") ? [declared([], query)] : [];

@@ -1,5 +1,5 @@
-import type { Dialect } from "../model/dialects.ts";
-import type { LogicChange } from "../model/logic-change.ts";
+import type { Dialect } from "../../model/dialects.ts";
+import type { LogicChange } from "../../model/logic-change.ts";
 import { type Item, type Outline, outlineOf, type Select } from "./outline.ts";
 
 const EVERYTHING: LogicChange = { rows: true, columns: [], casts: new Map() };

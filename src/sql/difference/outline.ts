@@ -1,6 +1,6 @@
-import type { Dialect } from "../model/dialects.ts";
-import { traitsOf } from "./resolve/functions.ts";
-import { type Token, tokenize } from "./syntax/tokens.ts";
+import type { Dialect } from "../../model/dialects.ts";
+import { factsOfFunction } from "../resolve/functions.ts";
+import { type Token, tokenize } from "../syntax/tokens.ts";
 
 /** One entry of a select list. */
 export interface Item {
@@ -167,7 +167,9 @@ class Outliner {
         else if (select && isKey && token.key === "ALL")
           this.#decides(
             select,
-            select.items.filter((item) => ![...item.words].some((word) => traitsOf(word.toUpperCase()).aggregates)),
+            select.items.filter(
+              (item) => ![...item.words].some((word) => factsOfFunction(word.toUpperCase()).aggregates),
+            ),
           );
         else this.frame.push(token);
         if (isName(token)) (clause === "ORDER" && select ? select.order : words).add(lower(token));

@@ -1,0 +1,81 @@
+import { sameColumn } from "../../model/column-paths.ts";
+import { atConstraint, parseColumnDefinition, parseTableElements } from "./column-definition.ts";
+import type { Cursor } from "./cursor.ts";
+import { parseDataType } from "./data-type.ts";
+import { words } from "./keywords.ts";
+import { parseDottedName, parseNameList } from "./names.ts";
+import { type ColumnChange, type Name, plainName } from "./tree.ts";
+
+const NOT_COLUMNS =
+  words(`PARTITION PARTITIONS SUBPARTITION CONSTRAINT INDEX PRIMARY FOREIGN UNIQUE KEY CHECK ROW SEARCH CLUSTERING DEFAULT
+  PROJECTION FEATURE STORAGE TAG ALL PERIOD SUPPLEMENTAL FILES AGGREGATION NESTED LOB`);
+
+/** What may follow a column's name in a change that leaves its type alone. */
+const NOT_TYPES =
+  words(`SET UNSET RESET ADD DROP REMOVE MODIFY NOT NULL DEFAULT COMMENT CONSTRAINT PRIMARY UNIQUE CHECK REFERENCES GENERATED
+  VISIBLE INVISIBLE ENCRYPT DECRYPT COLLATE CODEC TTL MATERIALIZED ALIAS FIRST AFTER SYNC ANNOTATIONS`);
+
+/** Dialects in which a new type follows the column's name with no word between. */
+const BARE_TYPES = ["tsql", "mysql", "oracle", "snowflake", "clickhouse"];
+
+function parseType(cursor: Cursor, verb: string, marked: boolean): string | undefined {
+  if (cursor.take("TYPE") || cursor.take("SET", "DATA", "TYPE")) return parseDataType(cursor);
+  // Without COLUMN, ClickHouse's MODIFY is of the table: its TTL, a setting.
+  const mayBeBare =
+    verb === "CHANGE" || (BARE_TYPES.includes(cursor.dialect) && (marked || cursor.dialect !== "clickhouse"));
+  const isType = cursor.is("word") && !NOT_TYPES.has(cursor.token.key) && !cursor.atStatementEnd();
+  return mayBeBare && isType ? parseDataType(cursor) : undefined;
+}
+
+/** Reads to the end of one column's change, and gives what that says of nulls. */
+function parseNullability(cursor: Cursor): boolean | undefined {
+  let nullable: boolean | undefined;
+  while (!cursor.at(",") && !cursor.at(")") && !cursor.atStatementEnd() && !cursor.at("USING")) {
+    if (cursor.take("DROP", "NOT", "NULL")) nullable = true;
+    else if (cursor.take("NOT", "NULL") || cursor.take("AUTO_INCREMENT")) nullable = false;
+    else if (cursor.take("NULL")) nullable ??= true;
+    else if (!cursor.take("DEFAULT", "NULL") && !cursor.take("ON", "NULL")) cursor.skip();
+  }
+  return nullable;
+}
+
+function parseAmendment(cursor: Cursor, name: Name, verb: string, marked: boolean): ColumnChange[] {
+  const type = parseType(cursor, verb, marked);
+  // These take the column's whole definition anew, so one that no longer says NOT NULL lets nulls in.
+  const restates = type !== undefined && (cursor.dialect === "mysql" || cursor.dialect === "tsql");
+  const nullable = parseNullability(cursor) ?? (restates || undefined);
+  const facts = { ...(type !== undefined && { type }), ...(nullable !== undefined && { nullable }) };
+  return Object.keys(facts).length > 0 ? [{ kind: "amend", name, facts }] : [];
+}
+
+function parseChangeOfColumn(cursor: Cursor, verb: string, marked: boolean): ColumnChange[] {
+  if (!cursor.atName()) return [];
+  const name = plainName(
+    parseDottedName(cursor)
+      .map((part) => part.text)
+      .join("."),
+  );
+  if (verb === "RENAME") return cursor.take("TO") ? [{ kind: "rename", name, to: cursor.name() }] : [];
+  // Spark's CHANGE gives no new name.
+  const renames =
+    verb === "CHANGE" && cursor.peek().kind === "word" && !NOT_TYPES.has(cursor.token.key) && !cursor.at("TYPE");
+  const to = renames ? cursor.name() : name;
+  const renaming: ColumnChange[] = sameColumn(to.text, name.text) ? [] : [{ kind: "rename", name, to }];
+  return [...renaming, ...parseAmendment(cursor, to, verb, marked)];
+}
+
+/** What follows ADD, DROP, RENAME, ALTER, MODIFY or CHANGE in an ALTER TABLE. Nothing where it is no column's. */
+export function parseColumnChanges(cursor: Cursor, verb: string): ColumnChange[] {
+  const marked = cursor.take("COLUMN") || cursor.take("COLUMNS");
+  if (!cursor.take("IF", "NOT", "EXISTS")) cursor.take("IF", "EXISTS");
+  if (cursor.take("CONSTRAINT", "IF", "EXISTS") || cursor.is("number")) return [];
+  if (!marked && (NOT_COLUMNS.has(cursor.token.key) || atConstraint(cursor))) return [];
+  if (verb === "ADD") {
+    const columns = cursor.at("(") ? parseTableElements(cursor).columns : [parseColumnDefinition(cursor)];
+    return columns.map((column) => ({ kind: "add", column }));
+  }
+  if (verb === "DROP")
+    return (cursor.at("(") ? parseNameList(cursor) : [cursor.name()]).map((name) => ({ kind: "drop", name }));
+  if (!cursor.at("(")) return parseChangeOfColumn(cursor, verb, marked);
+  return cursor.parenthesized(() => cursor.list(() => parseChangeOfColumn(cursor, verb, cursor.take("COLUMN")))).flat();
+}
