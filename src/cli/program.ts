@@ -1,17 +1,18 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { addCheck } from "./check.ts";
-import { addCheckSchema } from "./check-schema.ts";
-import { addCompletion } from "./completion.ts";
+import { addCheck } from "./commands/check.ts";
+import { addCheckSchema } from "./commands/check-schema.ts";
+import { addCompletion } from "./commands/completion.ts";
+import { addEvaluate } from "./commands/evaluate.ts";
+import { addMcp } from "./commands/mcp.ts";
+import { addOperations } from "./commands/operations.ts";
+import { addRun } from "./commands/run.ts";
+import { addScan } from "./commands/scan.ts";
+import { addServe } from "./commands/serve.ts";
+import { addInit, addSourceTest } from "./commands/set-up.ts";
+import { addSql } from "./commands/sql.ts";
+import { addStoreCommands } from "./commands/store.ts";
 import { addContents } from "./contents.ts";
-import { addEvaluate } from "./evaluate.ts";
-import { addOperations } from "./operations.ts";
-import { addRun } from "./run.ts";
-import { addScan } from "./scan.ts";
-import { addMcp, addServe } from "./serve.ts";
-import { addInit, addSourceTest } from "./set-up.ts";
-import { addSql } from "./sql.ts";
-import { addStoreCommands } from "./store.ts";
 
 export function buildProgram(): Command {
   const program = new Command("headwater")

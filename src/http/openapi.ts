@@ -1,3 +1,4 @@
+import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { OPERATIONS, routeOf } from "../operations/all.ts";
@@ -41,7 +42,7 @@ function pathOf(key: string, operation: Operation): object {
 }
 
 /** The API's description, made from the same definitions as its routes. */
-export function openApi(): object {
+function openApi(): object {
   const event = { type: "object", description: "An OpenLineage run, job or dataset event." };
   const parameters = [{ name: "environment", in: "query", required: false, schema: { type: "string", minLength: 1 } }];
   const batchAnswer = {
@@ -80,4 +81,8 @@ export function openApi(): object {
       },
     },
   };
+}
+
+export function addOpenApi(app: FastifyInstance): void {
+  app.get("/openapi.json", { config: { public: true } }, async () => openApi());
 }

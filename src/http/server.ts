@@ -15,7 +15,7 @@ import { addIngest } from "./ingest.ts";
 import { addMarquez } from "./marquez.ts";
 import { addMcp, type McpHandler } from "./mcp.ts";
 import { addMonitoring } from "./monitoring.ts";
-import { openApi } from "./openapi.ts";
+import { addOpenApi } from "./openapi.ts";
 import { addOperations } from "./routes.ts";
 import { addSignIn } from "./sign-in.ts";
 import { addWebApp } from "./web.ts";
@@ -57,7 +57,7 @@ async function listen(station: Station, options: ServeOptions, mcp: McpHandler):
   addOperations(app);
   addIngest(app);
   addMarquez(app);
-  app.get("/openapi.json", { config: { public: true } }, async () => openApi());
+  addOpenApi(app);
   app.setNotFoundHandler(({ method, url: asked }) => {
     const [path] = asked.split("?");
     const advice = routes.includes(`POST ${path}`) ? "Send it by POST." : "See /openapi.json.";

@@ -2,12 +2,12 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { addressOf, useAddress } from "../address.ts";
 import { useAnswer } from "../api.ts";
+import { splitName } from "../names.ts";
 import { Answer } from "../parts/answer.tsx";
 import { Tags } from "../parts/badge.tsx";
 import { Gaps } from "../parts/gaps.tsx";
 import { Empty, Facts } from "../parts/page.tsx";
 import { useFirst } from "../parts/table.tsx";
-import { splitName } from "../words.ts";
 import { type Closable, Panel } from "./panel.tsx";
 
 export function AssetPanel({ id, onClose }: Closable & { id: string }): ReactNode {

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { useAddress } from "../address.ts";
 import { type OutputOf, useAnswer } from "../api.ts";
+import { splitName } from "../names.ts";
 import { Answer } from "../parts/answer.tsx";
 import { Badge } from "../parts/badge.tsx";
 import { Code } from "../parts/code.tsx";
@@ -9,20 +10,19 @@ import { OutsideLink } from "../parts/links.tsx";
 import { Empty, Facts } from "../parts/page.tsx";
 import { useFirst } from "../parts/table.tsx";
 import { When } from "../parts/when.tsx";
-import { splitName } from "../words.ts";
 import { EdgeCorrections } from "./edge-corrections.tsx";
 import type { Drawing } from "./layout.ts";
 import { type Closable, Panel } from "./panel.tsx";
 
 type Claim = OutputOf<"evidence">["edges"][number]["evidence"][number];
 
-function Testimony({ claim, lit }: { claim: Claim; lit: readonly string[] }): ReactNode {
+function ClaimCard({ claim, lit }: { claim: Claim; lit: readonly string[] }): ReactNode {
   const all = claim.columns ?? [];
   const followed = all.filter(({ from }) => lit.includes(from.toLowerCase()));
   const columns = followed.length > 0 ? followed : all;
   const { shown, more } = useFirst(columns, 12);
   return (
-    <article className="testimony">
+    <article className="claim">
       <div className="row">
         <Badge tone="accent">{claim.basis}</Badge>
         {claim.state !== "live" && <Badge>{claim.state}</Badge>}
@@ -94,7 +94,7 @@ export function EdgePanel({
                   {edge.evidence
                     .toSorted((a, b) => Number(!a.text) - Number(!b.text))
                     .map((claim) => (
-                      <Testimony key={JSON.stringify(claim)} claim={claim} lit={followed} />
+                      <ClaimCard key={JSON.stringify(claim)} claim={claim} lit={followed} />
                     ))}
                   <EdgeCorrections from={edge.from} to={edge.to} unconfirmed={edge.status === "unconfirmed"} />
                 </section>

@@ -1,8 +1,8 @@
 import { count } from "../../src/model/count.ts";
 import { toCsv } from "../../src/model/csv.ts";
 import type { Gap } from "../api.ts";
+import { splitName } from "../names.ts";
 import { colourOf } from "../parts/systems.tsx";
-import { splitName } from "../words.ts";
 import { type Drawing, endsOf, HEAD, layOut, ROW, WIDTH } from "./layout.ts";
 
 const MARGIN = 24;

@@ -2,8 +2,9 @@ import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import { EyeOff } from "lucide-react";
 import { createContext, memo, type ReactNode, useContext } from "react";
 import { count } from "../../src/model/count.ts";
+import { splitName } from "../names.ts";
 import { colourOf, Logo } from "../parts/systems.tsx";
-import { ago, splitName } from "../words.ts";
+import { ago } from "../times.ts";
 import { type DrawnAsset, type Fold, hasFoot } from "./layout.ts";
 
 export type AssetNode = Node<{ asset: DrawnAsset; gaps: number; isStart: boolean }, "asset">;

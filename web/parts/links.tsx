@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { addressOf, useAddress } from "../address.ts";
 import type { Asset } from "../api.ts";
-import { splitName } from "../words.ts";
+import { splitName } from "../names.ts";
 import { Logo } from "./systems.tsx";
 
 export function AssetLink({

@@ -3,7 +3,7 @@ import { type KeyboardEvent, type ReactNode, useDeferredValue, useEffect, useId,
 import { useLocation } from "wouter";
 import { addressOf } from "../address.ts";
 import { type OutputOf, useAnswer } from "../api.ts";
-import { splitName } from "../words.ts";
+import { splitName } from "../names.ts";
 import { Logo } from "./systems.tsx";
 
 type Hit = OutputOf<"search">["results"][number];

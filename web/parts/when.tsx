@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { ago, clockTime } from "../words.ts";
+import { ago, clockTime } from "../times.ts";
 
 export function When({ time }: { time: string | undefined }): ReactNode {
   return time ? (

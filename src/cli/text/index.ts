@@ -1,16 +1,19 @@
 import type { OperationKey, OutputOf } from "../../operations/all.ts";
+import { keyLines, logLines, newKeyLines, whoamiLines } from "./access.ts";
 import { alertLines, sentLines } from "./alerts.ts";
-import { allGapLines, evidenceLines, scanLines, searchLines, showLines } from "./assets.ts";
+import { searchLines, showLines } from "./assets.ts";
 import { checkLines } from "./check.ts";
 import { decisionLines, incidentLines, incidentListLines, proposalLines, questionLines } from "./curation.ts";
+import { clearedLines, refusedLines, replayLines, runLines } from "./events.ts";
+import { allGapLines, evidenceLines } from "./evidence.ts";
 import { healthLines } from "./health.ts";
 import type { Lines } from "./layout.ts";
 import { lineageLines } from "./lineage.ts";
 import { backfillLines, eraseLines, migrateLines, retireLines, testLines } from "./plans.ts";
 import { changeLines, impactLines, traceLines, whyLines } from "./questions.ts";
-import { keyLines, logLines, newKeyLines, refusedLines, runLines, sourceLines, whoamiLines } from "./server.ts";
+import { retiredLines, scanLines, sourceLines } from "./sources.ts";
+import { pruneLines, purgeLines, verifyLines } from "./store.ts";
 import { consumerLines, processorLines, producerLines, schemaLines, sinkLines } from "./streaming.ts";
-import { clearedLines, pruneLines, purgeLines, replayLines, retiredLines, verifyLines } from "./upkeep.ts";
 
 /** How each answer reads on a terminal. An operation that gives a file's text needs none. */
 export const TEXT: { readonly [K in OperationKey]?: (answer: OutputOf<K>) => Lines } = {

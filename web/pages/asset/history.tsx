@@ -4,7 +4,7 @@ import { Badge } from "../../parts/badge.tsx";
 import { Diff } from "../../parts/code.tsx";
 import { Card } from "../../parts/page.tsx";
 import { Table } from "../../parts/table.tsx";
-import { clockTime } from "../../words.ts";
+import { clockTime } from "../../times.ts";
 
 export function HistoryTab({ asset }: { asset: Shown }): ReactNode {
   return (

@@ -3,11 +3,11 @@ import { Link } from "wouter";
 import { count } from "../../../src/model/count.ts";
 import { addressOf, useAddress } from "../../address.ts";
 import type { OutputOf, Shown } from "../../api.ts";
+import { splitName } from "../../names.ts";
 import { Badge } from "../../parts/badge.tsx";
 import { Choice } from "../../parts/form.tsx";
 import { Card } from "../../parts/page.tsx";
 import { Table } from "../../parts/table.tsx";
-import { splitName } from "../../words.ts";
 
 type Reached = OutputOf<"trace">["affected"][number];
 

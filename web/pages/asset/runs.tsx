@@ -7,7 +7,7 @@ import { Badge } from "../../parts/badge.tsx";
 import { Card } from "../../parts/page.tsx";
 import { Pager, useOffset } from "../../parts/pager.tsx";
 import { Table } from "../../parts/table.tsx";
-import { clockTime } from "../../words.ts";
+import { clockTime } from "../../times.ts";
 
 export function RunsTab({ asset }: { asset: Shown }): ReactNode {
   const runs = useAnswer("runs", { name: asset.id, at: useAddress().one("at"), offset: useOffset() });

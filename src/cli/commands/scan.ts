@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { storingScanInput } from "../operations/scan/scan.ts";
-import { addCommand, EXIT_BAD_USE, printAnswer, withHeadwater } from "./command.ts";
-import { progressLine, warn } from "./terminal.ts";
-import { scanLines } from "./text/assets.ts";
+import { storingScanInput } from "../../operations/scan/scan.ts";
+import { addCommand, EXIT_BAD_USE, printAnswer, withHeadwater } from "../command.ts";
+import { progressLine, warn } from "../terminal.ts";
+import { scanLines } from "../text/sources.ts";
 
 const NO_KNOWN_FILE =
   "There is no file there of a kind that Headwater reads, such as SQL, a dbt manifest or OpenLineage events.";

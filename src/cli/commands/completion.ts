@@ -1,6 +1,6 @@
 import { Argument, type Command, type Option } from "commander";
-import { choicesOf, commandAt, giveExample } from "./command.ts";
-import { print } from "./terminal.ts";
+import { choicesOf, commandAt, giveExample } from "../command.ts";
+import { print } from "../terminal.ts";
 
 const ASK = "headwater complete-words --";
 

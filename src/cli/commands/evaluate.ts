@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { z } from "zod";
-import { word } from "../operations/inputs.ts";
-import { evaluate, evaluateOptions } from "../operations/streaming/evaluate.ts";
-import { readTextFile } from "../operations/text-file.ts";
-import { addCommand, EXIT_FOUND, printAnswer, withHeadwater } from "./command.ts";
-import { evaluationLines } from "./text/streaming.ts";
+import { word } from "../../operations/inputs.ts";
+import { evaluate, evaluateOptions } from "../../operations/streaming/evaluate.ts";
+import { readTextFile } from "../../operations/text-file.ts";
+import { addCommand, EXIT_FOUND, printAnswer, withHeadwater } from "../command.ts";
+import { evaluationLines } from "../text/streaming.ts";
 
 export function addEvaluate(program: Command): void {
   const input = z.object({ file: word.describe('A CSV file with the columns "from" and "to".'), ...evaluateOptions });

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { z } from "zod";
-import { count } from "../model/count.ts";
-import { isOperationKey, OPERATIONS, type OperationKey, type OutputOf } from "../operations/all.ts";
-import type { Operation } from "../operations/operation.ts";
-import { addCommand, EXIT_FOUND, type Globals, printAnswer, withHeadwater } from "./command.ts";
-import { print, printable, warn } from "./terminal.ts";
-import { TEXT } from "./text/index.ts";
+import { count } from "../../model/count.ts";
+import { isOperationKey, OPERATIONS, type OperationKey, type OutputOf } from "../../operations/all.ts";
+import type { Operation } from "../../operations/operation.ts";
+import { addCommand, EXIT_FOUND, type Globals, printAnswer, withHeadwater } from "../command.ts";
+import { print, printable, warn } from "../terminal.ts";
+import { TEXT } from "../text/index.ts";
 
 /** An answer that is a file in some format. */
 const fileShape = z.object({ format: z.string(), text: z.string(), gaps: z.array(z.unknown()) });

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { z } from "zod";
-import { word } from "../operations/inputs.ts";
-import { parseInput } from "../operations/operation.ts";
-import { LOG_LEVELS } from "../operations/server/options.ts";
-import { serve, serveMcp } from "../serve.ts";
-import { addCommand, printAnswer } from "./command.ts";
-import { warn } from "./terminal.ts";
+import { word } from "../../operations/inputs.ts";
+import { parseInput } from "../../operations/operation.ts";
+import { LOG_LEVELS } from "../../operations/server/options.ts";
+import { serve } from "../../serve.ts";
+import { addCommand, printAnswer } from "../command.ts";
+import { warn } from "../terminal.ts";
 
 const spec = {
   name: "serve",
@@ -24,16 +24,6 @@ const spec = {
 
 /** A scan that hangs must not keep a server from ending. It is one transaction, so nothing is left half done. */
 const PATIENCE = 25_000;
-
-export function addMcp(program: Command): void {
-  const mcp = {
-    name: "mcp",
-    summary: "Serve MCP to an agent on standard input and output",
-    example: "mcp --config /path/to/headwater.yaml",
-    input: z.object({}),
-  };
-  addCommand(program, mcp, (_input, globals) => serveMcp(globals));
-}
 
 export function addServe(program: Command): void {
   addCommand(program, spec, async (input, globals) => {

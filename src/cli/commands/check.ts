@@ -1,14 +1,14 @@
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { z } from "zod";
-import { Failure, messageOf } from "../model/failure.ts";
-import { checkInput } from "../operations/check/check.ts";
-import { checkAsMarkdown, checkAsSarif } from "../operations/check/formats.ts";
-import { word } from "../operations/inputs.ts";
-import { parseInput } from "../operations/operation.ts";
-import { addCommand, EXIT_FOUND, printAnswer, withHeadwater } from "./command.ts";
-import { print, printableValue } from "./terminal.ts";
-import { checkLines } from "./text/check.ts";
+import { Failure, messageOf } from "../../model/failure.ts";
+import { checkInput } from "../../operations/check/check.ts";
+import { checkAsMarkdown, checkAsSarif } from "../../operations/check/formats.ts";
+import { word } from "../../operations/inputs.ts";
+import { parseInput } from "../../operations/operation.ts";
+import { addCommand, EXIT_FOUND, printAnswer, withHeadwater } from "../command.ts";
+import { print, printableValue } from "../terminal.ts";
+import { checkLines } from "../text/check.ts";
 
 const outputs = z.object({
   format: z.enum(["text", "markdown", "json", "sarif"]).default("text").describe("What to print."),

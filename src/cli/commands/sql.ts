@@ -1,16 +1,14 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { z } from "zod";
-import type { Dialect } from "../model/dialects.ts";
-import { Failure } from "../model/failure.ts";
-import { parseInput } from "../operations/operation.ts";
-import { scanInput } from "../operations/scan/scan.ts";
-import type { SqlAnswer } from "../operations/sql.ts";
-import { readTextFile } from "../operations/text-file.ts";
-import { addCommand, EXIT_BAD_USE, printAnswer } from "./command.ts";
-import { dim, warn } from "./terminal.ts";
-import { columnEdgeRow } from "./text/assets.ts";
-import { gapLine, type Lines, section, table } from "./text/layout.ts";
+import type { Dialect } from "../../model/dialects.ts";
+import { Failure } from "../../model/failure.ts";
+import { parseInput } from "../../operations/operation.ts";
+import { scanInput } from "../../operations/scan/scan.ts";
+import { readTextFile } from "../../operations/text-file.ts";
+import { addCommand, EXIT_BAD_USE, printAnswer } from "../command.ts";
+import { warn } from "../terminal.ts";
+import { sqlLines } from "../text/sql.ts";
 
 const spec = {
   name: "sql",
@@ -22,23 +20,6 @@ const spec = {
     batch: z.boolean().optional().describe("Read one JSON case a line from standard input, and answer each on a line."),
   }),
 };
-
-function sqlLines({ dialect, detected, statements, gaps }: SqlAnswer): Lines {
-  return [
-    dim(`Dialect: ${dialect}${detected ? " (detected; set it with --dialect)" : ""}`),
-    statements.length === 0 && "No statement moves data.",
-    statements.map(({ line, target, inputs, columns }) =>
-      section(`${target ?? "Query"} (line ${line})`, [
-        `reads ${inputs.join(", ") || "no table"}`,
-        table(columns.map((column) => columnEdgeRow({ ...column, from: `${column.table}.${column.from}` }))),
-      ]),
-    ),
-    section(
-      `Could not see (${gaps.length})`,
-      gaps.map(({ kind, message, line }) => gapLine({ kind, message: `line ${line}: ${message}` })),
-    ),
-  ];
-}
 
 /** Splits at line feeds alone: JSON may hold the other characters that `readline` takes for line ends. */
 async function* linesOf(input: NodeJS.ReadStream): AsyncIterable<string[]> {
@@ -53,7 +34,7 @@ async function* linesOf(input: NodeJS.ReadStream): AsyncIterable<string[]> {
 }
 
 async function answerBatch(dialect: Dialect | undefined): Promise<void> {
-  const { answerLine } = await import("../operations/sql.ts");
+  const { answerLine } = await import("../../operations/sql.ts");
   let first = 1;
   for await (const lines of linesOf(process.stdin)) {
     const answers = lines.map((line, offset) => (line.trim() ? `${answerLine(line, first + offset, dialect)}\n` : ""));
@@ -66,7 +47,7 @@ export function addSql(program: Command): void {
   addCommand(program, spec, async (input, globals) => {
     const { file, batch, ...settings } = parseInput(spec, input);
     if (batch) return answerBatch(settings.dialect);
-    const { explainSql } = await import("../operations/sql.ts");
+    const { explainSql } = await import("../../operations/sql.ts");
     if (file === undefined && process.stdin.isTTY)
       throw new Failure("bad-input", 'Name a file, as in "headwater sql query.sql".');
     const answer = explainSql({ sql: await readTextFile(file ?? "-"), ...settings });

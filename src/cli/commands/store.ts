@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { z } from "zod";
-import { count } from "../model/count.ts";
-import { Failure } from "../model/failure.ts";
-import { loadConfig, storeOf } from "../operations/config/config.ts";
-import { word } from "../operations/inputs.ts";
-import { parseInput } from "../operations/operation.ts";
-import { addCommand, type Globals, printAnswer } from "./command.ts";
+import { count } from "../../model/count.ts";
+import { Failure } from "../../model/failure.ts";
+import { loadConfig, storeOf } from "../../operations/config/config.ts";
+import { word } from "../../operations/inputs.ts";
+import { parseInput } from "../../operations/operation.ts";
+import { addCommand, type Globals, printAnswer } from "../command.ts";
 
 async function ownStore({ db, server, config }: Globals): Promise<string> {
   if (server) throw new Failure("bad-input", "This command works on a store itself. Give --db, not --server.");
@@ -13,7 +13,7 @@ async function ownStore({ db, server, config }: Globals): Promise<string> {
 }
 
 async function copy(from: string, to: string, globals: Globals): Promise<void> {
-  const copied = await (await import("../operations/store/copy.ts")).copyBetween(from, to);
+  const copied = await (await import("../../operations/store/copy.ts")).copyBetween(from, to);
   const total = Object.values(copied.rows).reduce((sum, rows) => sum + rows, 0);
   await printAnswer(copied, globals, (answer) => [
     `Copied ${count(total, "row")} from ${answer.from} to ${answer.to}.`,

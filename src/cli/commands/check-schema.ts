@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { word } from "../operations/inputs.ts";
-import { checkSchema } from "../operations/streaming/check-schema.ts";
-import { readTextFile } from "../operations/text-file.ts";
-import { addCommand, EXIT_FOUND, printAnswer, withHeadwater } from "./command.ts";
-import { checkSchemaLines } from "./text/streaming.ts";
+import { word } from "../../operations/inputs.ts";
+import { checkSchema } from "../../operations/streaming/check-schema.ts";
+import { readTextFile } from "../../operations/text-file.ts";
+import { addCommand, EXIT_FOUND, printAnswer, withHeadwater } from "../command.ts";
+import { checkSchemaLines } from "../text/streaming.ts";
 
 export function addCheckSchema(program: Command): void {
   const input = checkSchema.input.omit({ schema: true }).extend({ file: word.describe("The proposed schema.") });

@@ -3,11 +3,11 @@ import { constants } from "node:os";
 import { basename } from "node:path";
 import type { Command } from "commander";
 import { z } from "zod";
-import { Failure, messageOf } from "../model/failure.ts";
-import { word } from "../operations/inputs.ts";
-import { parseInput } from "../operations/operation.ts";
-import { addCommand, withHeadwater } from "./command.ts";
-import { warn } from "./terminal.ts";
+import { Failure, messageOf } from "../../model/failure.ts";
+import { word } from "../../operations/inputs.ts";
+import { parseInput } from "../../operations/operation.ts";
+import { addCommand, withHeadwater } from "../command.ts";
+import { warn } from "../terminal.ts";
 
 const DATASET = "as namespace/name, such as postgres://db:5432/shop.public.orders or s3://bucket/path";
 
@@ -46,7 +46,7 @@ function runToEnd([program = "", ...args]: readonly string[]): Promise<number> {
 export function addRun(program: Command): void {
   addCommand(program, spec, async (given, globals) => {
     const { command, input = [], output = [], job, ...asked } = parseInput(spec, given);
-    const { trackCommand } = await import("../operations/events/wrap.ts");
+    const { trackCommand } = await import("../../operations/events/wrap.ts");
     const script =
       command.slice(0, 2).findLast((part) => /\.\w+$/.test(part) && !part.startsWith("-")) ?? command[0] ?? "";
     const server = globals.server ?? (globals.db ? undefined : process.env.OPENLINEAGE_URL);

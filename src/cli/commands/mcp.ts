@@ -1,0 +1,14 @@
+import type { Command } from "commander";
+import { z } from "zod";
+import { serveMcp } from "../../serve.ts";
+import { addCommand } from "../command.ts";
+
+export function addMcp(program: Command): void {
+  const spec = {
+    name: "mcp",
+    summary: "Serve MCP to an agent on standard input and output",
+    example: "mcp --config /path/to/headwater.yaml",
+    input: z.object({}),
+  };
+  addCommand(program, spec, (_input, globals) => serveMcp(globals));
+}

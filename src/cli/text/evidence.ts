@@ -1,0 +1,68 @@
+import type { OutputOf } from "../../operations/all.ts";
+import type { ColumnEdgeShape, EvidenceShape } from "../../operations/shapes.ts";
+import { bold, dim, warning } from "../terminal.ts";
+import { fileOf, gapLine, gapLines, indent, type Lines, pageLine, shortTime, table } from "./layout.ts";
+
+export function columnEdgeRow({
+  from,
+  to,
+  how,
+  masking,
+  unconfirmed,
+  expression,
+  line,
+}: ColumnEdgeShape): (string | undefined)[] {
+  const marks = [how, masking && "masked", unconfirmed && "unconfirmed"].filter(Boolean).join(", ");
+  return [
+    to ?? "(rows)",
+    `<- ${from}`,
+    dim(marks),
+    dim(line ? `line ${line}` : ""),
+    dim(expression?.replace(/\s+/g, " ").slice(0, 100) ?? ""),
+  ];
+}
+
+function recordLines(one: EvidenceShape): Lines {
+  const when = one.until
+    ? `${shortTime(one.since)} to ${shortTime(one.until)}`
+    : `since ${shortTime(one.since)}, last seen ${shortTime(one.lastSeen)}`;
+  const details = [
+    fileOf(one),
+    one.job && `job ${one.job.replace(/^job:/, "")}`,
+    one.run && `run ${one.run}`,
+    one.commit && `commit ${one.commit}`,
+    one.url,
+  ];
+  const text = one.text
+    ?.split("\n")
+    .map((line, offset) => `${dim(String((one.textLine ?? 1) + offset).padStart(4))}  ${line}`);
+  return [
+    "",
+    `${one.basis} by ${one.source}: ${one.record}${one.state === "live" ? "" : `  ${warning(one.state)}`}`,
+    indent([
+      details.filter(Boolean).join(", ") || false,
+      dim(when),
+      one.doubt && warning(one.doubt),
+      one.through && `through ${one.through.join(", ")}`,
+    ]),
+    indent(one.until ? [] : [table(one.columns?.map(columnEdgeRow) ?? []), text]),
+  ];
+}
+
+export function evidenceLines({ edges, gaps }: OutputOf<"evidence">): Lines {
+  return [
+    edges.map((edge, position) => [
+      position > 0 && "",
+      `${bold(`${edge.fromName} -> ${edge.toName}`)}  ${edge.status}, ${edge.state}  ${dim(`confidence ${edge.confidence}: ${edge.reason}`)}`,
+      indent([
+        edge.notes.map(({ by, time, note }) => `note by ${by}, ${shortTime(time)}: ${note}`),
+        edge.evidence.map(recordLines),
+      ]),
+    ]),
+    gapLines(gaps),
+  ];
+}
+
+export function allGapLines(found: OutputOf<"gaps">): Lines {
+  return found.total === 0 ? ["No gaps."] : [found.gaps.map(gapLine), pageLine(found)];
+}
