@@ -7,6 +7,7 @@ import { expect, inject, test } from "vitest";
 import { writeDbtProject } from "../bench/dbt-project.ts";
 import { cli, ROOT, start } from "./support/cli.ts";
 import { edgesOf, scratch, write } from "./support/scratch.ts";
+import { served } from "./support/server.ts";
 
 const VIEW = "create view s.café as select id from s.orders;\n";
 
@@ -77,6 +78,35 @@ test("a newcomer's slips each say what to do next, and the store stays out of gi
     'headwater.yaml:2: unknown key "unknwon". Did you mean "unknown"?',
   );
   expect(await said(["store", "prune"])).toContain('headwater.yaml:4: events: "30" is not a span of time');
+  write(cwd, { "headwater.yaml": "tls: {}" });
+  expect(await said(["gaps"])).toContain('unknown key "tls". The keys here are store, sources,');
+});
+
+test("a slip in a server's address or key says what to give instead", async () => {
+  const { url } = (await served()).server;
+  const said = async (...args) => (await cli(args, { cwd: scratch(), env: { HEADWATER_SPOOL: scratch() } })).stderr;
+  expect(await said("gaps", "--server", url.replace("http", "https"))).toContain("Use http://");
+  expect(await said("gaps", "--server", `${url}/mcp`)).toContain('without "/mcp"');
+  expect(await said("gaps", "--server", url, "--key", "hw_…")).toContain("Copy it again");
+  expect(await said("gaps", "--db", url)).toContain("as --server");
+  expect(await said("run", "--server", new URL(url).host, "--", "true")).toContain("must start with http://");
+  expect(await said("run", "--server", `${url}/api/v1/lineage`, "--", "true")).toContain("address alone");
+});
+
+test("help reaches a command under another, and refuses one that is not there", async () => {
+  expect((await cli(["help", "plan", "retire"])).stdout).toMatch(/^Usage: headwater plan retire/);
+  expect((await cli(["help"])).stdout).toContain("Start in a project's folder");
+  expect(await cli(["help", "plan", "x"])).toMatchObject({ code: 2, stderr: expect.stringContaining("'x'") });
+});
+
+test("an impact counts the columns that it has no room for, and names a file with its bucket", async () => {
+  const copies = [..."abcdefgh"].map((name) => `id as ${name}`);
+  const cwd = scratch({ "a.sql": `create view wide as select ${copies} from orders` });
+  await cli(["scan", "a.sql", "--dialect", "postgres"], { cwd });
+  await cli(["run", "--input", "postgres/wide", "--output", "s3://lake/out/wide.csv", "--", "true"], { cwd });
+  const { stdout } = await cli(["impact", "orders.id"], { cwd });
+  expect(stdout).toContain("a, b, c, d, e, f and 2 more");
+  expect(stdout).toMatch(/out\/wide.csv +s3:\/\/lake file.*\n +orders.* > wide.csv/);
 });
 
 test("a store from a newer version, or another program's database, is refused and left alone", async () => {
@@ -155,6 +185,9 @@ test.each([
   ["plan re", "retire"],
   ["--db plan impact orders --ch", "--change"],
   ["impact orders --change r", "rename retype"],
+  ["impact orders --change = ren", "rename"],
+  ["impact orders --change=ren", "--change=rename"],
+  ["help plan re", "retire"],
   ["propose reject", "reject-edge"],
   ["scan ''", ""],
 ])("bash completes `headwater %s` with `%s`", async (typed, offered) => {

@@ -48,6 +48,8 @@ test("over standard input, every tool answers in its declared form, and only two
     impact: { name: "stg_orders.customer_id" },
     trace: { name: "signups.email" },
     why: { name: "revenue_dashboard" },
+    health: {},
+    runs: { name: "shop_orders" },
     changes: { since: "7d" },
     check: { name: "stg_orders", columns: ["order_id"] },
     check_schema: { ...topic, schema: '{"type":"record","name":"S","fields":[{"name":"id","type":"long"}]}' },
@@ -73,6 +75,8 @@ test("over standard input, every tool answers in its declared form, and only two
   expect(answers.trace.affected.map(({ name }) => name)).toContain("exposure.shop.campaign_dashboard");
   expect(answers.why.summary).toContain("Most likely cause: warehouse.raw.shop_orders: load_orders failed");
   expect(answers.impact.summary).toMatch(/Of the affected: .*\d+ breaks/);
+  expect(answers.health.findings[0]).toMatchObject({ kind: "failed-run", name: "warehouse.raw.shop_orders" });
+  expect(answers.runs.runs[0]).toMatchObject({ state: "failed", error: "permission denied for table orders" });
   expect(answers.check.verdict).toBe("fail");
   // Whoever holds the store is an admin, and an agent's change is still only a proposal.
   expect(answers.propose.state).toBe("proposed");
@@ -81,6 +85,24 @@ test("over standard input, every tool answers in its declared form, and only two
   expect(
     (await client.getPrompt({ name: "trace_topic", arguments: { topic: "signups" } })).messages[0].content.text,
   ).toContain("signups");
+});
+
+test("a summary says what a depth, a filter or a limit left out, and when there was nothing to go on", async () => {
+  const db = join(scratch(), "example.db");
+  await fillExample(openHeadwater, db, Date.now());
+  const { call } = await overStdio("--db", db);
+  const upstream = { name: "revenue_dashboard", direction: "upstream" };
+  for (const [tool, input, said] of [
+    ["lineage", { ...upstream, depth: 1 }, "Left out: 3 edges beyond this depth."],
+    ["lineage", { ...upstream, kind: ["topic"] }, "that the filter hides."],
+    ["lineage", { ...upstream, name: "fct_orders.amount" }, "Left out: 4 join or filter columns."],
+    ["why", { name: "revenue_dashboard", limit: 1 }, "Left out: 2 less likely causes."],
+    ["why", { name: "shop.public.payments" }, "Looked at 1 asset, 0 of them with reported runs."],
+    ["health", { limit: 1 }, "Left out: 1 finding."],
+    ["trace", { tag: "pie" }, 'Nothing carries the tag "pie"'],
+  ])
+    expect((await call(tool, input)).summary).toContain(said);
+  expect((await call("lineage", upstream)).summary).not.toContain("Left out");
 });
 
 test("a client that starts it elsewhere still gets the teams of the store's own headwater.yaml", async () => {

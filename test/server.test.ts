@@ -39,6 +39,8 @@ test("every error has one form, with the cause", async () => {
     ["/api/upstream?name=x", {}, 404, "Nothing is named"],
     ["/api/v1/namespaces/%E0%A4", {}, 400, "url"],
     ["/api/nothing", {}, 404, "no route"],
+    ["/", { body: {} }, 404, "MCP is at /mcp"],
+    ["/api/v1/lineage/api/v1/lineage", { body: {} }, 404, 'without "/api/v1/lineage"'],
   ];
   for (const [path, options, status, cause] of cases) {
     expect(await call(path, options), path).toMatchObject({

@@ -51,6 +51,8 @@ function globalsOf(command: Command): Globals {
   const given = command.optsWithGlobals<Globals>();
   const { HEADWATER_DB, HEADWATER_SERVER, HEADWATER_KEY } = process.env;
   if (given.db && given.server) throw new Failure("bad-input", "Give --db or --server, not both.");
+  if (/^https?:\/\//i.test(given.db ?? ""))
+    throw new Failure("bad-input", "--db takes a file or a postgres:// URL. Give a server's address as --server.");
   const server = given.server ?? (given.db ? undefined : HEADWATER_SERVER || undefined);
   return {
     db: given.db ?? (HEADWATER_DB || undefined),

@@ -10,7 +10,7 @@ const CONTENTS = {
   "Ask about a Kafka topic:": ["producers", "schema", "processors", "consumers", "sinks"],
   "Curate:": ["propose", "proposals", "approve", "refuse", "undo", "suggest", "questions", "incidents", "alerts"],
   "Run it for a team:": ["serve", "mcp", "keys", "whoami", "log", "events", "store", "purge"],
-  "Other:": ["completion"],
+  "Other:": ["completion", "help"],
 };
 
 /** The commands that only hold others. */
@@ -46,5 +46,5 @@ export function addContents(program: Command): void {
     for (const name of names) commandAt(program, name).helpGroup(heading);
   for (const { name, summary, example } of FAMILIES)
     giveExample(commandAt(program, name).description(summary), example);
-  program.helpCommand("help [command]", "Show a command's flags and an example").addHelpText("after", FIRST_STEPS);
+  program.addHelpText("after", FIRST_STEPS);
 }

@@ -4,6 +4,7 @@ import { addCheck } from "./commands/check.ts";
 import { addCheckSchema } from "./commands/check-schema.ts";
 import { addCompletion } from "./commands/completion.ts";
 import { addEvaluate } from "./commands/evaluate.ts";
+import { addHelp } from "./commands/help.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { addOperations } from "./commands/operations.ts";
 import { addRun } from "./commands/run.ts";
@@ -40,5 +41,6 @@ export function buildProgram(): Command {
   addRun(program);
   addStoreCommands(program);
   addCompletion(program);
+  addHelp(program);
   return program;
 }

@@ -17,12 +17,17 @@ const LARGEST_BATCH = 200;
 const RETRY_AFTER = 15_000;
 /** The server has read these and will never take them. */
 const REFUSED_FOR_GOOD = new Set([400, 413]);
-const NEEDS_A_KEY = new Set([401, 403]);
 const KEY_ADVICE = ". Set HEADWATER_KEY to a key with the emitter role";
+const ADVICE: Readonly<Record<number, string>> = {
+  401: KEY_ADVICE,
+  403: KEY_ADVICE,
+  404: ". Give the server's address alone, without /api/v1/lineage",
+};
 
 /** The socket does not keep the process alive. */
 function post({ url, key, onProblem }: CourierOptions, events: readonly string[]): Promise<void> {
   return new Promise((done, fail) => {
+    if (!/^https?:\/\//i.test(url)) throw new Error("the server's address must start with http:// or https://");
     const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
     const send = url.startsWith("https:") ? httpsRequest : httpRequest;
     const request = send(
@@ -39,7 +44,7 @@ function post({ url, key, onProblem }: CourierOptions, events: readonly string[]
           });
         response.on("end", () => {
           if (status >= 300 && !REFUSED_FOR_GOOD.has(status))
-            return fail(new Error(`the server answered ${status}${NEEDS_A_KEY.has(status) ? KEY_ADVICE : ""}`));
+            return fail(new Error(`the server answered ${status}${ADVICE[status] ?? ""}`));
           if (status >= 300 || body.includes("partial_success"))
             onProblem(`the server refused events: ${body.slice(0, 500)}`);
           done();

@@ -38,8 +38,10 @@ export function handleErrors(app: FastifyInstance): void {
     }
     if (failure.code === "unavailable") reply.header("retry-after", "1");
     if (failure.code === "unauthenticated") reply.header("www-authenticate", "Bearer");
-    if (request.method === "POST")
-      request.log.warn({ route: request.routeOptions.url, code: failure.code }, "a request was refused");
+    if (request.method === "POST") {
+      const route = request.routeOptions.url ?? request.url.split("?")[0];
+      request.log.warn({ route, code: failure.code }, "a request was refused");
+    }
     // Before a caller is known, the store's address and its driver's words are not theirs to read.
     const message =
       failure.code === "unavailable" && !request.context ? "The store is not available. Try again." : failure.message;
@@ -47,5 +49,24 @@ export function handleErrors(app: FastifyInstance): void {
       .code(STATUSES[failure.code])
       .type("application/json")
       .send(errorBody(failure.code, message, failure.candidates));
+  });
+}
+
+function adviceOn(method: string, path: string, routes: readonly string[]): string {
+  if (routes.includes(`POST ${path}`)) return "Send it by POST.";
+  if (path === "/") return "MCP is at /mcp, and OpenLineage events go to /api/v1/lineage.";
+  // A client adds its own path to the address that it was given.
+  const own = routes.find(
+    (route) => route.startsWith(`${method} /api/`) && path.endsWith(route.slice(method.length + 1)),
+  );
+  if (!own) return "See /openapi.json.";
+  return `Give the client the server's address without "${path.slice(0, method.length + 1 - own.length)}".`;
+}
+
+/** `routes` are written as `POST /api/impact`. */
+export function handleUnknownRoutes(app: FastifyInstance, routes: readonly string[]): void {
+  app.setNotFoundHandler(({ method, url }) => {
+    const [path = ""] = url.split("?");
+    throw new Failure("not-found", `There is no route ${method} ${path}. ${adviceOn(method, path, routes)}`);
   });
 }

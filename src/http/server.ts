@@ -10,7 +10,7 @@ import type { RunningServer, ServeOptions } from "../operations/server/options.t
 import { openStation } from "../operations/station.ts";
 import { guardRoutes } from "./access.ts";
 import { LARGEST_BODY, readBodies } from "./body.ts";
-import { errorBody, handleErrors } from "./errors.ts";
+import { errorBody, handleErrors, handleUnknownRoutes } from "./errors.ts";
 import { addIngest } from "./ingest.ts";
 import { addMarquez } from "./marquez.ts";
 import { addMcp, type McpHandler } from "./mcp.ts";
@@ -58,11 +58,7 @@ async function listen(station: Station, options: ServeOptions, mcp: McpHandler):
   addIngest(app);
   addMarquez(app);
   addOpenApi(app);
-  app.setNotFoundHandler(({ method, url: asked }) => {
-    const [path] = asked.split("?");
-    const advice = routes.includes(`POST ${path}`) ? "Send it by POST." : "See /openapi.json.";
-    throw new Failure("not-found", `There is no route ${method} ${path}. ${advice}`);
-  });
+  handleUnknownRoutes(app, routes);
   await addWebApp(app);
   addMcp(app, mcp);
 

@@ -45,7 +45,7 @@ ${REPORT}`,
       { name: "symptom", description: "What was noticed, and when", required: false },
     ],
     text: ({ asset, symptom }) => `Triage an incident on ${asset}.${symptom ? ` What was noticed: ${symptom}` : ""}
-1. Call why on it. Check the first causes against the symptom, with changes and evidence.
+1. Call why on it. Check the first causes against the symptom, with runs, changes and evidence.
 2. Call impact on the asset at fault, to see who else is hit.
 3. Give the likely cause, its owner and runbook, and the owners to tell.
 ${REPORT}`,

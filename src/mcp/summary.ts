@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { groupBy } from "../model/grouping.ts";
 import type { Page } from "./budget.ts";
+import { omissionsOf } from "./omissions.ts";
 
 type Answer = Readonly<Record<string, unknown>>;
 
@@ -36,7 +37,7 @@ function firstOf(title: string, list: unknown): string | false {
 
 /** The sentences that an agent reads first: the verdict, how much was found, and how far to trust it. */
 export function summaryOf(tool: string, whole: Answer, page: Page): string {
-  const { verdict, allowed, summary, state, next, total } = whole;
+  const { verdict, allowed, summary, state } = whole;
   const { gaps } = page.totals;
   return [
     typeof summary === "string" ? `${state ?? verdict}: ${summary}.` : lengths(tool, whole, page),
@@ -46,7 +47,7 @@ export function summaryOf(tool: string, whole: Answer, page: Page): string {
     firstOf("First finding", whole.findings),
     effects(whole),
     gaps !== undefined && (gaps === 0 ? "No gaps." : `Gaps: ${gaps}, so this may be incomplete.`),
-    typeof next === "number" && `Only the first ${next} of ${total} can be paged: ask more narrowly.`,
+    ...omissionsOf(whole),
     page.cursor && "There is more: call again with the cursor.",
   ]
     .filter(Boolean)

@@ -71,6 +71,16 @@ export const TOOLS: readonly Tool[] = [
     "The likely causes of an asset being late or wrong, most likely first, each with its time, evidence, owner and runbook.",
   ),
   tool(
+    "health",
+    OPERATIONS.health,
+    "What is wrong across all assets: failed runs and sources, late data and failed checks, with owners. Start here when no asset is named, then call why on one.",
+  ),
+  tool(
+    "runs",
+    OPERATIONS.runs,
+    "The runs of a job, or of the jobs that write an asset, newest first, with errors and row counts.",
+  ),
+  tool(
     "changes",
     OPERATIONS.changes,
     "The schemas, logic, edges and owners that changed since a time: everywhere, on one asset, or upstream of it.",

@@ -31,6 +31,14 @@ async function exchange(url: string, request: RequestInit): Promise<{ response: 
   }
 }
 
+function whyUnreachable(error: unknown): string {
+  const cause = messageOf(error instanceof Error ? (error.cause ?? error) : error);
+  if (cause.includes("wrong version number")) return "it does not speak TLS. Use http://, or its proxy's address.";
+  if (cause.includes("certificate"))
+    return `${cause}. For a private authority, set NODE_EXTRA_CA_CERTS to the file of its certificate.`;
+  return `${cause}. Check the address, and that "headwater serve" is running there.`;
+}
+
 /** Runs an operation on a server. A server that says it is busy is asked again: it has then changed nothing. */
 export async function callServer(
   server: string,
@@ -41,6 +49,8 @@ export async function callServer(
   const shown = redactSecrets(server);
   if (!/^https?:\/\//i.test(server) || !URL.canParse(server))
     throw new Failure("bad-input", `--server takes an http:// or https:// URL, not "${shown}".`);
+  if (key && /[^ -~]/.test(key.trim()))
+    throw new Failure("bad-input", "The key holds a character that no key has. Copy it again.");
   const json = JSON.stringify(input ?? {});
   const zipped = json.length > WORTH_ZIPPING;
   const headers = {
@@ -53,9 +63,7 @@ export async function callServer(
   const url = server.replace(/\/+$/, "") + routeOf(operation);
   for (let attempt = 1; ; attempt++) {
     const { response, body } = await exchange(url, request).catch((error: unknown) => {
-      const cause = messageOf(error instanceof Error ? (error.cause ?? error) : error);
-      const advice = 'Check the address, and that "headwater serve" is running there.';
-      throw new Failure("unavailable", `Cannot reach ${shown}: ${cause}. ${advice}`);
+      throw new Failure("unavailable", `Cannot reach ${shown}: ${whyUnreachable(error)}`);
     });
     if (response.ok && body !== undefined) return body;
     if (response.status === 503 && attempt < ATTEMPTS) {

@@ -20,11 +20,12 @@ function optionsOf(command: Command | null): Option[] {
 }
 
 /** What the last of these words, which follow `headwater`, could become. */
-export function completionsOf(program: Command, words: readonly string[]): string[] {
+function completionsOf(program: Command, words: readonly string[]): string[] {
   let command = program;
   let awaited: Option | undefined;
   let position = 0;
-  for (const word of words.slice(0, -1)) {
+  // Bash hands over `--change=drop` as three words, and what follows `help` is a command again.
+  for (const word of words.slice(0, -1).filter((one) => one !== "=" && one !== "help")) {
     const inner = command.commands.find((one) => one.name() === word);
     if (awaited) awaited = undefined;
     else if (word.startsWith("-")) awaited = optionsOf(command).find(({ long, required }) => long === word && required);
@@ -32,6 +33,8 @@ export function completionsOf(program: Command, words: readonly string[]): strin
     else position++;
   }
   const typed = words.at(-1) ?? "";
+  const [, flag, value] = /^(--[\w-]+)=(.*)/.exec(typed) ?? [];
+  if (flag) return completionsOf(program, [...words.slice(0, -1), flag, value ?? ""]).map((word) => `${flag}=${word}`);
   const next = (): readonly string[] => {
     if (awaited) return choicesOf(awaited);
     if (typed.startsWith("-")) return optionsOf(command).flatMap(({ long }) => long ?? []);

@@ -1,7 +1,19 @@
 import type { OutputOf } from "../../operations/all.ts";
 import type { ChangeShape } from "../../operations/shapes.ts";
 import { bold, dim, warning } from "../terminal.ts";
-import { fileOf, gapLines, indent, kindOf, type Lines, nameOf, pageLine, section, shortTime, table } from "./layout.ts";
+import {
+  fileOf,
+  gapLines,
+  indent,
+  kindOf,
+  type Lines,
+  nameOf,
+  pageLine,
+  section,
+  shortTime,
+  startOf,
+  table,
+} from "./layout.ts";
 
 function historyLines(changes: readonly ChangeShape[]): Lines {
   return table(
@@ -66,7 +78,7 @@ export function searchLines(found: OutputOf<"search">): Lines {
     nameOf(hit),
     hit.column ? dim("column") : kindOf(hit),
     hit.owners.join(", "),
-    dim(hit.description?.split("\n")[0]?.slice(0, 80) ?? ""),
+    dim(startOf(hit.description, 80)),
   ]);
   return [
     rows.length === 0 ? "Nothing matches." : table(rows),

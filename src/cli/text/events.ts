@@ -1,7 +1,7 @@
 import { count } from "../../model/count.ts";
 import type { OutputOf } from "../../operations/all.ts";
 import { bold, danger, dim, warning } from "../terminal.ts";
-import { indent, type Lines, pageLine, shortTime, table } from "./layout.ts";
+import { indent, type Lines, pageLine, shortTime, startOf, table } from "./layout.ts";
 
 export function runLines({ runs, next }: OutputOf<"runs">): Lines {
   const rows = runs.map(({ time, job, state, id, outputs, error }) => [
@@ -10,7 +10,7 @@ export function runLines({ runs, next }: OutputOf<"runs">): Lines {
     state === "failed" ? danger(state) : state,
     dim(id),
     outputs.flatMap(({ rows: written }) => (written === undefined ? [] : count(written, "row"))).join(", "),
-    error?.slice(0, 120),
+    startOf(error, 120),
   ]);
   return [
     rows.length === 0 ? "No runs are known." : table(rows),
@@ -23,7 +23,7 @@ export function refusedLines(refused: OutputOf<"refusedEvents">): Lines {
   return [
     refused.messages.map(({ time, where, reason, body }) => [
       `${dim(shortTime(time))}  ${bold(where)}  ${reason}`,
-      indent([dim(body.slice(0, 200))]),
+      indent([dim(startOf(body, 200))]),
     ]),
     pageLine(refused),
   ];

@@ -1,7 +1,7 @@
 import type { OutputOf } from "../../operations/all.ts";
 import type { ColumnEdgeShape, EvidenceShape } from "../../operations/shapes.ts";
 import { bold, dim, warning } from "../terminal.ts";
-import { fileOf, gapLine, gapLines, indent, type Lines, pageLine, shortTime, table } from "./layout.ts";
+import { fileOf, gapLine, gapLines, indent, type Lines, pageLine, shortTime, startOf, table } from "./layout.ts";
 
 export function columnEdgeRow({
   from,
@@ -13,13 +13,7 @@ export function columnEdgeRow({
   line,
 }: ColumnEdgeShape): (string | undefined)[] {
   const marks = [how, masking && "masked", unconfirmed && "unconfirmed"].filter(Boolean).join(", ");
-  return [
-    to ?? "(rows)",
-    `<- ${from}`,
-    dim(marks),
-    dim(line ? `line ${line}` : ""),
-    dim(expression?.replace(/\s+/g, " ").slice(0, 100) ?? ""),
-  ];
+  return [to ?? "(rows)", `<- ${from}`, dim(marks), dim(line ? `line ${line}` : ""), dim(startOf(expression, 100))];
 }
 
 function recordLines(one: EvidenceShape): Lines {

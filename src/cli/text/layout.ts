@@ -40,6 +40,12 @@ export function table(rows: readonly (readonly (string | undefined)[])[]): strin
   );
 }
 
+/** The start of a long text on one line, marked where there was more. */
+export function startOf(text: string | undefined, most: number): string {
+  const line = text?.trim().replace(/\s+/g, " ") ?? "";
+  return line.length > most ? `${line.slice(0, most - 1)}…` : line;
+}
+
 export function shortTime(time: string | undefined): string {
   return time?.replace("T", " ").replace(/\.\d+Z$/, "Z") ?? "";
 }
@@ -48,9 +54,11 @@ export function nameOf({ name, column }: Pick<AssetShape, "name"> & { column?: s
   return column === undefined ? name : column === null ? `${name} (its rows)` : `${name}.${column}`;
 }
 
-export function kindOf({ kind, system, environment }: AssetShape): string {
+/** A file's name is only its path, so its bucket or host stands in place of its system. */
+export function kindOf({ kind, system, namespace, environment }: AssetShape): string {
   if (kind === "restricted") return "";
-  return dim(`${system} ${kind}${environment === "prod" ? "" : ` in ${environment}`}`);
+  const place = kind === "file" && namespace.includes("://") ? namespace : system;
+  return dim(`${place} ${kind}${environment === "prod" ? "" : ` in ${environment}`}`);
 }
 
 const GAPS_SHOWN = 10;

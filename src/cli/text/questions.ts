@@ -12,6 +12,13 @@ const EFFECT_TITLES = {
   unknown: "Unknown",
 };
 
+const COLUMNS_SHOWN = 6;
+
+function firstColumns(columns: readonly string[]): string {
+  const more = columns.length - COLUMNS_SHOWN;
+  return `${columns.slice(0, COLUMNS_SHOWN).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
+}
+
 export function impactLines({ start, change, affected, formerly, owners, gaps }: OutputOf<"impact">): Lines {
   const order = Object.keys(EFFECT_TITLES);
   const doubtful = affected.filter(({ standing }) => standing !== "confirmed");
@@ -23,7 +30,7 @@ export function impactLines({ start, change, affected, formerly, owners, gaps }:
     reachedLines(
       [...sure, ...doubtful, ...formerly],
       ({ effect }) => EFFECT_TITLES[effect],
-      (one) => [one.name, kindOf(one), one.criticality && danger(one.criticality), one.columns.slice(0, 6).join(", ")],
+      (one) => [one.name, kindOf(one), one.criticality && danger(one.criticality), firstColumns(one.columns)],
     ),
     ownerLines(owners),
     gapLines(gaps),

@@ -8,8 +8,9 @@ import { indent, type Lines, section, table } from "./layout.ts";
 type Impact = OutputOf<"impact">;
 type Reached = Pick<Impact["affected"][number], "standing" | "path" | "owners">;
 
+/** A path's last part keeps its dots: `orders.csv`, and not `csv`. */
 function short(name: string, column: string | null | undefined): string {
-  const leaf = name.slice(name.lastIndexOf(".") + 1);
+  const leaf = name.split(name.includes("/") ? "/" : ".").findLast(Boolean) ?? name;
   return column ? `${leaf}.${column}` : leaf;
 }
 

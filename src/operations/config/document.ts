@@ -65,7 +65,9 @@ function documentOf(value: unknown, failure: YamlDocument["failure"], variables:
       const at = [...path, ...(issue?.path ?? [])];
       if (issue?.code === "unrecognized_keys") {
         const [key = ""] = issue.keys;
-        throw failure([...at, key], `unknown key "${key}".${didYouMean(nearest(key, keysAt(schema, issue.path), 1))}`);
+        const keys = keysAt(schema, issue.path);
+        const listed = keys.length > 0 ? ` The keys here are ${keys.join(", ")}.` : "";
+        throw failure([...at, key], `unknown key "${key}".${didYouMean(nearest(key, keys, 1)) || listed}`);
       }
       const name = String(at.findLast((key) => typeof key === "string") ?? "the file");
       throw failure(

@@ -41,5 +41,7 @@ export function accessSettings({ document }: Config): z.infer<typeof accessSchem
 
 /** The address at which people reach the server, where that is not the one that it listens on. */
 export function publicUrl({ document }: Config): string | undefined {
-  return document.read(["url"], z.url({ protocol: /^https?$/ }).optional())?.replace(/\/+$/, "");
+  return document
+    .read(["url"], z.url({ protocol: /^https?$/, error: "it must start with https:// or http://" }).optional())
+    ?.replace(/\/+$/, "");
 }

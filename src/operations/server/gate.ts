@@ -52,7 +52,7 @@ export async function openGate(station: Station): Promise<Gate> {
       if (!bearer)
         throw new Failure(
           "unauthenticated",
-          'This server needs a key: send "Authorization: Bearer KEY", or set HEADWATER_KEY.',
+          'This server needs a key: send "Authorization: Bearer KEY", or set HEADWATER_KEY. An admin, or whoever has its store, makes one with "headwater keys create".',
         );
       const hash = hashOfKey(bearer);
       const key = stored.find((one) => one.hash === hash && one.revoked === undefined);
