@@ -1,6 +1,7 @@
-import { benchCheck } from "./check.ts";
+import { benchCheck } from "./check/index.ts";
 import { benchEstate } from "./estate/index.ts";
 import { benchIngest } from "./ingest.ts";
+import { benchKafka } from "./kafka.ts";
 import { benchMarquez } from "./marquez.ts";
 import { describeMachine } from "./measure.ts";
 import { benchQueryLog } from "./query-log.ts";
@@ -13,6 +14,7 @@ const BENCHMARKS: Readonly<Record<string, (argument?: string) => Promise<void>>>
   estate: benchEstate,
   ingest: benchIngest,
   marquez: benchMarquez,
+  kafka: benchKafka,
   check: benchCheck,
   why: benchWhy,
   web: benchWeb,
@@ -22,7 +24,7 @@ const BENCHMARKS: Readonly<Record<string, (argument?: string) => Promise<void>>>
 const [chosen, argument] = process.argv.slice(2);
 if (chosen !== undefined && !Object.hasOwn(BENCHMARKS, chosen)) {
   console.error(
-    "Usage: npm run bench -- [scan [MODELS] | estate [TABLES,STORE] | ingest [sqlite | postgres] | marquez URL | check [SEED] | why [SEED] | query-log [ROWS] | web]",
+    "Usage: npm run bench -- [scan [MODELS] | estate [TABLES,STORE] | ingest [sqlite | postgres] | marquez [URL] | kafka [RUNS] | check [SEED] | why [SEED] | query-log [ROWS] | web]",
   );
   process.exit(2);
 }

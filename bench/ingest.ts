@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Pool } from "undici";
 import { startPostgres } from "../test/live/servers/postgres.ts";
-import { HEADWATER, inScratch, NODE_FLAGS, percentile } from "./measure.ts";
+import { HEADWATER, NODE_FLAGS, percentile } from "./measure.ts";
+import { inScratch } from "./scratch.ts";
 
 const JOBS = 500;
 const [WARM_UP, MEASURED] = [8000, Number(process.env.BENCH_SECONDS ?? 6) * 1000];

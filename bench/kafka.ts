@@ -1,15 +1,14 @@
 import { execFile } from "node:child_process";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { cpus, tmpdir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { AclOperations, AclPermissionTypes, Admin, ResourcePatternTypes, ResourceTypes } from "@platformatic/kafka";
 import { type Kafka, startKafka } from "../test/live/servers/kafka.ts";
+import { HEADWATER, percentile } from "./measure.ts";
+import { inScratch } from "./scratch.ts";
 
-/** Usage: tsx bench/kafka.ts [path of the built headwater.js] [runs] */
-const [HEADWATER = "dist/headwater.js", runs = "3"] = process.argv.slice(2);
-const [TOPICS, GROUPS, WRITERS, RUNS] = [2000, 500, 200, Number(runs)];
+const [TOPICS, GROUPS, WRITERS] = [2000, 500, 200];
 const TOPICS_A_GROUP = TOPICS / GROUPS;
 
 async function fill(admin: Admin): Promise<void> {
@@ -40,13 +39,13 @@ async function timed(program: string, args: readonly string[]): Promise<{ second
   return { seconds: (performance.now() - start) / 1000, output: stdout };
 }
 
-async function median(work: (run: number) => Promise<{ seconds: number }>): Promise<number> {
+async function median(runs: number, work: (run: number) => Promise<{ seconds: number }>): Promise<number> {
   const times: number[] = [];
-  for (let run = 0; run < RUNS; run++) times.push((await work(run)).seconds);
-  return times.sort((a, b) => a - b)[Math.floor(RUNS / 2)] ?? 0;
+  for (let run = 0; run < runs; run++) times.push((await work(run)).seconds);
+  return percentile(times, 0.5);
 }
 
-async function measure({ bootstrap, java, classpath }: Kafka, folder: string): Promise<void> {
+async function measure({ bootstrap, java, classpath }: Kafka, folder: string, runs: number): Promise<void> {
   const config = join(folder, "headwater.yaml");
   await writeFile(config, `sources:\n  - type: kafka\n    brokers: ${bootstrap}\n`);
   const scan = async (store: number): Promise<{ seconds: number }> => {
@@ -65,7 +64,7 @@ async function measure({ bootstrap, java, classpath }: Kafka, folder: string): P
     return result;
   };
   const tool = (name: string, ...args: string[]): Promise<number> =>
-    median(() =>
+    median(runs, () =>
       timed(java, [
         "-Xmx256m",
         "-cp",
@@ -76,7 +75,10 @@ async function measure({ bootstrap, java, classpath }: Kafka, folder: string): P
         ...args,
       ]),
     );
-  const own = { "headwater scan, new store": await median(scan), "headwater scan, again": await median(() => scan(0)) };
+  const own = {
+    "headwater scan, new store": await median(runs, scan),
+    "headwater scan, again": await median(runs, () => scan(0)),
+  };
   const tools = {
     "kafka-topics --describe": await tool("TopicCommand", "--describe"),
     "kafka-get-offsets": await tool("GetOffsetShell"),
@@ -89,35 +91,34 @@ async function measure({ bootstrap, java, classpath }: Kafka, folder: string): P
     "kafka-transactions list": await tool("TransactionsCommand", "list"),
   };
   const total = Object.values(tools).reduce((sum, seconds) => sum + seconds, 0);
-  console.log(
-    `${TOPICS} topics, ${GROUPS} groups, ${WRITERS} ACLs; median of ${RUNS}; ${cpus().length} x ${cpus()[0]?.model}`,
-  );
+  console.log(`${TOPICS} topics, ${GROUPS} groups, ${WRITERS} ACLs; median of ${runs}`);
   for (const [name, seconds] of Object.entries({ ...own, ...tools, "Kafka's tools together": total })) {
     console.log(`${name.padEnd(48)}${seconds.toFixed(1).padStart(6)} s`);
   }
 }
 
-const folder = await mkdtemp(join(tmpdir(), "headwater-bench-"));
-const kafka = await startKafka({
-  properties: {
-    "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-    "super.users": "User:ANONYMOUS",
-    "log.index.size.max.bytes": "4096",
-  },
-});
-try {
-  const admin = new Admin({
-    clientId: "bench",
-    bootstrapBrokers: [kafka.bootstrap],
-    timeout: 120_000,
-    requestTimeout: 120_000,
-    retries: 30,
+/** A scan of a large cluster, beside the tools of Kafka that list the same things. */
+export async function benchKafka(runs = "3"): Promise<void> {
+  const kafka = await startKafka({
+    properties: {
+      "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+      "super.users": "User:ANONYMOUS",
+      "log.index.size.max.bytes": "4096",
+    },
   });
-  await fill(admin).finally(() => admin.close());
-  // The broker is still opening the last topics' logs when it has acknowledged them.
-  await sleep(3000);
-  await measure(kafka, folder);
-} finally {
-  await kafka.dispose();
-  await rm(folder, { recursive: true, force: true });
+  try {
+    const admin = new Admin({
+      clientId: "bench",
+      bootstrapBrokers: [kafka.bootstrap],
+      timeout: 120_000,
+      requestTimeout: 120_000,
+      retries: 30,
+    });
+    await fill(admin).finally(() => admin.close());
+    // The broker is still opening the last topics' logs when it has acknowledged them.
+    await sleep(3000);
+    await inScratch((folder) => measure(kafka, folder, Number(runs)));
+  } finally {
+    await kafka.dispose();
+  }
 }

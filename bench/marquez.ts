@@ -3,8 +3,9 @@ import { startPostgres } from "../test/live/servers/postgres.ts";
 import { runOf } from "./estate/history.ts";
 import { startServer } from "./estate/server.ts";
 import { estateOf, sourcesOf, type Table, WAREHOUSE } from "./estate/tables.ts";
-import { inScratch, percentile } from "./measure.ts";
-import { Random } from "./sql/random.ts";
+import { percentile } from "./measure.ts";
+import { Random } from "./random.ts";
+import { inScratch } from "./scratch.ts";
 
 const TABLES = 1000;
 const CONNECTIONS = 8;
@@ -70,11 +71,11 @@ async function measure(url: string): Promise<string[]> {
 
 /** The same events and requests to an empty Marquez that is running at `url`, and to Headwater on PostgreSQL. */
 export async function benchMarquez(url?: string): Promise<void> {
-  if (!url) return console.log("  Skipped: give the address of an empty Marquez, which this fills.");
   const postgres = await startPostgres();
   await inScratch(async (folder) => {
     const server = await startServer(postgres.url, folder);
     console.log(`  Headwater: ${(await measure(server.url).finally(() => server.stop())).join(", ")}`);
   }).finally(() => postgres.dispose());
-  console.log(`  Marquez: ${(await measure(url)).join(", ")}`);
+  const theirs = url ? (await measure(url)).join(", ") : "skipped. Give the address of an empty one, which this fills.";
+  console.log(`  Marquez: ${theirs}`);
 }

@@ -1,7 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { cpus, loadavg, tmpdir, totalmem } from "node:os";
-import { join, resolve } from "node:path";
+import { cpus, loadavg, totalmem } from "node:os";
+import { resolve } from "node:path";
 
 /** The built command. `npm run bench` builds it first. */
 export const HEADWATER: string = resolve(process.env.HEADWATER_BUILD ?? "dist", "headwater.js");
@@ -30,13 +29,4 @@ export function timeNode(
   });
   if (status !== 0) throw new Error(`node ${args.join(" ")} failed: ${stderr}`);
   return { milliseconds: performance.now() - started, stdout };
-}
-
-export async function inScratch<T>(work: (folder: string) => T | Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), "headwater-bench-"));
-  try {
-    return await work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }

@@ -1,7 +1,8 @@
 import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { toCsv } from "../src/model/csv.ts";
-import { HEADWATER, inScratch, timeNode } from "./measure.ts";
+import { HEADWATER, timeNode } from "./measure.ts";
+import { inScratch } from "./scratch.ts";
 
 const [TABLES, SHAPES, USERS, BATCH] = [1000, 5000, 200, 10_000];
 const COLUMNS = ["id", "customer_id", "amount", "status", "region", "created_at"];

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { writeDbtProject } from "./dbt-project.ts";
-import { HEADWATER, inScratch, percentile, timeNode } from "./measure.ts";
+import { HEADWATER, percentile, timeNode } from "./measure.ts";
+import { inScratch } from "./scratch.ts";
 
 const REPEATS = 11;
 

@@ -3,7 +3,8 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type * as Library from "../src/index.ts";
 import { LAPTOP, openBrowser } from "../test/live/browser.ts";
-import { HEADWATER, inScratch, percentile } from "./measure.ts";
+import { HEADWATER, percentile } from "./measure.ts";
+import { inScratch } from "./scratch.ts";
 
 const [LAYERS, WIDE, DEPENDANTS, REPEATS] = [20, 15, 5000, 7];
 

@@ -1,10 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { openHeadwater } from "../src/index.ts";
 import { DAY, HOUR, MINUTE } from "../src/model/time.ts";
-import { writeFiles } from "./check.ts";
-import { Dice } from "./check-project.ts";
+import { Random } from "./random.ts";
+import { inScratch, writeFiles } from "./scratch.ts";
 
 const NAMESPACE = "postgres://warehouse.example:5432";
 const START = Date.parse("2026-03-01T00:00:00Z");
@@ -89,7 +86,7 @@ interface Trouble {
 }
 
 /** The events of one day, in which each trouble has the effects downstream that it would really have. */
-function eventsOf(tables: readonly Table[], troubles: readonly Trouble[], day: number, dice: Dice): object[] {
+function eventsOf(tables: readonly Table[], troubles: readonly Trouble[], day: number, random: Random): object[] {
   const active = troubles.filter((one) => (one.passing ? one.day === day : one.day <= day));
   return tables.flatMap((table) => {
     const above = upstreamOf(table);
@@ -99,7 +96,7 @@ function eventsOf(tables: readonly Table[], troubles: readonly Trouble[], day: n
     if (has(["missing run"], above) || above.slice(1).some(breaksHere)) return [];
     const start =
       START + day * DAY + 2 * HOUR + table.depth * 20 * MINUTE + (has(["slow run"], above.slice(1)) ? 4 * HOUR : 0);
-    const end = start + (5 + dice.below(4)) * MINUTE + (has(["slow run"], [table]) ? 4 * HOUR : 0);
+    const end = start + (5 + random.below(4)) * MINUTE + (has(["slow run"], [table]) ? 4 * HOUR : 0);
     const joinsOnNulls = above.some(
       ({ inputs: [first, second] }) =>
         second && first && upstreamOf(first).some((one) => has(["nullable"], [one]) && leadOf(first) === one),
@@ -112,7 +109,7 @@ function eventsOf(tables: readonly Table[], troubles: readonly Trouble[], day: n
       success: !failing || (failing.column ?? "amount") !== column,
     }));
     const facets = {
-      outputStatistics: { rowCount: Math.round(table.rows * share * (0.97 + dice.below(60) / 1000)) },
+      outputStatistics: { rowCount: Math.round(table.rows * share * (0.97 + random.below(60) / 1000)) },
       dataQualityAssertions: { assertions },
     };
     const ownership = { owners: [{ name: table.owner ?? "analytics" }] };
@@ -148,29 +145,44 @@ function strike({ fault, table }: Trouble, tables: readonly Table[]): void {
     table.inputs = [...tables.filter(({ name }) => name.endsWith(".legacy")), ...table.inputs.slice(1)];
 }
 
-async function incident(seed: number): Promise<string | undefined> {
-  const dice = new Dice(seed);
+/** A warehouse, the fault planted in it, and the noise around that. */
+interface Incident {
+  readonly tables: readonly Table[];
+  /** The table that someone asks about. */
+  readonly target: Table;
+  readonly planted: Trouble;
+  readonly troubles: readonly Trouble[];
+  readonly harmless: readonly [day: number, edit: () => void][];
+}
+
+function layersOf(random: Random): Table[] {
   const tables: Table[] = [];
   for (const [depth, width] of [6, 5, 4, 3].entries()) {
     const [last, all] = [tables.filter((one) => one.depth === depth - 1), [...tables]];
     for (let number = 0; number < width; number++) {
-      const first = depth === 0 ? [] : [dice.pick(last)];
+      const first = depth === 0 ? [] : [random.pick(last)];
       const second =
-        depth === 3 || (depth > 0 && dice.below(2) === 0) ? [dice.pick(all.filter((one) => !first.includes(one)))] : [];
+        depth === 3 || (depth > 0 && random.below(2) === 0)
+          ? [random.pick(all.filter((one) => !first.includes(one)))]
+          : [];
       tables.push({
         name: `shop.public.t${depth}_${number}`,
         inputs: [...first, ...second],
         depth,
-        rows: 1000 + dice.below(90_000),
+        rows: 1000 + random.below(90_000),
       });
     }
   }
-  const target = dice.pick(tables.slice(-3));
+  return tables;
+}
+
+function incidentOf(fault: Fault, random: Random): Incident {
+  const tables = layersOf(random);
+  const target = random.pick(tables.slice(-3));
   const feeders = upstreamOf(target);
   const strangers = tables.filter((one) => !feeders.includes(one));
   tables.unshift({ name: "shop.public.legacy", inputs: [], depth: 0, rows: 500 });
   const [raws, models] = [feeders.filter(({ depth }) => depth === 0), feeders.filter(({ depth }) => depth > 0)];
-  const fault = FAULTS[seed % FAULTS.length] ?? "filter";
   const where = ["rename", "row count", "lag"].includes(fault)
     ? raws
     : ["filter", "expression", "source"].includes(fault)
@@ -178,41 +190,74 @@ async function incident(seed: number): Promise<string | undefined> {
       : feeders;
   const planted: Trouble = {
     fault,
-    table: fault === "nullable" ? leadOf(target) : dice.pick(where),
-    day: fault === "slow run" ? TODAY : TODAY - dice.below(2),
+    table: fault === "nullable" ? leadOf(target) : random.pick(where),
+    day: fault === "slow run" ? TODAY : TODAY - random.below(2),
   };
-  const lately = (): number => TODAY - dice.below(3);
+  const lately = (): number => TODAY - random.below(3);
   const troubles: Trouble[] = [
     planted,
-    ...dice.some(strangers, 3).map((table) => ({
-      fault: dice.pick<Fault>(["failed run", "failed check", "row count", table.depth ? "filter" : "nullable"]),
+    ...random.some(strangers, 3).map((table) => ({
+      fault: random.pick<Fault>(["failed run", "failed check", "row count", table.depth ? "filter" : "nullable"]),
       table,
       day: lately(),
     })),
-    { fault: "failed run", table: dice.pick(feeders), day: 2 + dice.below(4), passing: true },
+    { fault: "failed run", table: random.pick(feeders), day: 2 + random.below(4), passing: true },
     {
       fault: "failed check",
-      table: dice.pick(feeders.slice(1).filter((one) => one !== planted.table)),
+      table: random.pick(feeders.slice(1).filter((one) => one !== planted.table)),
       day: lately(),
       column: "spare",
     },
   ];
   // Edits upstream that do no harm. The last two reach the target, and only their timing clears them.
   const harmless: [day: number, edit: () => void][] = [
-    [lately(), () => Object.assign(dice.pick(feeders), { comment: "-- Reviewed.\n" })],
-    [lately(), () => Object.assign(dice.pick(feeders), { added: true })],
-    [lately(), () => Object.assign(dice.pick(models.slice(1)), { spare: "a.id + 1" })],
-    [lately(), () => Object.assign(dice.pick(feeders), { owner: "finance" })],
+    [lately(), () => Object.assign(random.pick(feeders), { comment: "-- Reviewed.\n" })],
+    [lately(), () => Object.assign(random.pick(feeders), { added: true })],
+    [lately(), () => Object.assign(random.pick(models.slice(1)), { spare: "a.id + 1" })],
+    [lately(), () => Object.assign(random.pick(feeders), { owner: "finance" })],
     [
       lately(),
       () =>
-        Object.assign(dice.pick(raws.filter((one) => one !== planted.table).concat(strangers)), { nullable: "spare" }),
+        Object.assign(random.pick(raws.filter((one) => one !== planted.table).concat(strangers)), {
+          nullable: "spare",
+        }),
     ],
-    [1 + dice.below(5), () => Object.assign(dice.pick(models), { filter: "a.id > 0" })],
-    [dice.below(4) === 0 ? lately() - 1 : 0, () => Object.assign(dice.pick(models), { factor: 1.0001 })],
+    [1 + random.below(5), () => Object.assign(random.pick(models), { filter: "a.id > 0" })],
+    [random.below(4) === 0 ? lately() - 1 : 0, () => Object.assign(random.pick(models), { factor: 1.0001 })],
   ];
 
-  const folder = mkdtempSync(join(tmpdir(), "headwater-why-"));
+  return { tables, target, planted, troubles, harmless };
+}
+
+/** What a broker's scan would have recorded of the raw tables' lag. */
+function lagHarvest({ target, planted }: Incident, now: number, random: Random): object {
+  const raws = upstreamOf(target).filter(({ depth }) => depth === 0);
+  const readings = raws.flatMap((table) =>
+    Array.from({ length: TODAY + 1 }, (_, day) => {
+      const value =
+        planted.fault === "lag" && table === planted.table && day >= planted.day
+          ? 40_000 * (1 + day - planted.day)
+          : random.below(300);
+      return {
+        kind: "measure",
+        asset: { namespace: NAMESPACE, name: table.name },
+        time: START + day * DAY + HOUR,
+        measure: "lag",
+        value,
+      };
+    }),
+  );
+  const origin = { source: "broker", environment: "prod", place: "broker" };
+  const reports = [{ ...origin, scope: "lag", time: now, readings }];
+  return { source: "broker", time: now, reports, events: [], origin, coverage: [], notes: [] };
+}
+
+/** Lives through the incident's days, and says what was wrong with the answer of `why`, if anything. */
+async function missOf(seed: number, folder: string): Promise<string | undefined> {
+  const random = new Random(seed);
+  const fault = FAULTS[seed % FAULTS.length] ?? "filter";
+  const incident = incidentOf(fault, random);
+  const { tables, target, planted, troubles, harmless } = incident;
   let now = START;
   const headwater = await openHeadwater({ folder, db: ":memory:", config: {}, clock: () => now });
   let written = "";
@@ -227,40 +272,11 @@ async function incident(seed: number): Promise<string | undefined> {
       await headwater.scan({ paths: ["."], namespace: NAMESPACE });
     }
     now += 11 * HOUR;
-    await headwater.ingest({ events: eventsOf(tables, troubles, day, dice) });
+    await headwater.ingest({ events: eventsOf(tables, troubles, day, random) });
   }
-  const readings = raws.flatMap((table) =>
-    Array.from({ length: TODAY + 1 }, (_, day) => {
-      const value =
-        fault === "lag" && table === planted.table && day >= planted.day
-          ? 40_000 * (1 + day - planted.day)
-          : dice.below(300);
-      return {
-        kind: "measure",
-        asset: { namespace: NAMESPACE, name: table.name },
-        time: START + day * DAY + HOUR,
-        measure: "lag",
-        value,
-      };
-    }),
-  );
-  const origin = { source: "broker", environment: "prod", place: "broker" };
-  await headwater.record({
-    harvests: [
-      {
-        source: "broker",
-        time: now,
-        reports: [{ ...origin, scope: "lag", time: now, readings }],
-        events: [],
-        origin,
-        coverage: [],
-        notes: [],
-      },
-    ],
-  });
+  await headwater.record({ harvests: [lagHarvest(incident, now, random)] });
   const [first] = (await headwater.why({ name: target.name })).causes;
   await headwater.close();
-  rmSync(folder, { recursive: true });
   const isRight = first?.name === planted.table.name && KINDS[fault].includes(first.kind);
   return isRight
     ? undefined
@@ -270,7 +286,10 @@ async function incident(seed: number): Promise<string | undefined> {
 /** The seeded incidents in which the planted cause did not come first. */
 export async function missesOfWhy(count: number, firstSeed = 0): Promise<string[]> {
   const misses: string[] = [];
-  for (let seed = firstSeed; seed < firstSeed + count; seed++) misses.push(...[(await incident(seed)) ?? []].flat());
+  for (let seed = firstSeed; seed < firstSeed + count; seed++) {
+    const miss = await inScratch((folder) => missOf(seed, folder));
+    if (miss) misses.push(miss);
+  }
   return misses;
 }
 

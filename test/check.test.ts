@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { scoreCheck } from "../bench/check.ts";
+import { scoreCheck } from "../bench/check/index.ts";
 import { cli } from "./support/cli.ts";
 import { project, scratch, write } from "./support/scratch.ts";
 import { served } from "./support/server.ts";

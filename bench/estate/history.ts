@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Headwater } from "../../src/index.ts";
 import { uuidOf } from "../../src/ledger/hash.ts";
 import { DAY } from "../../src/model/time.ts";
-import { Random } from "../sql/random.ts";
+import { Random } from "../random.ts";
 import { type Estate, sqlOf, type Table, WAREHOUSE } from "./tables.ts";
 
 export const DAYS = 365;

@@ -1,6 +1,6 @@
 import { DAY } from "../../src/model/time.ts";
 import { percentile } from "../measure.ts";
-import { Random } from "../sql/random.ts";
+import { Random } from "../random.ts";
 import { runOf } from "./history.ts";
 import type { Served, Timed } from "./server.ts";
 import type { Estate, Table } from "./tables.ts";

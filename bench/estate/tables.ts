@@ -1,4 +1,4 @@
-import { Random } from "../sql/random.ts";
+import { Random } from "../random.ts";
 
 export const WAREHOUSE = "postgres://warehouse.example:5432";
 export const COLUMNS = 50;

@@ -1,4 +1,4 @@
-import { Random } from "./random.ts";
+import { Random } from "../random.ts";
 
 /** The tables share column names on purpose, so that a wrong scope gives a wrong answer and not an error. */
 export const SCHEMA: Readonly<Record<string, readonly string[]>> = {

@@ -96,6 +96,29 @@ export function serverSuite(newStore, kills) {
     ]);
   });
 
+  test("Marquez's graph gives each job its own latest run and that run's facets", async (context) => {
+    const { call, headwater } = await open(context);
+    const run = (job, id, minute, inputs, outputs) => [
+      runEvent({ job, run: id, minute, type: "START", inputs, runFacets: { ours: { id } } }),
+      runEvent({ job, run: id, minute: minute + 5, outputs }),
+    ];
+    await send(
+      call,
+      ...run("first", "old", 0, ["x"], ["a"]),
+      ...run("first", "new", 10, ["x"], ["a"]),
+      ...run("second", "overlapping", 12, ["a"], ["b"]),
+      ...run("third", "apart", 40, ["b"], ["c"]),
+    );
+    await headwater.ingest({ events: run("third", "elsewhere", 60, ["b"], ["c"]), environment: "dev" });
+    const { graph } = (await call("/api/v1/lineage?nodeId=job:jobs:first")).json;
+    const jobs = graph.filter(({ type }) => type === "JOB").map(({ data }) => data);
+    expect(jobs.map(({ name, latestRun }) => [name, latestRun.id, latestRun.facets.ours.id])).toEqual([
+      ["first", "new", "new"],
+      ["second", "overlapping", "overlapping"],
+      ["third", "apart", "apart"],
+    ]);
+  });
+
   test("a zipped batch stores its good events, and says what is wrong with each other one", async (context) => {
     const { call, headwater } = await open(context);
     const body = gzipSync(JSON.stringify([runEvent({ inputs: ["x"], outputs: ["a\0"] }), { eventTime: "now" }, 4]));

@@ -7,6 +7,9 @@ import { impact } from "../impact.ts";
 import { invalid, type Remark } from "./remark.ts";
 import { counterpart, type Sides } from "./sides.ts";
 
+/** The engine's words for a name that it cannot see, and that may well resolve. A stored gap has only its words. */
+const ONLY_UNSEEN = /not known|outside this script|names no table/;
+
 export function gapKey({ claim }: Held<Gap>): string {
   // A table's schema is named in the message, and differs between builds.
   return [
@@ -40,7 +43,7 @@ export function ofFaults(sides: Sides, asset: Asset): Remark[] {
       !!best &&
       !isDerived(best.entry) &&
       gap.message.toLowerCase().includes(from.name.toLowerCase().split(".").at(-1) ?? "");
-    const isSure = !inputs.some(isListed) && !/not known|outside this script|names no table/.test(gap.message);
+    const isSure = !inputs.some(isListed) && !ONLY_UNSEEN.test(gap.message);
     const found = impact(head, { asset }, "logic", { first: "unknown" });
     return [
       isSure

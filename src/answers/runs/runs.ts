@@ -1,7 +1,15 @@
 import { isJob, spellingsOf } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { type Run, type RunFilter, readReadings, readRuns, type StoredReading } from "../../ledger/queries/runs.ts";
+import {
+  type Run,
+  type RunFilter,
+  readLatestRuns,
+  readReadings,
+  readRuns,
+  type StoredReading,
+} from "../../ledger/queries/runs.ts";
+import { groupBy } from "../../model/grouping.ts";
 import { FOREVER } from "../../model/time.ts";
 
 /** The asset itself if it is a job, else every job that has ever written it. */
@@ -41,6 +49,27 @@ export async function runsOf(
     const own = all.filter(concerns);
     if (own.length >= limit || all.length < most) return own.slice(0, Number.isFinite(limit) ? limit : undefined);
   }
+}
+
+/** The newest so many runs of each job, newest first, mostly in one read. */
+export async function latestRunsOf(
+  ledger: Ledger,
+  graph: Graph,
+  jobs: readonly Asset[],
+  limit: number,
+): Promise<Map<Asset, Run[]>> {
+  const filter = { jobs: jobs.flatMap(spellingsOf), until: graph.at };
+  const all = await ledger.read((session) => readLatestRuns(session, filter, limit));
+  const byJob = groupBy(all, ({ job, environment }) => graph.assetNamed(job, environment));
+  const found = new Map(jobs.map((job): [Asset, Run[]] => [job, byJob.get(job)?.slice(0, limit) ?? []]));
+  // Runs are filed by name alone, so those of a namesake in another environment may have taken a job's places.
+  const crowded = new Set(
+    [...byJob].flatMap(([job, runs]) => (job && found.has(job) ? [] : runs.map((run) => run.job.name))),
+  );
+  for (const job of jobs)
+    if (spellingsOf(job).some(({ name }) => crowded.has(name)))
+      found.set(job, await runsOf(ledger, graph, job, { limit }));
+  return found;
 }
 
 /** The checks and measures of these assets, oldest first. */

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { addTo } from "../../model/grouping.ts";
 import type { Tables } from "../store/tables.ts";
 import { readContents } from "./claims.ts";
 import { KEEP_EXISTING, type Session } from "./session.ts";
@@ -74,8 +75,34 @@ export async function deleteEvents({ db, store }: Session, events: readonly Logg
   await sql`delete from events where (time, hash) in (select w.time, w.key from ${keys} as w)`.execute(db);
 }
 
-/** The bodies of the events of one run, which lie between these times, oldest first. */
-export async function readEventsOfRun(session: Session, run: string, since: number, until: number): Promise<string[]> {
-  const query = session.db.selectFrom("events").selectAll().where("time", ">=", since).where("time", "<=", until);
-  return (await whole(session, await query.where("run", "=", run).orderBy("time").execute())).map(({ body }) => body);
+/** The times between which a run's events lie. */
+export interface RunSpan {
+  readonly id: string;
+  readonly since: number;
+  readonly until: number;
+}
+
+/** Spans that overlap, joined. Events are filed by time alone, so each stretch of the log is then read once. */
+function stretchesOf(spans: readonly RunSpan[]): { ids: string[]; since: number; until: number }[] {
+  const stretches: { ids: string[]; since: number; until: number }[] = [];
+  for (const { id, since, until } of spans.toSorted((a, b) => a.since - b.since)) {
+    const last = stretches.at(-1);
+    if (last && since <= last.until) {
+      last.ids.push(id);
+      last.until = Math.max(last.until, until);
+    } else stretches.push({ ids: [id], since, until });
+  }
+  return stretches;
+}
+
+/** The bodies of each run's events, oldest first. */
+export async function readEventsOfRuns(session: Session, spans: readonly RunSpan[]): Promise<Map<string, string[]>> {
+  const found: LoggedEvent[][] = [];
+  for (const { ids, since, until } of stretchesOf(spans)) {
+    const query = session.db.selectFrom("events").selectAll().where("time", ">=", since).where("time", "<=", until);
+    found.push(await query.where(session.store.among("run", ids)).orderBy("time").orderBy("hash").execute());
+  }
+  const bodies = new Map<string, string[]>();
+  for (const { run, body } of await whole(session, found.flat())) addTo(bodies, run, body);
+  return bodies;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isJob } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { readEvents, readEventsOfRun } from "../../ledger/queries/event-log.ts";
+import { readEvents, readEventsOfRuns } from "../../ledger/queries/event-log.ts";
 import { type Run, readStoredRuns, runId } from "../../ledger/queries/runs.ts";
 import type { Session } from "../../ledger/queries/session.ts";
 import { sortedSet } from "../../model/grouping.ts";
@@ -32,18 +32,31 @@ function merged(all: readonly (Facets | null | undefined)[]): Facets {
   return Object.fromEntries([...newest].filter(([, facet]) => Reflect.get(Object(facet), "_deleted") !== true));
 }
 
-async function eventsOfRun(session: Session, id: string): Promise<Event[]> {
-  const [stored] = await readStoredRuns(session, [id]);
-  const run = stored?.run;
-  return run
-    ? parsed(await readEventsOfRun(session, id, Math.min(run.start ?? run.time, run.end ?? run.time), run.time))
-    : [];
+function storedId({ environment, job, id }: Run): string {
+  return runId(environment, job, id);
 }
 
-/** All facets that a run's kept events carry, known to us or not. */
-export async function facetsOfRun(ledger: Ledger, run: Run): Promise<{ run: Facets; job: Facets }> {
-  const events = await ledger.read((session) => eventsOfRun(session, runId(run.environment, run.job, run.id)));
-  return { run: merged(events.map((event) => event.run?.facets)), job: merged(events.map(({ job }) => job?.facets)) };
+async function eventsOfRuns(session: Session, runs: readonly Run[]): Promise<Event[][]> {
+  const spans = runs.map((run) => ({
+    id: storedId(run),
+    since: Math.min(run.start ?? run.time, run.end ?? run.time),
+    until: run.time,
+  }));
+  const bodies = await readEventsOfRuns(session, spans);
+  return spans.map(({ id }) => parsed(bodies.get(id) ?? []));
+}
+
+async function eventsOfRun(session: Session, id: string): Promise<Event[]> {
+  const runs = (await readStoredRuns(session, [id])).map(({ run }) => run);
+  return (await eventsOfRuns(session, runs)).flat();
+}
+
+/** For each run, all facets that its kept events carry, known to us or not. */
+export async function facetsOfRuns(ledger: Ledger, runs: readonly Run[]): Promise<{ run: Facets; job: Facets }[]> {
+  return (await ledger.read((session) => eventsOfRuns(session, runs))).map((events) => ({
+    run: merged(events.map(({ run }) => run?.facets)),
+    job: merged(events.map(({ job }) => job?.facets)),
+  }));
 }
 
 const NEWEST_SCOPES = 5;

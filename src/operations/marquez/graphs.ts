@@ -5,7 +5,7 @@ import type { Asset, Direction } from "../../ledger/graph/graph.ts";
 import { sameColumn } from "../../model/column-paths.ts";
 import { Failure } from "../../model/failure.ts";
 import { addTo, byText } from "../../model/grouping.ts";
-import { idOf, type Json, job, plainDataset, sidesOf, type View } from "./objects.ts";
+import { idOf, type Json, jobs, plainDataset, sidesOf, type View } from "./objects.ts";
 
 interface Arrow {
   readonly origin: string;
@@ -92,10 +92,8 @@ export async function lineageGraph(view: View, nodeId: string, depth: number): P
     const standIn = { namespace: STAND_IN, name: nodeIdOf(view, performer).slice("dataset:".length) };
     const id = isJob(performer) ? nodeIdOf(view, performer) : `job:${STAND_IN}:${standIn.name}`;
     const [inputIds, outputIds] = [inputs, outputs].map((side) => side.map((one) => idOf(view, one)));
-    const data = isJob(performer)
-      ? await job(view, performer, 1)
-      : { id: standIn, type: "BATCH", ...standIn, inputs: inputIds, outputs: outputIds, latestRun: null };
-    nodes.set(id, { type: "JOB", data });
+    const data = { id: standIn, type: "BATCH", ...standIn, inputs: inputIds, outputs: outputIds, latestRun: null };
+    if (!isJob(performer)) nodes.set(id, { type: "JOB", data });
     for (const input of inputs) arrows.push({ origin: nodeIdOf(view, input), destination: id });
     for (const output of outputs) arrows.push({ origin: id, destination: nodeIdOf(view, output) });
     for (const asset of [...inputs, ...outputs]) {
@@ -106,6 +104,10 @@ export async function lineageGraph(view: View, nodeId: string, depth: number): P
         if (!depths.has(next)) depths.set(next, reached + 1);
     }
   }
+  const real = [...depths.keys()].filter(isJob);
+  const shaped = await jobs(view, real, 1);
+  for (const [position, job] of real.entries())
+    nodes.set(nodeIdOf(view, job), { type: "JOB", data: shaped[position] ?? {} });
   for (const asset of datasets) nodes.set(nodeIdOf(view, asset), { type: "DATASET", data: plainDataset(view, asset) });
   return graphOf(nodes, arrows);
 }

@@ -1,6 +1,6 @@
 import { droppedAt } from "../../answers/changes.ts";
 import { expandedColumnEdges, knownColumns } from "../../answers/columns.ts";
-import { runsOf } from "../../answers/runs/runs.ts";
+import { latestRunsOf, runsOf } from "../../answers/runs/runs.ts";
 import { isJob } from "../../ledger/graph/asset-names.ts";
 import type { Asset, Edge } from "../../ledger/graph/graph.ts";
 import { entriesNaming } from "../../ledger/graph/topology.ts";
@@ -12,8 +12,8 @@ import { distinctBy, groupBy } from "../../model/grouping.ts";
 import { formatTime } from "../../model/time.ts";
 import type { Context } from "../context.ts";
 import { type Lens, maybeTime } from "../lens.ts";
-import { shapeRuns } from "../questions/runs.ts";
-import { facetsOfAsset, facetsOfRun } from "./facets.ts";
+import { type RunShape, shapeRun } from "../questions/runs.ts";
+import { type Facets, facetsOfAsset, facetsOfRuns } from "./facets.ts";
 
 /** What a Marquez route is answered from. Marquez knows no environments, so it is shown production. */
 export interface View {
@@ -123,46 +123,46 @@ export async function dataset(view: View, asset: Asset): Promise<Json> {
   };
 }
 
-export async function runsFor(view: View, runs: readonly Run[]): Promise<Json[]> {
-  const { lens, context } = view;
-  const shaped: Json[] = [];
-  for (const run of runs) {
-    const [seen] = await shapeRuns(context, lens, [run]);
-    if (!seen) continue;
-    const facets = lens.sight.whole ? (await facetsOfRun(context.ledger, run)).run : {};
-    const nominal = (key: string): unknown => Reflect.get(Object(facets.nominalTime), key) ?? null;
-    const versions = (side: typeof seen.inputs): Json[] =>
-      side.map(({ id, namespace, name }) => ({
-        datasetVersionId: { namespace, name, version: uuidOf(`${id} ${run.id}`) },
-        facets: {},
-      }));
-    shaped.push({
-      id: run.id,
-      createdAt: formatTime(run.start ?? run.time),
-      updatedAt: seen.time,
-      nominalStartTime: nominal("nominalStartTime"),
-      nominalEndTime: nominal("nominalEndTime"),
-      state: run.state.toUpperCase(),
-      startedAt: maybeTime(run.start) ?? null,
-      endedAt: maybeTime(run.end) ?? null,
-      durationMs: run.start === undefined || run.end === undefined ? null : run.end - run.start,
-      args: {},
-      jobVersion: { namespace: seen.job.namespace, name: seen.job.name, version: uuidOf(seen.job.id) },
-      inputDatasetVersions: versions(seen.inputs),
-      outputDatasetVersions: versions(seen.outputs),
-      facets,
-    });
+function plainRun(run: Run, seen: RunShape, facets: Facets): Json {
+  const nominal = (key: string): unknown => Reflect.get(Object(facets.nominalTime), key) ?? null;
+  const versions = (side: RunShape["inputs"]): Json[] =>
+    side.map(({ id, namespace, name }) => ({
+      datasetVersionId: { namespace, name, version: uuidOf(`${id} ${run.id}`) },
+      facets: {},
+    }));
+  return {
+    id: run.id,
+    createdAt: formatTime(run.start ?? run.time),
+    updatedAt: seen.time,
+    nominalStartTime: nominal("nominalStartTime"),
+    nominalEndTime: nominal("nominalEndTime"),
+    state: run.state.toUpperCase(),
+    startedAt: maybeTime(run.start) ?? null,
+    endedAt: maybeTime(run.end) ?? null,
+    durationMs: run.start === undefined || run.end === undefined ? null : run.end - run.start,
+    args: {},
+    jobVersion: { namespace: seen.job.namespace, name: seen.job.name, version: uuidOf(seen.job.id) },
+    inputDatasetVersions: versions(seen.inputs),
+    outputDatasetVersions: versions(seen.outputs),
+    facets,
+  };
+}
+
+/** Those of the runs that the caller may see, in their order. */
+export async function runsFor({ lens, context }: View, runs: readonly Run[]): Promise<Map<Run, Json>> {
+  const facets = lens.sight.whole ? await facetsOfRuns(context.ledger, runs) : [];
+  const shaped = new Map<Run, Json>();
+  for (const [position, run] of runs.entries()) {
+    const seen = shapeRun(lens, run);
+    if (seen) shaped.set(run, plainRun(run, seen, facets[position]?.run ?? {}));
   }
   return shaped;
 }
 
-export async function job(view: View, asset: Asset, runsShown: number): Promise<Json> {
-  const { lens, context } = view;
+function plainJob(view: View, asset: Asset, parent: string | null): Json {
+  const { lens } = view;
   const id = idOf(view, asset);
   const { description = null, url = null, tags = [], properties } = lens.traits(asset);
-  const runs = lens.sight.sees(asset) ? await runsOf(context.ledger, lens.graph, asset, { limit: runsShown }) : [];
-  const latestRuns = await runsFor(view, runs);
-  const parent = runs[0]?.parent?.job.name ?? null;
   const { inputs, outputs } = sidesOf(view, asset);
   const ids = (side: readonly Asset[]): Json[] => distinctBy(side, (one) => one.id).map((one) => idOf(view, one));
   return {
@@ -178,9 +178,26 @@ export async function job(view: View, asset: Asset, runsShown: number): Promise<
     location: url,
     description,
     tags,
-    latestRun: latestRuns[0] ?? null,
-    latestRuns,
-    facets: lens.sight.whole && runsShown > 1 ? await facetsOfAsset(context.ledger, lens.graph, asset) : {},
     currentVersion: uuidOf(lens.id(asset)),
   };
+}
+
+/** One for each asset. Their runs are read together, as a graph may hold hundreds of jobs. */
+export async function jobs(view: View, assets: readonly Asset[], runsShown: number): Promise<Json[]> {
+  const { lens, context } = view;
+  const seen = assets.filter((asset) => lens.sight.sees(asset));
+  const runsByJob = await latestRunsOf(context.ledger, lens.graph, seen, runsShown);
+  const shapedRuns = await runsFor(view, [...runsByJob.values()].flat());
+  const shaped: Json[] = [];
+  for (const asset of assets) {
+    const runs = runsByJob.get(asset) ?? [];
+    const latestRuns = runs.flatMap((run) => shapedRuns.get(run) ?? []);
+    shaped.push({
+      ...plainJob(view, asset, runs[0]?.parent?.job.name ?? null),
+      latestRun: latestRuns[0] ?? null,
+      latestRuns,
+      facets: lens.sight.whole && runsShown > 1 ? await facetsOfAsset(context.ledger, lens.graph, asset) : {},
+    });
+  }
+  return shaped;
 }

@@ -11,13 +11,13 @@ import { lookAtAll } from "../context.ts";
 import { listEvents } from "../events/events.ts";
 import { word } from "../inputs.ts";
 import { defineOperation, type Operation } from "../operation.ts";
-import { facetsOfRun } from "./facets.ts";
+import { facetsOfRuns } from "./facets.ts";
 import { columnGraph, lineageGraph } from "./graphs.ts";
 import {
   dataset,
   idOf,
   type Json,
-  job,
+  jobs,
   listed,
   named,
   plainDataset,
@@ -90,8 +90,8 @@ async function runWithId({ context, lens }: View, id: string): Promise<Run> {
 }
 
 async function jobsOf(view: View, assets: readonly Asset[], wanted: { limit: number; offset: number }): Promise<Json> {
-  const jobs = assets.filter(isJob);
-  return { jobs: await each(paged(jobs, wanted), (asset) => job(view, asset, LATEST_RUNS)), totalCount: jobs.length };
+  const all = assets.filter(isJob);
+  return { jobs: await jobs(view, paged(all, wanted), LATEST_RUNS), totalCount: all.length };
 }
 
 /** A dataset has a version for each completed run that wrote it, and one if none did. */
@@ -103,7 +103,7 @@ async function versionsOf(view: View, asset: Asset): Promise<{ version: string; 
       ...plainDataset(view, asset),
       id: { ...idOf(view, asset), version },
       version,
-      ...(run && { createdAt: formatTime(run.time), createdByRun: (await runsFor(view, [run]))[0] }),
+      ...(run && { createdAt: formatTime(run.time), createdByRun: (await runsFor(view, [run])).get(run) }),
     });
     return { version, shape };
   });
@@ -156,8 +156,11 @@ export const MARQUEZ_READS: readonly Operation[] = [
   read("/namespaces/:namespace/jobs", { ...inNamespace, ...page }, (input, view) =>
     jobsOf(view, assetsIn(view, input.namespace), input),
   ),
-  read("/namespaces/:namespace/jobs/:job", ofJob, ({ namespace, job: name }, view) =>
-    job(view, named(view, { namespace, name, job: true }), LATEST_RUNS),
+  read(
+    "/namespaces/:namespace/jobs/:job",
+    ofJob,
+    async ({ namespace, job: name }, view) =>
+      (await jobs(view, [named(view, { namespace, name, job: true })], LATEST_RUNS))[0] ?? {},
   ),
   read("/namespaces/:namespace/jobs/:job/runs", { ...ofJob, ...page }, async (input, view) => {
     const all = await runsOf(
@@ -165,13 +168,12 @@ export const MARQUEZ_READS: readonly Operation[] = [
       view.lens.graph,
       named(view, { namespace: input.namespace, name: input.job, job: true }),
     );
-    return { runs: await runsFor(view, paged(all, input)), totalCount: all.length };
+    return { runs: [...(await runsFor(view, paged(all, input))).values()], totalCount: all.length };
   }),
-  read(
-    "/jobs/runs/:id",
-    { id: word },
-    async ({ id }, view) => (await runsFor(view, [await runWithId(view, id)]))[0] ?? {},
-  ),
+  read("/jobs/runs/:id", { id: word }, async ({ id }, view) => {
+    const run = await runWithId(view, id);
+    return (await runsFor(view, [run])).get(run) ?? {};
+  }),
   read(
     "/jobs/runs/:id/facets",
     {
@@ -183,7 +185,7 @@ export const MARQUEZ_READS: readonly Operation[] = [
     },
     async ({ id, type }, view) => ({
       runId: id,
-      facets: (await facetsOfRun(view.context.ledger, await runWithId(view, id)))[type],
+      facets: (await facetsOfRuns(view.context.ledger, [await runWithId(view, id)]))[0]?.[type],
     }),
     true,
   ),

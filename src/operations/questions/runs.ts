@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { readingsOf, runsOf } from "../../answers/runs/runs.ts";
 import type { Asset } from "../../ledger/graph/graph.ts";
-import { type Run, readRuns } from "../../ledger/queries/runs.ts";
+import { type Run, readRuns, type StoredReading } from "../../ledger/queries/runs.ts";
 import type { AssetName } from "../../model/assets.ts";
 import { RUN_STATES } from "../../model/readings.ts";
 import { formatTime } from "../../model/time.ts";
@@ -27,44 +27,50 @@ export const runShape = z.object({
 
 export type RunShape = z.infer<typeof runShape>;
 
-/** The runs that the caller may see, with the row counts that they reported. */
-export async function shapeRuns({ ledger }: Context, lens: Lens, runs: readonly Run[]): Promise<RunShape[]> {
-  const assetsOf = (names: readonly AssetName[] = [], environment: string): Asset[] =>
-    names.flatMap((name) => lens.graph.assetNamed(name, environment) ?? []);
-  const written = [...new Set(runs.flatMap(({ outputs, environment }) => assetsOf(outputs, environment)))];
-  const readings = await readingsOf(
-    ledger,
-    lens.graph,
-    written,
-    runs.reduce((first, { start, time }) => Math.min(first, start ?? time), lens.graph.time),
-  );
-  const rowsOf = (asset: Asset, id: string): number | undefined =>
+function assetsOf({ graph }: Lens, { environment }: Run, names: readonly AssetName[] = []): Asset[] {
+  return names.flatMap((name) => graph.assetNamed(name, environment) ?? []);
+}
+
+/** Undefined where the caller may not see its job. Row counts are taken from `readings`. */
+export function shapeRun(
+  lens: Lens,
+  run: Run,
+  readings?: ReadonlyMap<Asset, readonly StoredReading[]>,
+): RunShape | undefined {
+  const { id, state, time, start, end, error, parent } = run;
+  const [job] = assetsOf(lens, run, [run.job]);
+  if (!job || !lens.sight.sees(job)) return undefined;
+  const rowsOf = (asset: Asset): number | undefined =>
     readings
-      .get(asset)
+      ?.get(asset)
       ?.flatMap((one) => (one.kind === "measure" && one.measure === "rows" && one.run === id ? one.value : []))
       .at(-1);
-  return runs.flatMap(({ id, job: name, state, time, start, end, error, parent, environment, ...run }) => {
-    const [job] = assetsOf([name], environment);
-    if (!job || !lens.sight.sees(job)) return [];
-    const [inputs, outputs] = [assetsOf(run.inputs, environment), assetsOf(run.outputs, environment)];
-    // An error often quotes the statement that failed.
-    const open = [...inputs, ...outputs].every((asset) => lens.sight.sees(asset)) && lens.sight.seesText(error ?? "");
-    return {
-      id,
-      job: lens.asset(job),
-      state,
-      time: formatTime(time),
-      start: maybeTime(start),
-      end: maybeTime(end),
-      error: open ? error : error && RESTRICTED,
-      parent: parent && { id: parent.id, job: parent.job.name },
-      inputs: inputs.map((asset) => lens.asset(asset)),
-      outputs: outputs.map((asset) => ({
-        ...lens.asset(asset),
-        rows: lens.sight.sees(asset) ? rowsOf(asset, id) : undefined,
-      })),
-    };
-  });
+  const [inputs, outputs] = [assetsOf(lens, run, run.inputs), assetsOf(lens, run, run.outputs)];
+  // An error often quotes the statement that failed.
+  const open = [...inputs, ...outputs].every((asset) => lens.sight.sees(asset)) && lens.sight.seesText(error ?? "");
+  return {
+    id,
+    job: lens.asset(job),
+    state,
+    time: formatTime(time),
+    start: maybeTime(start),
+    end: maybeTime(end),
+    error: open ? error : error && RESTRICTED,
+    parent: parent && { id: parent.id, job: parent.job.name },
+    inputs: inputs.map((asset) => lens.asset(asset)),
+    outputs: outputs.map((asset) => ({
+      ...lens.asset(asset),
+      rows: lens.sight.sees(asset) ? rowsOf(asset) : undefined,
+    })),
+  };
+}
+
+/** The runs that the caller may see, with the row counts that they reported. */
+export async function shapeRuns({ ledger }: Context, lens: Lens, runs: readonly Run[]): Promise<RunShape[]> {
+  const written = [...new Set(runs.flatMap((run) => assetsOf(lens, run, run.outputs)))];
+  const since = runs.reduce((first, { start, time }) => Math.min(first, start ?? time), lens.graph.time);
+  const readings = await readingsOf(ledger, lens.graph, written, since);
+  return runs.flatMap((run) => shapeRun(lens, run, readings) ?? []);
 }
 
 export const runs = defineOperation({

@@ -29,9 +29,10 @@ export function unrolled(writes: readonly Write[]): { writes: readonly Write[]; 
   if (!writes.some((write) => write.statement.loop)) return { writes, gaps };
   const bodies = groupBy(writes, (write) => write.statement.loop ?? write);
   const run = [...bodies.values()].flatMap((body) => {
-    const repeats = body[0]?.statement.loop ? carriedBy(body).size : 0;
-    if (repeats > SQL_LIMITS.rounds)
-      gaps.push(...tooManyRounds(writes.slice(writes.findIndex((one) => one === body[0]))));
+    const [first] = body;
+    if (!first?.statement.loop) return body;
+    const repeats = carriedBy(body).size;
+    if (repeats > SQL_LIMITS.rounds) gaps.push(...tooManyRounds(writes.slice(writes.indexOf(first))));
     // A column has its new name from the first round on.
     const again = body.filter((write) => !write.renames);
     return [body, ...Array.from({ length: Math.min(repeats, SQL_LIMITS.rounds) }, () => again)].flat();

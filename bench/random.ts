@@ -22,6 +22,12 @@ export class Random {
     return choice;
   }
 
+  /** So many of the items, none twice. */
+  some<T>(items: readonly T[], count: number): T[] {
+    const rest = [...items];
+    return Array.from({ length: Math.min(count, rest.length) }).flatMap(() => rest.splice(this.below(rest.length), 1));
+  }
+
   /** Runs one of the makers. */
   one<T>(...makers: (() => T)[]): T {
     return this.pick(makers)();

@@ -1,9 +1,9 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
-import { openHeadwater } from "../src/index.ts";
-import { asDbtFiles, asSqlFiles, Dice, EDITS, type Project, projectOf, spelt } from "./check-project.ts";
+import { type Headwater, openHeadwater } from "../../src/index.ts";
+import { Random } from "../random.ts";
+import { type Files, inScratch, writeFiles } from "../scratch.ts";
+import { asDbtFiles, asSqlFiles, EDITS, type Project, projectOf, spelt } from "./project.ts";
 
 const FAILED = "failed";
 
@@ -40,11 +40,15 @@ async function build(db: DuckDBConnection, { relations, migration }: Project): P
   return { results, rawColumns };
 }
 
-export function writeFiles(folder: string, files: Readonly<Record<string, string>>): void {
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
+/** `against` is the base's folder, its manifest, or a store that it is first scanned into. */
+function checked(base: Files, head: Files, against: string): ReturnType<Headwater["check"]> {
+  return inScratch(async (folder) => {
+    writeFiles(join(folder, "base"), base);
+    writeFiles(join(folder, "head"), head);
+    const headwater = await openHeadwater({ folder, db: join(folder, "store.db"), config: {} });
+    if (against === "store.db") await headwater.scan({ paths: ["base"], dialect: "duckdb" });
+    return headwater.check({ paths: ["head"], base: against, dialect: "duckdb" }).finally(() => headwater.close());
+  });
 }
 
 export interface Score {
@@ -78,30 +82,22 @@ export async function scoreCheck(count: number, firstSeed = 0): Promise<Score> {
   const edits = Object.entries(EDITS);
   let built: { seed: number; before: Build } | undefined;
   for (let seed = firstSeed; score.changes < count; seed++) {
-    const dice = new Dice(seed);
+    const random = new Random(seed);
     const round = Math.floor(seed / edits.length);
     const base = projectOf(round);
-    const [title, edit] = edits[seed % edits.length] ?? dice.pick(edits);
-    const head = edit(base, dice);
+    const [title, edit] = edits[seed % edits.length] ?? random.pick(edits);
+    const head = edit(base, random);
     if (!head) continue;
     if (built?.seed !== round) built = { seed: round, before: await build(db, base) };
     const [before, after] = [built.before, await build(db, head)];
     if ([...before.results.values()].includes(FAILED)) throw new Error(`Project ${round} does not build.`);
 
-    const folder = mkdtempSync(join(tmpdir(), "headwater-oracle-"));
-    const [isDbt, againstStore] = [dice.below(2) === 0, dice.below(2) === 0];
-    writeFiles(join(folder, "base"), isDbt ? asDbtFiles(base, "marts", before.rawColumns) : asSqlFiles(base));
-    writeFiles(join(folder, "head"), isDbt ? asDbtFiles(head, "pull_request_7", after.rawColumns) : asSqlFiles(head));
-    const headwater = await openHeadwater({ folder, db: join(folder, "store.db"), config: {} });
-    if (againstStore) await headwater.scan({ paths: ["base"], dialect: "duckdb" });
-    const result = await headwater.check({
-      paths: ["head"],
-      base: againstStore ? "store.db" : isDbt ? "base/manifest.json" : "base",
-      dialect: "duckdb",
-    });
-    await headwater.close();
-    rmSync(folder, { recursive: true });
-
+    const [isDbt, againstStore] = [random.below(2) === 0, random.below(2) === 0];
+    const result = await checked(
+      isDbt ? asDbtFiles(base, "marts", before.rawColumns) : asSqlFiles(base),
+      isDbt ? asDbtFiles(head, "pull_request_7", after.rawColumns) : asSqlFiles(head),
+      againstStore ? "store.db" : isDbt ? "base/manifest.json" : "base",
+    );
     const flagged = new Set([...result.findings, ...result.affected].map(({ name }) => name.split(".").at(-1)));
     const label = `seed ${seed} (${title}, ${isDbt ? "dbt" : "SQL"})`;
     for (const [name, was] of before.results) {

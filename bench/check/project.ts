@@ -1,11 +1,4 @@
-import { Random } from "./sql/random.ts";
-
-export class Dice extends Random {
-  some<T>(items: readonly T[], count: number): T[] {
-    const rest = [...items];
-    return Array.from({ length: Math.min(count, rest.length) }).flatMap(() => rest.splice(this.below(rest.length), 1));
-  }
-}
+import { Random } from "../random.ts";
 
 /** A raw table, or a model whose SQL names its inputs as `{name}`. Every column holds whole numbers. */
 export interface Relation {
@@ -20,16 +13,16 @@ export interface Project {
   readonly migration?: string;
 }
 
-function modelOf(dice: Dice, name: string, earlier: readonly Relation[]): Relation {
-  const [a = dice.pick(earlier), b = a] = dice.some(earlier, 2);
+function modelOf(random: Random, name: string, earlier: readonly Relation[]): Relation {
+  const [a = random.pick(earlier), b = a] = random.some(earlier, 2);
   const valuesOf = ({ columns }: Relation): string[] => columns.filter((column) => column !== "id");
-  const [x = "id", y = x, z = y] = dice.some(valuesOf(a), 3);
-  const other = dice.pick(valuesOf(b));
+  const [x = "id", y = x, z = y] = random.some(valuesOf(a), 3);
+  const other = random.pick(valuesOf(b));
   const [one, two] = [`${name}_a`, `${name}_b`];
   const made = (columns: readonly string[], sql: string): Relation => ({ name, columns: ["id", ...columns], sql });
   const kept = [...new Set([x, y])];
   const list = kept.join(",\n  ");
-  return dice.pick([
+  return random.pick([
     () => made([...kept, one], `select\n  id,\n  ${list},\n  ${z} * 2 as ${one}\nfrom {${a.name}}`),
     () => made([...valuesOf(a), one], `select\n  t.*,\n  t.${x} + t.${y} as ${one}\nfrom {${a.name}} as t`),
     () => made(valuesOf(a), `select *\nfrom {${a.name}}\nwhere ${x} % 7 <> 1`),
@@ -41,7 +34,7 @@ function modelOf(dice: Dice, name: string, earlier: readonly Relation[]): Relati
     () =>
       made(
         [one, two],
-        `select\n  t.id,\n  t.${x} as ${one},\n  u.${other} + 1 as ${two}\nfrom {${a.name}} as t\n${dice.pick(["inner", "left"])} join {${b.name}} as u on u.id = t.${y} % 500`,
+        `select\n  t.id,\n  t.${x} as ${one},\n  u.${other} + 1 as ${two}\nfrom {${a.name}} as t\n${random.pick(["inner", "left"])} join {${b.name}} as u on u.id = t.${y} % 500`,
       ),
     () =>
       made(
@@ -68,16 +61,16 @@ function modelOf(dice: Dice, name: string, earlier: readonly Relation[]): Relati
 }
 
 export function projectOf(seed: number): Project {
-  const dice = new Dice(seed);
+  const random = new Random(seed);
   const relations: Relation[] = ["r0", "r1", "r2", "r3"].map((name) => ({
     name,
     columns: ["id", ...[..."pqrst"].map((letter) => `${name}_${letter}`)],
   }));
-  for (let number = 0; number < 20; number++) relations.push(modelOf(dice, `m${number}`, relations));
+  for (let number = 0; number < 20; number++) relations.push(modelOf(random, `m${number}`, relations));
   return { relations };
 }
 
-type Edit = (project: Project, dice: Dice) => Project | undefined;
+type Edit = (project: Project, random: Random) => Project | undefined;
 
 function replaced({ relations }: Project, name: string, change: Partial<Relation>): Project {
   return { relations: relations.map((one) => (one.name === name ? { ...one, ...change } : one)) };
@@ -85,12 +78,12 @@ function replaced({ relations }: Project, name: string, change: Partial<Relation
 
 /** Rewrites one match of the pattern in one model. */
 function rewriting(pattern: RegExp, replacement: string): Edit {
-  return (project, dice) => {
+  return (project, random) => {
     const matches = project.relations.flatMap(({ name, sql = "" }) =>
       [...sql.matchAll(new RegExp(pattern, "gm"))].map((match) => ({ name, sql, match })),
     );
     if (matches.length === 0) return undefined;
-    const { name, sql, match } = dice.pick(matches);
+    const { name, sql, match } = random.pick(matches);
     const text = replacement.replace(/\$(\d)/g, (_, group: string) => match[Number(group)] ?? "");
     return replaced(project, name, {
       sql: sql.slice(0, match.index) + text + sql.slice(match.index + match[0].length),
@@ -98,29 +91,31 @@ function rewriting(pattern: RegExp, replacement: string): Edit {
   };
 }
 
-function rawColumn({ relations }: Project, dice: Dice): { table: Relation; column: string } {
-  const table = dice.pick(relations.filter(({ sql }) => !sql));
-  return { table, column: dice.pick(table.columns.slice(1)) };
+function rawColumn({ relations }: Project, random: Random): { table: Relation; column: string } {
+  const table = random.pick(relations.filter(({ sql }) => !sql));
+  return { table, column: random.pick(table.columns.slice(1)) };
 }
 
 export const EDITS: Readonly<Record<string, Edit>> = {
   "drop a model's column": rewriting(/,\n {2}[^\n]+ as m\d+_\w(?=,?$)/, ""),
   "rename a model's column": rewriting(/ as (m\d+_\w)\b/, " as $1_new"),
-  "rename a column and its readers": (project, dice) => {
-    const column = dice.pick(project.relations.flatMap(({ columns }) => columns.filter((one) => one.startsWith("m"))));
+  "rename a column and its readers": (project, random) => {
+    const column = random.pick(
+      project.relations.flatMap(({ columns }) => columns.filter((one) => one.startsWith("m"))),
+    );
     return {
       relations: project.relations.map((one) => ({ ...one, sql: one.sql?.replaceAll(column, `${column}_new`) })),
     };
   },
-  "drop a raw column": (project, dice) => {
-    const { table, column } = rawColumn(project, dice);
+  "drop a raw column": (project, random) => {
+    const { table, column } = rawColumn(project, random);
     return replaced(project, table.name, { columns: table.columns.filter((one) => one !== column) });
   },
-  "migrate a raw column": (project, dice) => {
-    const { table, column } = rawColumn(project, dice);
+  "migrate a raw column": (project, random) => {
+    const { table, column } = rawColumn(project, random);
     return {
       ...project,
-      migration: `alter table raw.${table.name} ${dice.pick([`drop column ${column}`, `rename column ${column} to moved`])}`,
+      migration: `alter table raw.${table.name} ${random.pick([`drop column ${column}`, `rename column ${column} to moved`])}`,
     };
   },
   "add a column": rewriting(/^( {2}(?:t\.)?id,)$/, "$1\n  41 + 1 as extra,"),
@@ -130,12 +125,12 @@ export const EDITS: Readonly<Record<string, Edit>> = {
   "add a filter": rewriting(/^(from \{\w+\})(?![\s\S])/, "$1\nwhere id % 3 <> 0"),
   "change a filter": rewriting(/% 7 <> 1/, "% 4 <> 2"),
   "change a join": rewriting(/^(\w+ join .*) % 500/, "$1 % 300"),
-  "remove a model": (project, dice) => {
-    const { name } = dice.pick(project.relations.filter(({ sql }) => sql));
+  "remove a model": (project, random) => {
+    const { name } = random.pick(project.relations.filter(({ sql }) => sql));
     return { relations: project.relations.filter((one) => one.name !== name) };
   },
-  "change only the layout": (project, dice) => {
-    const { name, sql = "" } = dice.pick(project.relations.filter((one) => one.sql));
+  "change only the layout": (project, random) => {
+    const { name, sql = "" } = random.pick(project.relations.filter((one) => one.sql));
     const text = sql
       .replace(/\b(select|from|where|join|as)\b/g, (word) => word.toUpperCase())
       .replace(/\bt\b/g, "main_side");
