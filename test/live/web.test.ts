@@ -4,6 +4,7 @@ import axe from "axe-core";
 import { afterAll, expect, test } from "vitest";
 import { EXAMPLE, fillExample } from "../../scripts/example.ts";
 import { openHeadwater } from "../../src/index.ts";
+import { runEvent } from "../support/events.ts";
 import { project, scratch } from "../support/scratch.ts";
 import { serverProcess } from "../support/server.ts";
 import { LAPTOP, openBrowser } from "./browser.ts";
@@ -132,6 +133,49 @@ test("the whole graph stays in view as it grows, and a filter keeps its other ch
   await page.locator(".box", { hasText: "campaign_audience" }).waitFor({ state: "detached" });
   await page.getByLabel("marketing", { exact: true }).click();
   await page.locator(".box", { hasText: "campaign_audience" }).waitFor();
+});
+
+test("an edge runs behind no box, its evidence leaves both ends in view, and an export says what is not drawn", async (context) => {
+  const page = await visit(context, await company(), "/graph?name=revenue_dashboard");
+  const long = edge(page, /fct_orders to .*daily_revenue/);
+  const boxesOver = (path) => {
+    const along = Array.from({ length: 48 }, (_, n) => path.getPointAtLength((path.getTotalLength() * (n + 1)) / 49));
+    const points = along.map((point) => new DOMPoint(point.x, point.y).matrixTransform(path.getScreenCTM()));
+    return [...document.querySelectorAll(".box")].flatMap((box) => {
+      const { left, right, top, bottom } = box.getBoundingClientRect();
+      return points.some(({ x, y }) => x > left && x < right && y > top && y < bottom) ? box.textContent : [];
+    });
+  };
+  expect(await long.locator(".react-flow__edge-path").evaluate(boxesOver)).toEqual([]);
+
+  await long.focus();
+  await page.keyboard.press("Enter");
+  const panel = await page.getByRole("complementary", { name: "Evidence" }).boundingBox();
+  const end = page.locator(".box", { hasText: "daily_revenue" });
+  await expect
+    .poll(() => end.evaluate((box) => box.getBoundingClientRect().right), { timeout: 10_000 })
+    .toBeLessThan(panel.x);
+
+  await page.getByText("Export").click();
+  for (const name of ["CSV", "Image (SVG)"]) {
+    const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).click()]);
+    expect(readFileSync(await file.path(), "utf8")).toContain(
+      "drawn: 2 more upstream of warehouse.analytics.fct_orders",
+    );
+  }
+});
+
+test("an asset is traced whole until a column is chosen, and the front page counts the findings that it cuts", async (context) => {
+  const server = await company();
+  const page = await visit(context, server, "/asset?name=signups&tab=trace");
+  await page.getByRole("row", { name: /campaign_dashboard/ }).waitFor();
+  const failed = (n) => ({
+    ...runEvent({ job: `job${n}`, outputs: [`t${n}`], type: "FAIL" }),
+    eventTime: new Date().toISOString(),
+  });
+  await server.headwater.ingest({ events: [1, 2, 3, 4, 5].map(failed) });
+  await page.goto("/");
+  expect(await page.getByText("These are the first").textContent()).toBe("These are the first 6 of 8.");
 });
 
 test("a restricted user sees the path, and nothing hidden reaches the browser", async (context) => {

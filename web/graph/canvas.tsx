@@ -1,9 +1,10 @@
-import { Background, Controls, type Edge, Position, ReactFlow, type ReactFlowInstance } from "@xyflow/react";
+import { Background, Controls, type Edge, Position, ReactFlow, useReactFlow, useViewportStore } from "@xyflow/react";
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { kindOf } from "../../src/model/columns.ts";
 import { count } from "../../src/model/count.ts";
 import type { Gap } from "../api.ts";
-import { type Drawing, endsOf, HEAD, layOut, ROW, WIDTH } from "./layout.ts";
+import { type Drawing, endsOf, HEAD, type Layout, layOut, ROW, WIDTH } from "./layout.ts";
+import { EDGE_TYPES, inLanes } from "./long-edge.tsx";
 import { type Actions, ActionsContext, type AssetNode, type FoldNode, NODE_TYPES } from "./nodes.tsx";
 
 const FIT = { padding: "52px", maxZoom: 1, minZoom: 0.05 } as const;
@@ -11,8 +12,12 @@ const FIT = { padding: "52px", maxZoom: 1, minZoom: 0.05 } as const;
 const TAKE_CLICKS = (): void => {};
 const NO_GAPS: readonly Gap[] = [];
 
-function nodesOf(drawing: Drawing, start: string | undefined, gaps: readonly Gap[]): (AssetNode | FoldNode)[] {
-  const boxes = layOut(drawing);
+function nodesOf(
+  drawing: Drawing,
+  { boxes }: Layout,
+  start: string | undefined,
+  gaps: readonly Gap[],
+): (AssetNode | FoldNode)[] {
   // With its size and handles given, a node need not be measured before its edges are drawn or the view is fitted.
   const placed = (
     id: string,
@@ -108,17 +113,26 @@ function useSteady(actions: Actions): Actions {
   }))[0];
 }
 
+/** Fits the view when the boxes change. A chosen edge is fitted again once its panel has taken its share of the width. */
+function KeepInView({ outline, chosen }: { outline: string } & Pick<CanvasProps, "chosen">): ReactNode {
+  const { fitView, getNode, viewportInitialized } = useReactFlow();
+  const room = useViewportStore(({ width }) => (chosen ? width : undefined));
+  useEffect(() => {
+    if (!viewportInitialized || outline === "" || room === 0) return;
+    const ends = chosen?.map((id) => ({ id }));
+    void fitView(ends?.every(({ id }) => getNode(id)) ? { ...FIT, nodes: ends, maxZoom: 0.9 } : FIT);
+  }, [fitView, getNode, viewportInitialized, outline, chosen, room]);
+  return null;
+}
+
 export function Canvas({ drawing, start, gaps = NO_GAPS, chosen, ...given }: CanvasProps): ReactNode {
   const actions = useSteady(given);
-  const nodes = useMemo(() => nodesOf(drawing, start, gaps), [drawing, start, gaps]);
-  const edges = useMemo(() => edgesOf(drawing, chosen?.join(" ")), [drawing, chosen]);
-  const [flow, setFlow] = useState<ReactFlowInstance<AssetNode | FoldNode>>();
-  const outline = nodes.map(({ id, height }) => `${id} ${height}`).join();
-  useEffect(() => {
-    const ends = chosen?.map((id) => ({ id }));
-    if (outline !== "")
-      void flow?.fitView(ends?.every(({ id }) => flow.getNode(id)) ? { ...FIT, nodes: ends, maxZoom: 0.9 } : FIT);
-  }, [flow, outline, chosen]);
+  const layout = useMemo(() => layOut(drawing), [drawing]);
+  const nodes = useMemo(() => nodesOf(drawing, layout, start, gaps), [drawing, layout, start, gaps]);
+  const edges = useMemo(
+    () => edgesOf(drawing, chosen?.join(" ")).map((edge) => inLanes(edge, layout)),
+    [drawing, layout, chosen],
+  );
 
   const open = (edge: Edge | undefined): void =>
     void (edge && edge.focusable !== false && actions.onEdge?.(edge.source, edge.target));
@@ -135,7 +149,7 @@ export function Canvas({ drawing, start, gaps = NO_GAPS, chosen, ...given }: Can
         nodes={nodes}
         edges={edges}
         nodeTypes={NODE_TYPES}
-        onInit={setFlow}
+        edgeTypes={EDGE_TYPES}
         onEdgeClick={(_event, edge) => open(edge)}
         onKeyDownCapture={onKey}
         onNodeClick={TAKE_CLICKS}
@@ -147,6 +161,7 @@ export function Canvas({ drawing, start, gaps = NO_GAPS, chosen, ...given }: Can
         fitViewOptions={FIT}
         attributionPosition="bottom-right"
       >
+        <KeepInView outline={nodes.map(({ id, height }) => `${id} ${height}`).join()} chosen={chosen} />
         <Background gap={20} />
         <Controls showInteractive={false} />
       </ReactFlow>

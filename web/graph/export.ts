@@ -3,7 +3,7 @@ import { toCsv } from "../../src/model/csv.ts";
 import type { Gap } from "../api.ts";
 import { splitName } from "../names.ts";
 import { colourOf } from "../parts/systems.tsx";
-import { type Drawing, endsOf, HEAD, layOut, ROW, WIDTH } from "./layout.ts";
+import { type Drawing, endsOf, HEAD, layOut, pathOf, ROW, WIDTH } from "./layout.ts";
 
 const MARGIN = 24;
 
@@ -12,15 +12,22 @@ function escaped(text: string, most: number): string {
   return short.replace(/\p{Cc}/gu, " ").replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+/** What the `+N` buttons stand for. A file has no buttons, and would otherwise seem whole. */
+function notDrawn(nodes: Drawing["nodes"]): string[] {
+  return nodes.flatMap(({ name, more }) =>
+    Object.entries(more).flatMap(([direction, edges]) => (edges > 0 ? `${edges} more ${direction} of ${name}` : [])),
+  );
+}
+
 /** The whole drawing as an image, whatever part of it is on the screen. */
 export function asSvg(drawing: Drawing, gaps: number): string {
   const { nodes, edges, folds, columnEdges } = drawing;
-  const boxes = layOut(drawing);
+  const { boxes, lanesOf } = layOut(drawing);
   const curve = (from: string, to: string, [start, end]: readonly number[], look: string): string => {
     const [a, b] = [boxes.get(from), boxes.get(to)];
     if (!a || !b) return "";
-    const [x1, y1, y2] = [a.x + WIDTH, a.y + (start ?? 0), b.y + (end ?? 0)];
-    return `<path d="M${x1} ${y1}C${x1 + 32} ${y1} ${b.x - 32} ${y2} ${b.x} ${y2}" fill="none" ${look}/>`;
+    const path = pathOf({ x: a.x + WIDTH, y: a.y + (start ?? 0) }, lanesOf(from, to), { x: b.x, y: b.y + (end ?? 0) });
+    return `<path d="${path}" fill="none" ${look}/>`;
   };
   const box = (id: string, system: string, title: string, note: string, columns: readonly string[]): string => {
     const { x, y, height } = boxes.get(id) ?? {};
@@ -61,12 +68,21 @@ export function asSvg(drawing: Drawing, gaps: number): string {
     Math.max(...[...boxes.values()].map(({ x }) => x + WIDTH)),
     Math.max(...[...boxes.values()].map(({ y, height }) => y + height)),
   ];
-  const note = `<text y="${bottom + MARGIN}" font-size="12" fill="#475569">${gaps === 0 ? "No gaps." : `${count(gaps, "gap")}: this picture may leave something out.`}</text>`;
-  const size = `width="${right + 2 * MARGIN}" height="${bottom + 3 * MARGIN}"`;
+  const notes = [
+    gaps === 0 ? "No gaps." : `${count(gaps, "gap")}: this picture may leave something out.`,
+    ...notDrawn(nodes).map((line) => `Not drawn: ${line}`),
+  ];
+  const note = notes
+    .map(
+      (line, row) =>
+        `<text y="${bottom + MARGIN + row * ROW}" font-size="12" fill="#475569">${escaped(line, 200)}</text>`,
+    )
+    .join("");
+  const size = `width="${Math.max(right, 2 * WIDTH) + 2 * MARGIN}" height="${bottom + 2 * MARGIN + notes.length * ROW}"`;
   return `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="sans-serif"><rect ${size} fill="#f8fafc"/><g transform="translate(${MARGIN} ${MARGIN})">${shapes.join("")}${note}</g></svg>`;
 }
 
-/** A row for each edge, each member of a fold, each lit column edge and each gap. */
+/** A row for each edge, each member of a fold, each lit column edge, each side that is not drawn and each gap. */
 export function asCsv({ nodes, edges, folds, columnEdges }: Drawing, gaps: readonly Gap[]): string {
   const names = new Map([...nodes, ...folds.flatMap(({ members }) => members)].map(({ id, name }) => [id, name]));
   const folded = folds.flatMap(({ of, direction, members }) =>
@@ -85,6 +101,7 @@ export function asCsv({ nodes, edges, folds, columnEdges }: Drawing, gaps: reado
       "",
       "",
     ]),
+    ...notDrawn(nodes).map((line) => ["", "", "", "", `not drawn: ${line}`, "", ""]),
     ...gaps.map(({ message }) => ["", "", "", "", `gap: ${message}`, "", ""]),
   ]);
 }

@@ -7,13 +7,22 @@ export type Fold = Drawing["folds"][number];
 
 export const WIDTH = 232;
 export const HEAD = 52;
-export const FOOT = 26;
+const FOOT = 26;
 export const ROW = 22;
 
-export interface Box {
+export interface Point {
   readonly x: number;
   readonly y: number;
+}
+
+interface Box extends Point {
   readonly height: number;
+}
+
+export interface Layout {
+  readonly boxes: ReadonlyMap<string, Box>;
+  /** Where an edge enters each stack of boxes that it passes, in the room left for it there. */
+  lanesOf(from: string, to: string): Point[];
 }
 
 export function hasFoot({ owners, run, updated }: DrawnAsset): boolean {
@@ -32,7 +41,7 @@ export function endsOf({ id, of, direction }: Fold): { from: string; to: string 
 const LARGE = 120;
 const GAP = 22;
 
-/** Each column in its order, with no room left for the edges that pass it: a large graph would drift apart. */
+/** Each stack of boxes in its order, with no room left for the edges that pass it: a large graph would drift apart. */
 function packed(boxes: ReadonlyMap<string, Box>): Map<string, Box> {
   const heights = new Map<number, number>();
   const stacked = [...boxes]
@@ -47,7 +56,7 @@ function packed(boxes: ReadonlyMap<string, Box>): Map<string, Box> {
 }
 
 /** Where each asset and fold stands, left to right. */
-export function layOut({ nodes, edges, folds, columnEdges }: Drawing): Map<string, Box> {
+export function layOut({ nodes, edges, folds, columnEdges }: Drawing): Layout {
   const graph = new dagre.graphlib.Graph();
   const large = nodes.length > LARGE;
   graph
@@ -75,5 +84,23 @@ export function layOut({ nodes, edges, folds, columnEdges }: Drawing): Map<strin
       return [id, { x: x - WIDTH / 2, y: y - height / 2, height }];
     }),
   );
-  return large ? packed(boxes) : boxes;
+  if (large) return { boxes: packed(boxes), lanesOf: () => [] };
+  const stacks = new Set([...boxes.values()].map(({ x }) => x));
+  const lanesOf = (from: string, to: string): Point[] => {
+    const [start = 0, end = 0] = [from, to].map((id) => boxes.get(id)?.x);
+    const points: Point[] = graph.edge(numbers.get(from) ?? "", numbers.get(to) ?? "")?.points ?? [];
+    return points.map(({ x, y }) => ({ x: x - WIDTH / 2, y })).filter(({ x }) => stacks.has(x) && start < x && x < end);
+  };
+  return { boxes, lanesOf };
+}
+
+/** An edge's SVG path. It keeps to its lanes: one that ran behind a box would seem to feed it. */
+export function pathOf(start: Point, lanes: readonly Point[], end: Point): string {
+  const curve = (a: Point, b: Point): string => {
+    const bend = Math.max(32, (b.x - a.x) / 2);
+    return `C${a.x + bend} ${a.y} ${b.x - bend} ${b.y} ${b.x} ${b.y}`;
+  };
+  const exits = [start, ...lanes.map(({ x, y }) => ({ x: x + WIDTH, y }))];
+  const stretches = [...lanes, end].map((entry, turn) => curve(exits[turn] ?? start, entry));
+  return `M${start.x} ${start.y}${stretches.join(`h${WIDTH}`)}`;
 }

@@ -68,7 +68,13 @@ function AssetBox({ data: { asset, gaps, isStart } }: NodeProps<AssetNode>): Rea
           <span>
             <b>{last}</b>
             <small>
-              {[asset.difference, asset.kind, asset.environment !== "prod" && asset.environment, lead]
+              {[
+                asset.difference,
+                asset.kind,
+                asset.environment !== "prod" && asset.environment,
+                asset.kind === "file" && asset.namespace,
+                lead,
+              ]
                 .filter(Boolean)
                 .join(" · ")}
             </small>

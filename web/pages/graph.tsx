@@ -12,7 +12,7 @@ import { FILTERS, Toolbar, USUAL_DEPTH } from "../graph/toolbar.tsx";
 import { Problem } from "../parts/answer.tsx";
 import { Gaps } from "../parts/gaps.tsx";
 import { AssetLink } from "../parts/links.tsx";
-import { useTitle } from "../parts/page.tsx";
+import { Empty, useTitle } from "../parts/page.tsx";
 
 const NO_PANEL = { asset: undefined, edge: undefined, fold: undefined, gaps: undefined };
 
@@ -27,7 +27,7 @@ export function GraphPage(): ReactNode {
     ...Object.fromEntries([...FILTERS, "openUp", "openDown", "pin"].map((key) => [key, address.all(key)])),
     ...Object.fromEntries(["at", "since"].map((key) => [key, address.one(key)])),
   };
-  const { data: drawing, error, isFetching } = useAnswer("drawing", input, { steady: true });
+  const { data: drawing, error, isFetching } = useAnswer("drawing", input, { steady: true, enabled: name !== "" });
   useTitle(drawing?.start.name ?? "Lineage");
   const show = (panel: Parameters<typeof address.set>[0]): void => address.set({ ...NO_PANEL, ...panel });
   const asset = address.one("asset");
@@ -36,6 +36,12 @@ export function GraphPage(): ReactNode {
   const chosen = useMemo(() => (from && to ? [from, to] : undefined), [from, to]);
   const close = (): void => show({});
 
+  if (name === "")
+    return (
+      <div className="page">
+        <Empty>Search for an asset or a column.</Empty>
+      </div>
+    );
   return (
     <div className="graph-page">
       <header className="toolbar">

@@ -49,8 +49,12 @@ export function HomePage(): ReactNode {
           </div>
           <Card title="Needs attention" actions={<Link href="/health">All of health</Link>}>
             <Answer of={health}>
-              {({ findings }) => (
-                <Findings findings={findings.slice(0, 6)} empty="Nothing has failed, and nothing is late." />
+              {({ findings, counts }) => (
+                <Findings
+                  findings={findings.slice(0, 6)}
+                  counts={counts}
+                  empty="No source reports a failure or late data."
+                />
               )}
             </Answer>
           </Card>

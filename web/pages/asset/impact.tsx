@@ -57,7 +57,7 @@ export function ImpactTab({ asset }: { asset: Shown }): ReactNode {
   });
   const choices = (
     <div className="tools">
-      <ColumnChoice asset={asset} none="the whole asset" />
+      <ColumnChoice asset={asset} />
       <Choice label="Change" setting="change" options={CHANGE_KINDS} />
     </div>
   );

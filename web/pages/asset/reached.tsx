@@ -38,9 +38,9 @@ export function Standing({ standing }: Pick<Reached, "standing">): ReactNode {
   return standing !== "confirmed" && <Badge>{standing}</Badge>;
 }
 
-export function ColumnChoice({ asset, none }: { asset: Shown; none: string }): ReactNode {
+export function ColumnChoice({ asset }: { asset: Shown }): ReactNode {
   const names = asset.columns.flatMap(({ name }) => (name === "restricted" ? [] : name));
-  return <Choice label="Column" setting="column" options={[["", none], ...names]} />;
+  return <Choice label="Column" setting="column" options={[["", "the whole asset"], ...names]} />;
 }
 
 export function Owners({ owners }: Pick<OutputOf<"impact">, "owners">): ReactNode {

@@ -6,7 +6,7 @@ import { Answer } from "../../parts/answer.tsx";
 import { Badge } from "../../parts/badge.tsx";
 import { Gaps } from "../../parts/gaps.tsx";
 import { AssetLink } from "../../parts/links.tsx";
-import { Card, Empty } from "../../parts/page.tsx";
+import { Card } from "../../parts/page.tsx";
 import { Table } from "../../parts/table.tsx";
 import { ColumnChoice, Owners, Path, Standing } from "./reached.tsx";
 
@@ -23,10 +23,10 @@ function Forms({ fields, form, standing }: OutputOf<"trace">["affected"][number]
 export function TraceTab({ asset }: { asset: Shown }): ReactNode {
   const address = useAddress();
   const [column, at] = [address.one("column"), address.one("at")];
-  const trace = useAnswer("trace", { name: `${asset.id}.${column}`, at }, { enabled: column !== undefined });
+  const trace = useAnswer("trace", { name: column ? `${asset.id}.${column}` : asset.id, at });
   const actions = (
     <div className="tools">
-      <ColumnChoice asset={asset} none="choose one" />
+      <ColumnChoice asset={asset} />
       {column && (
         <Link className="button" href={addressOf("/graph", { name: asset.id, column, at })}>
           Draw it
@@ -37,24 +37,20 @@ export function TraceTab({ asset }: { asset: Shown }): ReactNode {
   return (
     <>
       <Card title="Everywhere it goes" actions={actions}>
-        {column === undefined ? (
-          <Empty>Choose a column to follow across systems.</Empty>
-        ) : (
-          <Answer of={trace}>
-            {({ affected }) => (
-              <Table
-                items={affected}
-                empty="Nothing that Headwater can see reads it."
-                columns={{
-                  asset: (one) => <AssetLink asset={one} />,
-                  as: (one) => <Forms {...one} />,
-                  owner: ({ owners }) => owners.join(", "),
-                  path: ({ path }) => <Path path={path} />,
-                }}
-              />
-            )}
-          </Answer>
-        )}
+        <Answer of={trace}>
+          {({ affected }) => (
+            <Table
+              items={affected}
+              empty="Nothing that Headwater can see reads it."
+              columns={{
+                asset: (one) => <AssetLink asset={one} />,
+                as: (one) => <Forms {...one} />,
+                owner: ({ owners }) => owners.join(", "),
+                path: ({ path }) => <Path path={path} />,
+              }}
+            />
+          )}
+        </Answer>
       </Card>
       {trace.data && (
         <>

@@ -30,6 +30,7 @@ function Checklist({ checklist: items }: Pick<Health["critical"][number], "check
 
 function Report({ health: { coverage, counts, findings, critical, history, gaps } }: { health: Health }): ReactNode {
   const chosen = useAddress().one("kind");
+  const isChosen = ({ kind }: { kind: string }): boolean => kind === (chosen ?? kind);
   const figures = [
     ["have lineage", coverage.withLineage, coverage.assets, "assets"],
     ["have an owner", coverage.withOwner, coverage.assets, "assets"],
@@ -60,7 +61,7 @@ function Report({ health: { coverage, counts, findings, critical, history, gaps 
         <Plot title="Look-ups" weeks={history} figure={(week) => week.lookups} />
       </div>
       <Card title="Findings" actions={<Choice label="Kind" setting="kind" options={[["", "all"], ...kinds]} />}>
-        <Findings findings={findings.filter(({ kind }) => kind === (chosen ?? kind))} empty="None." />
+        <Findings findings={findings.filter(isChosen)} counts={counts.filter(isChosen)} empty="None." />
       </Card>
       <Card title="Critical assets">
         <Table
