@@ -59,7 +59,7 @@ export function writeRows({ frame, table }: Rows, name: string, call: Call, job:
 function callLoader(of: Outside, name: string, call: Call, job: Job): Value | undefined {
   const { args, named, at } = call;
   const frameAt = (position: number): Frame => {
-    const given = argument(call, position, "df", "dataframe");
+    const given = argument(call, position, "df", "dataframe", "data");
     return given?.kind === "rows" ? given.frame : EMPTY;
   };
   if (name === "write_pandas") {
@@ -73,6 +73,13 @@ function callLoader(of: Outside, name: string, call: Call, job: Job): Value | un
       tablesNamed(job, table, sparkWarehouse(job), at),
     );
     write(job, read(job, source ?? [], at), target ?? [], at);
+  } else if (of.path.startsWith("pyarrow") && /^write_(?:table|csv|feather|dataset|to_dataset)$/.test(name)) {
+    write(
+      job,
+      frameAt(0),
+      filesNamed(job, argument(call, 1, "where", "output_file", "dest", "base_dir", "root_path"), at),
+      at,
+    );
   } else if (/^(?:awswrangler|pandas_gbq)/.test(of.path) && name.startsWith("to_")) {
     const isFirst = args[0]?.kind === "rows";
     const table = named.get("table");

@@ -52,6 +52,11 @@ export function evaluate(node: Expression, scope: Scope): Value {
     }
     case "choice":
       return either(all(node.branches));
+    case "named": {
+      const value = evaluate(node.value, scope);
+      assign({ kind: "name", name: node.name }, value, scope);
+      return value;
+    }
     case "each":
       return comprehension(node, scope);
     case "function":
@@ -105,9 +110,15 @@ function itemAt(of: Value, keys: readonly Value[]): Value {
 function comprehension(node: Node<"each">, scope: Scope): Value {
   const [over, inner] = [evaluate(node.over, scope), innerScope(scope)];
   if (over.kind === "outside" && over.path === "columns") return over;
-  const items = turnsOver(over).map((item) => {
+  const entries = turnsOver(over).map((item): [string | undefined, Value] => {
     assign(node.target, item, inner);
-    return evaluate(node.item, inner);
+    return [node.key && plain(evaluate(node.key, inner)), evaluate(node.item, inner)];
   });
-  return over.kind === "list" || over.kind === "dict" || items[0]?.kind === "rows" ? { kind: "list", items } : UNKNOWN;
+  const items = entries.map(([, item]) => item);
+  if (over.kind !== "list" && over.kind !== "dict" && items[0]?.kind !== "rows") return UNKNOWN;
+  if (!node.key) return { kind: "list", items };
+  const isKnown = entries.every(([key]) => key !== undefined);
+  return isKnown
+    ? { kind: "dict", entries: new Map(entries.map(([key = "", item]) => [key, item])) }
+    : (madeFrom(items) ?? UNKNOWN);
 }

@@ -5,7 +5,7 @@ import { warehouseOpened } from "./connections.ts";
 import type { Job } from "./job.ts";
 import { concat, pandasMethod, pandasRows, rowsOf, seriesMethod, seriesOf } from "./pandas.ts";
 import { notePlainFile } from "./plain-files.ts";
-import { fieldsOf } from "./relational.ts";
+import { fieldsOf, withGiven } from "./relational.ts";
 import { sparkMethod } from "./spark.ts";
 import { joinedPath, textMethod } from "./texts.ts";
 import {
@@ -33,6 +33,8 @@ const PASSES_TEXT =
   /(?:^|\.)(?:text|dedent|SQL|Identifier|str|open|abspath|normpath|expanduser|ExcelWriter|ExcelFile|Template|cleandoc)$/;
 const COLUMN_MODULE = /^(?:pyspark\.sql\.(?:functions|(?:window\.)?Window)|polars|F)$/;
 const FRAME_METHOD = /^(?:withColumns?|select|filter|where|join|group_?[bB]y|agg|orderBy|sort|drop)$/;
+/** The functions of Polars that give a frame. Its others give a column. */
+const POLARS_FRAME = /^(?:concat|DataFrame|LazyFrame|from_(?!epoch)\w+)$/;
 const LONGEST_PATH = 200;
 
 function outside(of: Outside, step: string): Outside {
@@ -86,7 +88,7 @@ function builtIn(name: string, { args, named }: Call): Value | undefined {
 
 function callPandas(name: string, call: Call, world: World): Value | undefined {
   const [first, ...args] = call.args;
-  if (name === "concat") return concat(call);
+  if (name === "concat") return pandasRows(concat(call, world.job));
   if (name === "merge" && first?.kind === "rows") return methodOf(first, name, { ...call, args }, world);
   if (name !== "DataFrame") return undefined;
   if (first?.kind === "rows") return first;
@@ -97,12 +99,19 @@ function callPandas(name: string, call: Call, world: World): Value | undefined {
   return pandasRows(frameOfFields(fieldsOf(pandasRows(EMPTY), columns)));
 }
 
+function polarsFrame(name: string, call: Call, { job }: World): Value {
+  const [first] = call.args;
+  const frame = name === "concat" ? concat(call, job) : first?.kind === "rows" ? first.frame : withGiven(EMPTY, call);
+  return { kind: "rows", library: "spark", frame };
+}
+
 function callOutside(of: Outside, name: string, call: Call, world: World): Value {
   const path = of.path ? `${of.path}.${name}` : name;
   const [first] = call.args;
   const reached = access(of, name, call, world.job);
   if (reached) return reached;
   notePlainFile(path, call, world.job);
+  if (of.path === "polars" && POLARS_FRAME.test(name)) return polarsFrame(name, call, world);
   if (COLUMN_MODULE.test(of.path)) return columnFunction(name, call, world.job);
   if (/^os\.path\.join$|(?:^|\.)Path$/.test(path)) return joinedPath(call.args);
   if (PASSES_TEXT.test(path) && first?.kind === "text") return first;
@@ -126,7 +135,8 @@ function callRows(of: Rows, name: string, call: Call, { job }: World): Value {
   if ((name === "pipe" || name === "transform") && first?.kind === "function")
     return first.call({ ...call, args: [of, ...rest] });
   const result = of.library === "pandas" ? pandasMethod(of, name, call) : sparkMethod(of, name, call, job);
-  return result ?? madeFrom([of, ...call.args]) ?? UNKNOWN;
+  if (result?.kind === "rows") return { ...result, frame: withGiven(result.frame, call) };
+  return result ?? madeFrom([of, ...call.args, ...call.named.values()]) ?? UNKNOWN;
 }
 
 /** What a method of a value gives. A function of a library is a method of its module. */

@@ -3,6 +3,7 @@ import {
   decidedBy,
   EMPTY,
   type Frame,
+  frameOf,
   joined,
   obscured,
   originsIn,
@@ -15,10 +16,12 @@ import {
   without,
 } from "../../source-kit/frames/frame.ts";
 import { columnMethod, howOf } from "./columns.ts";
-import { fieldsOf, grouped, joinOf } from "./relational.ts";
+import type { Job } from "./job.ts";
+import { fieldsOf, grouped, joinOf, withGiven } from "./relational.ts";
 import {
   argument,
   type Call,
+  contentsOf,
   isTrue,
   itemsOf,
   namesOf,
@@ -139,11 +142,15 @@ function aggregated(rows: Rows, call: Call): Frame | undefined {
       );
 }
 
-export function concat(call: Call): Rows {
-  const frames = itemsOf(argument(call, 0, "objs")).flatMap((one) =>
+/** Among known frames, one of unknown origin makes the job an input too. */
+export function concat(call: Call, job: Job): Frame {
+  const parts = contentsOf([argument(call, 0, "objs", "items") ?? UNKNOWN]);
+  const frames = parts.flatMap((one) =>
     one.kind === "rows" ? one.frame : one.kind === "series" ? rowsOf(one).frame : [],
   );
-  return pandasRows(isAcross(call) ? joined(frames) : stacked(frames));
+  const isMixed = frames.some(({ inputs }) => inputs.length > 0) && parts.some(({ kind }) => kind === "outside");
+  const known = isAcross(call) ? joined(frames) : stacked(frames);
+  return isMixed ? alsoReading(known, [obscured(frameOf(job.asset))]) : known;
 }
 
 function isAcross({ named }: Call): boolean {
@@ -157,11 +164,10 @@ function frameAfter(rows: Rows, name: string, call: Call): Frame | undefined {
   const all = (names: readonly string[]): ReturnType<typeof originsIn> => names.flatMap((one) => originsIn(frame, one));
   switch (name) {
     case "rename": {
-      if (columns?.kind !== "dict") return columns && columns.kind !== "outside" ? undefined : frame;
-      return renamed(
-        frame,
-        [...columns.entries].map(([from, to]) => [from, plain(to) ?? from]),
-      );
+      const changesCase = columns?.kind === "outside" && columns.path.startsWith("str.");
+      if (columns?.kind !== "dict") return columns && !changesCase ? undefined : frame;
+      const pairs = [...columns.entries].map(([from, to]) => [from, plain(to) ?? ""] as const);
+      return pairs.flat().includes("") ? undefined : renamed(frame, pairs);
     }
     case "drop":
       return without(frame, namesOf([columns]) ?? []);
@@ -220,7 +226,8 @@ export function pandasMethod(rows: Rows, name: string, call: Call): Value | unde
     assignColumns(rows, rest.slice(0, 1), rest[1] ?? UNKNOWN);
     return UNKNOWN;
   }
-  const frame = frameAfter(rows, name, call);
-  if (isTrue(call.named.get("inplace"))) rows.frame = frame ?? obscured(rows.frame);
+  const frame = name === "update" ? rows.frame : frameAfter(rows, name, call);
+  if (name === "update" || isTrue(call.named.get("inplace")))
+    rows.frame = withGiven(frame ?? obscured(rows.frame), call);
   return frame && pandasRows(frame);
 }

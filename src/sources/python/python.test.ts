@@ -155,3 +155,49 @@ for frame in frames(): frame.to_csv(settings["out"])`,
   });
   expect(edges).toEqual(["a.csv -> x.csv", "a.csv -> y.csv", "b.csv -> x.csv", "b.csv -> y.csv"]);
 });
+
+const PANDAS = 'import pandas as pd\na = pd.read_csv("a.csv")\nb = pd.read_csv("b.csv")\n';
+
+test.each([
+  ["a method that keeps the columns", `${PANDAS}a.fillna(b).to_csv("out.csv")`],
+  ["a method that changes the frame in place", `${PANDAS}a.update(b)\na.to_csv("out.csv")`],
+  ["a list", `${PANDAS}a.append([b]).to_csv("out.csv")`],
+  ["a keyword", `${PANDAS}a.combine_first(other=b).to_csv("out.csv")`],
+  ["a dictionary", `${PANDAS}pd.concat({"x": a, "y": b}).to_csv("out.csv")`],
+  [
+    "a dictionary's comprehension",
+    `${PANDAS}all = {n: pd.read_csv(f"{n}.csv") for n in ["a", "b"]}\npd.concat(all.values()).to_csv("out.csv")`,
+  ],
+  ["an assignment within a test", `${PANDAS}if (c := pd.concat([a, b])) is not None:\n  c.to_csv("out.csv")`],
+  ["the cases of a match", `${PANDAS}match day:\n  case 1:\n    c = a\n  case _:\n    c = b\nc.to_csv("out.csv")`],
+  [
+    "Polars' concat",
+    'import polars as pl\npl.concat([pl.read_csv("a.csv"), pl.read_csv("b.csv")]).write_csv("out.csv")',
+  ],
+  ["Polars' from_pandas", `${PANDAS}import polars as pl\npl.from_pandas(pd.concat([a, b])).write_csv("out.csv")`],
+  ["Arrow's writer", `${PANDAS}import pyarrow.csv as pc\npc.write_csv(pd.concat([a, b]), "out.csv")`],
+  ["a further path", 'spark.read.parquet("a.csv", "b.csv").write.csv("out.csv")'],
+])("a second input reaches the output through %s", async (_, code) => {
+  expect((await scanned({ "etl.py": code })).edges).toEqual(["a.csv -> out.csv", "b.csv -> out.csv"]);
+});
+
+test.each([
+  ["a frame from elsewhere among those that are stacked", `${PANDAS}pd.concat([a, fetch()]).to_csv("out.csv")`],
+  ["a renaming that is worked out", `${PANDAS}a.rename(columns=names()).to_csv("out.csv")`],
+  ["a new name that is worked out", `${PANDAS}a.rename(columns={"x": name()}).to_csv("out.csv")`],
+  ["batches that go to other code", 'spark.table("t").writeStream.foreachBatch(library.save).start()'],
+])("%s is a gap", async (_, code) => {
+  expect((await scanned({ "etl.py": code })).gaps).toHaveLength(1);
+});
+
+test("a frame that Polars makes of plain values starts at the job", async () => {
+  const { edges } = await scanned({ "etl.py": 'import polars as pl\npl.DataFrame(rows).write_parquet("out.parquet")' });
+  expect(edges).toEqual(["etl.py -> out.parquet"]);
+});
+
+test("Spark's Kafka cluster goes by its first broker, as in every other source", async () => {
+  const { graph } = await scanned({
+    "etl.py": `spark.readStream.format("kafka").option("kafka.bootstrap.servers", "k1:9092,k2:9092").option("subscribe", "t").load()`,
+  });
+  expect(graph.assets.map(({ namespace }) => namespace)).toContain("kafka://k1:9092");
+});

@@ -1,15 +1,18 @@
 import {
   alsoReading,
+  assetKey,
   decidedBy,
+  EMPTY,
   type Field,
   type Frame,
   joined,
+  obscured,
   originsIn,
   withFields,
   withOnly,
   without,
 } from "../../source-kit/frames/frame.ts";
-import { namesOf, type Rows, type Series, seriesFrom, type Value } from "./values.ts";
+import { type Call, contentsOf, namesOf, type Rows, type Series, seriesFrom, type Value } from "./values.ts";
 
 export function fieldsOf(rows: Rows, all: readonly Series[]): Field[] {
   return all.map((series, position) => ({ name: series.name ?? `_c${position}`, origins: series.originsIn(rows) }));
@@ -44,4 +47,14 @@ export function joinOf(left: Rows, right: Rows, keys: readonly (Value | undefine
     ...rows,
     frame: decidedBy(frame, [...[...own, ...other].flatMap(({ origins }) => origins), ...condition], "join"),
   };
+}
+
+/** The result of a method, which also reads each frame that it was given and is not known to use. */
+export function withGiven(frame: Frame, { args, named }: Call): Frame {
+  const used = new Set(frame.inputs.map(assetKey));
+  const given = contentsOf([...args, ...named.values()]).flatMap((one) =>
+    one.kind === "rows" ? one.frame.inputs : [],
+  );
+  const inputs = given.filter((input) => !used.has(assetKey(input)));
+  return inputs.length > 0 ? alsoReading(frame, [obscured({ ...EMPTY, inputs })]) : frame;
 }

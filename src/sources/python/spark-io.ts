@@ -1,9 +1,9 @@
 import type { AssetName } from "../../model/assets.ts";
-import { KAFKA } from "../../model/streams.ts";
 import type { Frame } from "../../source-kit/frames/frame.ts";
+import { clusterOf } from "../../source-kit/names/kafka.ts";
 import { warehouseOf } from "../../source-kit/names/warehouse.ts";
 import { connectionFrom } from "./connections.ts";
-import { filesNamed, type Job, read, sparkWarehouse, tablesNamed, write } from "./job.ts";
+import { filesNamed, type Job, read, runTime, sparkWarehouse, tablesNamed, write } from "./job.ts";
 import { runSql } from "./sql.ts";
 import {
   argument,
@@ -38,11 +38,8 @@ function sparkEnd(
   if (format === "kafka") {
     const [servers, topics] = [plain(option("kafka.bootstrap.servers")), plain(option("subscribe", "topic"))];
     if (!topics) return { assets: tablesNamed(job, undefined, job.warehouse, at) };
-    return {
-      assets: topics
-        .split(",")
-        .map((topic) => ({ namespace: servers ? `kafka://${servers}` : KAFKA, name: topic.trim() })),
-    };
+    const namespace = clusterOf(job.settings, servers);
+    return { assets: topics.split(",").map((topic) => ({ namespace, name: topic.trim() })) };
   }
   const table =
     name === "jdbc"
@@ -58,7 +55,10 @@ function sparkEnd(
       : { assets: tablesNamed(job, table, warehouse, at) };
   }
   if (/^(?:console|memory|noop|rate)$/.test(format) || option("foreachbatch")) return { assets: [] };
-  return { assets: filesNamed(job, argument(call, 0, "path") ?? option("path"), at) };
+  // Of all the formats, only this one's reader takes further paths as arguments.
+  const further = name === "parquet" && !rows ? args.slice(1) : [];
+  const paths = [argument(call, 0, "path") ?? option("path"), ...further];
+  return { assets: paths.flatMap((path) => filesNamed(job, path, at)) };
 }
 
 /** A call on a Spark reader or writer. */
@@ -69,7 +69,10 @@ export function sparkChain(of: Outside, name: string, call: Call, job: Job): Val
   if (end)
     return rows ? UNKNOWN : { kind: "rows", library: "spark", frame: end.query ?? read(job, end.assets, call.at) };
   const [first, second] = call.args;
-  if (name === "foreachBatch" && first?.kind === "function" && rows) first.call({ ...call, args: [rows, UNKNOWN] });
+  if (name === "foreachBatch" && rows) {
+    if (first?.kind === "function") first.call({ ...call, args: [rows, UNKNOWN] });
+    else runTime(job, "Where its batches go", call.at);
+  }
   const set: [string, Value | undefined][] =
     name === "option" ? [[plain(first) ?? "", second]] : name === "options" ? [...call.named] : [[name, first]];
   const added = set.flatMap(([key, value]): [string, Value][] => (value ? [[key.toLowerCase(), value]] : []));

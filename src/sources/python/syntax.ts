@@ -71,7 +71,8 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
   const comprehension = (nodes: readonly SyntaxNode[]): Expression => {
     const [item = [], rest = []] = split(nodes, "for");
     const [target = [], over = []] = split(rest, "in");
-    return { kind: "each", item: one(item), target: many(target), over: one(over) };
+    const [key = [], value] = split(item, ":");
+    return { kind: "each", key: value && one(key), item: one(value ?? key), target: many(target), over: one(over) };
   };
   const argumentsOf = (list: SyntaxNode | null | undefined): Argument[] => {
     if (list?.getChild("for")) return [{ value: comprehension(childrenOf(list)) }];
@@ -121,8 +122,12 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
           ]),
         };
       case "ArrayComprehensionExpression":
+      case "DictionaryComprehensionExpression":
+      case "SetComprehensionExpression":
       case "ComprehensionExpression":
         return comprehension(children);
+      case "NamedExpression":
+        return { kind: "named", name: codeOf(first), value: expression(children.at(-1)) };
       case "MemberExpression":
         return second?.name === "Subscript"
           ? { kind: "index", of: expression(first), keys: inside(second).map(one) }
@@ -216,6 +221,11 @@ export function parsePython(source: string): { statements: Statement[]; fault?: 
         const tests = children.filter((child) => /^[A-Z]/.test(child.name) && child.name !== "Body");
         const branches = [...bodies.map(block), ...(node.getChild("else") ? [] : [[]])];
         return [...tests.map((test) => assign([], expression(test))), { kind: "branches", branches }];
+      }
+      case "MatchStatement": {
+        const cases = node.getChild("MatchBody")?.getChildren("MatchClause") ?? [];
+        const branches = cases.map((clause) => block(clause.getChild("Body")));
+        return [assign([], one(children)), { kind: "branches", branches: [...branches, []] }];
       }
       case "TryStatement": {
         const [tried = [], ...others] = bodies.map(block);

@@ -25,7 +25,16 @@ export type Expression =
   | { readonly kind: "index"; readonly of: Expression; readonly keys: readonly Expression[] }
   | { readonly kind: "call"; readonly callee: Expression; readonly args: readonly Argument[]; readonly line: number }
   | { readonly kind: "choice"; readonly branches: readonly Expression[] }
-  | { readonly kind: "each"; readonly item: Expression; readonly target: Expression; readonly over: Expression }
+  /** `name := value` */
+  | { readonly kind: "named"; readonly name: string; readonly value: Expression }
+  /** A comprehension, which with `key` is a dictionary's. */
+  | {
+      readonly kind: "each";
+      readonly key?: Expression;
+      readonly item: Expression;
+      readonly target: Expression;
+      readonly over: Expression;
+    }
   | { readonly kind: "operation"; readonly operator: string; readonly operands: readonly Expression[] };
 
 export type Statement =

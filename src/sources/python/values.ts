@@ -219,9 +219,14 @@ export function seriesFrom(values: readonly Value[], how: Origin["how"] = "trans
   };
 }
 
+/** The values, with the items of each list or dictionary in its place. */
+export function contentsOf(values: readonly Value[]): Value[] {
+  return values.flatMap((value) => (value.kind === "dict" ? [...value.entries.values()] : itemsOf(value)));
+}
+
 /** What code that is not followed gives back: something made of whatever data it was given. */
 export function madeFrom(values: readonly Value[]): Value | undefined {
-  const all = values.flatMap((value) => (value.kind === "dict" ? [...value.entries.values()] : itemsOf(value)));
+  const all = contentsOf(values);
   const frames = all.filter((value) => value.kind === "rows");
   const [first] = frames;
   return first
