@@ -56,7 +56,7 @@ function removeAll(pieces: readonly Piece[], paths: readonly string[]): Piece[] 
 }
 
 /** Each known column with the piece that carries it, and where it lands. */
-function landings(pieces: readonly Piece[], columns: readonly Column[]): { piece: Piece; column: Column }[] {
+function carried(pieces: readonly Piece[], columns: readonly Column[]): { piece: Piece; column: Column }[] {
   return pieces.flatMap((piece) => {
     const { from, except = [] } = piece;
     if (from === undefined) return [{ piece, column: { name: piece.to } }];
@@ -74,7 +74,7 @@ function flatten(pieces: readonly Piece[], delimiter: string, columns: readonly 
   const arrays = columns.filter(({ type }) => /^(array|repeated|map)/i.test(type ?? ""));
   const outer = columns.filter(({ name }) => !arrays.some((array) => pathUnder(name, array.name)));
   const leaves = outer.filter(({ name }) => !outer.some((other) => pathUnder(other.name, name)));
-  return landings(pieces, leaves).map(({ piece }) => ({ ...piece, to: piece.to.replaceAll(".", delimiter) }));
+  return carried(pieces, leaves).map(({ piece }) => ({ ...piece, to: piece.to.replaceAll(".", delimiter) }));
 }
 
 function unwrap(pieces: readonly Piece[], perhaps: boolean, columns: readonly Column[] | undefined): readonly Piece[] {
@@ -136,7 +136,7 @@ export function columnEdgesOfPieces(pieces: readonly Piece[]): ColumnEdge[] {
 
 /** The schema at the chain's end. Types and tags stay behind, as converters change the one and masks the other. */
 export function columnsOfPieces(pieces: readonly Piece[], columns: readonly Column[]): Column[] {
-  const paths = landings(pieces, columns).flatMap(({ piece }) => {
+  const paths = carried(pieces, columns).flatMap(({ piece }) => {
     const parts = piece.to.split(".");
     return parts.map((_part, last) => parts.slice(0, last + 1).join("."));
   });

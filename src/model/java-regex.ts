@@ -1,9 +1,15 @@
-const POSIX_CLASSES: Readonly<Record<string, string>> = {
+const NAMED_CLASSES: Readonly<Record<string, string>> = {
   Alpha: "a-zA-Z",
   Digit: "0-9",
   Alnum: "a-zA-Z0-9",
   Lower: "a-z",
   Upper: "A-Z",
+  XDigit: "0-9a-fA-F",
+  Punct: String.raw`!-/:-@\[-\x60{-~`,
+  Space: String.raw`\s`,
+  Blank: String.raw` \t`,
+  // Every character past Latin-1's signs is taken for a letter.
+  L: String.raw`a-zA-Z\u00c0-\uffff`,
 };
 
 /** A pattern that matches just this text. */
@@ -30,19 +36,31 @@ function translate(java: string): Translation {
   return known;
 }
 
+const SPELLINGS: ReadonlyMap<string, string> = new Map([
+  ["\\A", "^"],
+  ["\\z", "$"],
+  ["\\Z", "$"],
+  ["(?>", "(?:"],
+]);
+
+/** What JavaScript would take for plain characters is refused, so that no pattern matches other names in silence. */
 function translateAfresh(java: string): Translation {
-  let depth = 0;
+  let isInClass = false;
+  const refuse = (token: string): never => {
+    throw new Error(`${token} in the pattern ${java} is not supported`);
+  };
   const source = java
     .replace(/\(\?[is]+\)/g, "")
     .replace(/\\Q(.*?)(?:\\E|$)/g, (_all, text: string) => literalPattern(text))
-    .replace(/\\p\{(\w+)\}|\\.|[*+?}]\+|\(\?>|[[\]]/g, (token, posix?: string) => {
-      if (token === "[" || token === "]") depth = token === "[" ? 1 : 0;
-      const range = posix && POSIX_CLASSES[posix];
-      if (range) return depth > 0 ? range : `[${range}]`;
-      if (token === "\\A") return "^";
-      if (token === "\\z" || token === "\\Z") return "$";
-      if (token === "(?>") return "(?:";
-      return depth === 0 && /^[*+?}]\+$/.test(token) ? token.charAt(0) : token;
+    .replace(/\\[pP]\{([^}]*)\}|\\.|[*+?}]\+|\(\?>|&&|[[\]]/g, (token, named?: string) => {
+      const [name, isNegated] = [token === "\\h" ? "Blank" : named, token.startsWith("\\P")];
+      if (name !== undefined) {
+        if (!Object.hasOwn(NAMED_CLASSES, name) || (isInClass && isNegated)) refuse(token);
+        return isInClass ? `${NAMED_CLASSES[name]}` : `[${isNegated ? "^" : ""}${NAMED_CLASSES[name]}]`;
+      }
+      if (/^\\[pPHRXG]$/.test(token) || (isInClass && (token === "[" || token === "&&"))) refuse(token);
+      if (token === "[" || token === "]") isInClass = token === "[";
+      return SPELLINGS.get(token) ?? (!isInClass && /^[*+?}]\+$/.test(token) ? token.charAt(0) : token);
     });
   return { source, flags: /\(\?s?is?\)/.test(java) ? "i" : "" };
 }

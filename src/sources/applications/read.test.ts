@@ -161,3 +161,14 @@ test("a Strimzi resource of an unknown form costs no other in its file", async (
   expect((await graph()).edges).toMatchObject([{ from: "service/app", to: "kafka/a" }]);
   expect(await gaps()).toContainEqual(expect.stringContaining("spec.topicName"));
 });
+
+test("a Strimzi mirror whose cluster is not listed is a gap", async () => {
+  const resource = `apiVersion: kafka.strimzi.io/v1beta2
+kind: KafkaMirrorMaker2
+metadata: {name: m}
+spec:
+  clusters: [{alias: a}]
+  mirrors: [{sourceCluster: a, targetCluster: b, sourceConnector: {}}]`;
+  const { gaps } = await scanned({ "mirror.yaml": resource });
+  expect(await gaps()).toEqual([expect.stringContaining("a->b")]);
+});

@@ -8,8 +8,9 @@ import { failure } from "../../source-kit/failure.ts";
 import type { YamlPart } from "../../source-kit/formats/yaml.ts";
 import { clusterOf, groupIn, isTopicName, serviceNamed } from "../../source-kit/names/kafka.ts";
 import type { Finding, Settings, SourceFile } from "../../source-kit/source.ts";
+import type { Connector } from "../connect/connector.ts";
 import { configOf } from "../connect/connector.ts";
-import { connectorAccount } from "../connect/files.ts";
+import { connectorAccount, UNLISTED_CLUSTER } from "../connect/files.ts";
 import { type Acl, covers, describeAcl, doubtOfWriting, grants, isWildcard, overrules } from "../kafka/acls.ts";
 
 const aclRule = z.object({
@@ -131,11 +132,14 @@ function user(
   };
 }
 
-function mirrors({ spec }: Resource): { name: string; config: Map<string, string> }[] {
+function mirrors({ spec }: Resource): Connector[] {
   return spec.mirrors.flatMap((mirror) => {
     const source = mirror.source ?? spec.clusters.find(({ alias }) => alias === mirror.sourceCluster);
     const target = spec.target ?? spec.clusters.find(({ alias }) => alias === mirror.targetCluster);
-    if (!source || !target || !mirror.sourceConnector) return [];
+    // Without it, a mirror copies offsets and heartbeats, and no records.
+    if (!mirror.sourceConnector) return [];
+    const name = `${source?.alias ?? mirror.sourceCluster}->${target?.alias ?? mirror.targetCluster}.MirrorSourceConnector`;
+    if (!source || !target) return { name, config: new Map(), fault: UNLISTED_CLUSTER };
     const own = configOf({
       "connector.class": "MirrorSourceConnector",
       "source.cluster.alias": source.alias,
@@ -145,10 +149,7 @@ function mirrors({ spec }: Resource): { name: string; config: Map<string, string
       topics: mirror.topicsPattern ?? null,
       "topics.exclude": mirror.topicsExcludePattern ?? mirror.topicsBlacklistPattern ?? null,
     });
-    return {
-      name: `${source.alias}->${target.alias}.MirrorSourceConnector`,
-      config: new Map([...configOf(mirror.sourceConnector.config), ...own]),
-    };
+    return { name, config: new Map([...configOf(mirror.sourceConnector.config), ...own]) };
   });
 }
 

@@ -3,6 +3,7 @@ import type { RunReading } from "../../model/readings.ts";
 import { isSecretKey, REDACTED, redactSecrets } from "../../model/secrets.ts";
 import { KAFKA } from "../../model/streams.ts";
 import { failedObject } from "../../source-kit/failure.ts";
+import { checked } from "../../source-kit/formats/loose.ts";
 import { givenCluster, namespaceOfClusterId } from "../../source-kit/names/kafka.ts";
 import { HttpClient } from "../../source-kit/servers/http.ts";
 import type { HttpOptions } from "../../source-kit/servers/http-options.ts";
@@ -21,7 +22,7 @@ const expanded = z.object({
 type Expanded = z.output<typeof expanded>;
 
 /** Workers before Kafka 2.3 ignore `expand`, and list names. */
-const listing = z.union([z.array(z.string()), z.record(z.string(), expanded)]);
+const listing = z.union([z.array(z.string()), z.record(z.string(), z.unknown())]);
 const activeTopics = z.record(z.string(), z.object({ topics: z.array(z.string()) }));
 
 function runOf(job: RunReading["job"], status: NonNullable<Expanded["status"]>, config: Config): RunReading {
@@ -58,14 +59,15 @@ export async function* scanWorkers(options: HttpOptions, context: ScanContext): 
       givenCluster(context) ?? (worker?.kafka_cluster_id ? namespaceOfClusterId(worker.kafka_cluster_id) : KAFKA);
     const listed = await client.json("/connectors?expand=info&expand=status", listing);
     const connectors = Array.isArray(listed)
-      ? listed.map((name): [string, Expanded] => [name, {}])
+      ? listed.map((name): [string, unknown] => [name, {}])
       : Object.entries(listed);
     const untracked: string[] = [];
-    yield* await inParallel(connectors, async ([name, known]): Promise<Finding> => {
+    yield* await inParallel(connectors, async ([name, given]): Promise<Finding> => {
       const path = `/connectors/${encodeURIComponent(name)}`;
       const place = `${context.root}${path}`;
       const job = { namespace: `kafka-connect://${new URL(client.url).host}`, name, job: true } as const;
       try {
+        const known = checked(expanded, given);
         const info = known.info ?? (await client.json(path, expanded.shape.info));
         const status = known.status ?? (await client.jsonIfFound(`${path}/status`, expanded.shape.status));
         const [config, active] = [configOf(info?.config), await activeTopicsOf(client, path)];

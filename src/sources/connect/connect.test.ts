@@ -466,3 +466,47 @@ test("more conditional transforms than can be told apart are a gap", async () =>
   const { gaps } = await scanned({ "c.json": { ...POSTGRES_CDC, ...transforms(chain) } });
   expect(await gaps()).toContainEqual(expect.stringContaining("taken to apply to all"));
 });
+
+test("connectors that share a name in one file keep their edges apart", async () => {
+  const reader = (topic) => ({ "connector.class": "FileStreamSource", file: `/${topic}.txt`, topic });
+  const { edges } = await scanned({ "all.json": [reader("a"), reader("b")] });
+  expect(await edges()).toEqual(["/a.txt -> a", "/b.txt -> b"]);
+});
+
+test.each([
+  [".*\\.id,public.orders.total", ["id", "total"]],
+  ["public.orders.id,public\\.orders\\.total", ["id", "total"]],
+  ["public.(orders|customers).id,public.orders.total", ["id", "total"]],
+  ["public.ord.*\\.total,.*\\.id", ["id", "total"]],
+  ["public.orders.total,public.customers.id", ["total"]],
+])("the columns that %s includes of a table add up", async (list, expected) => {
+  const config = { ...EVERY_TABLE, "column.include.list": list };
+  const { graph } = await scanned({ "shop.sql": DDL, "cdc.json": config });
+  const kept = (await graph()).columnEdges.filter(
+    ({ from, to }) => from.asset.endsWith("shop.public.orders") && to.column.startsWith("after."),
+  );
+  expect(kept.map(({ from }) => from.column).sort()).toEqual(expected);
+});
+
+test("transforms that part the records in more ways than are followed are a gap", async () => {
+  const routers = Array.from({ length: 6 }, (_, n) => [
+    `r${n}`,
+    ["RegexRouter", { regex: "(.*)", replacement: `$1${n}`, predicate: "some" }],
+  ]);
+  const config = { ...JDBC_SINK, topics: "a", ...transforms(Object.fromEntries(routers)) };
+  const { gaps } = await scanned({ "sink.json": config });
+  expect(await gaps()).toEqual([expect.stringContaining("apply to some records only")]);
+});
+
+test("a flow between clusters that MirrorMaker's file does not list is a gap", async () => {
+  const { gaps } = await scanned({ "mm2.properties": "clusters = a, b\na->c.enabled = true" });
+  expect(await gaps()).toEqual([expect.stringContaining("a->c")]);
+});
+
+test("a connector that the worker lists in an odd form costs no other", async () => {
+  const good = { info: { config: { ...JDBC_SINK, topics: "a" } } };
+  const { url } = await standIn({ "/": {}, "/connectors": { good, odd: { status: { connector: 1 } } } });
+  const { edges, gaps } = await scanned({}, [{ type: "connect", url }]);
+  expect(await edges()).toEqual(["a -> dw.public.a"]);
+  expect(await gaps()).toEqual([expect.stringContaining("The connector odd")]);
+});

@@ -12,6 +12,8 @@ export interface Connector {
   readonly file?: string;
   readonly line?: number;
   readonly url?: string;
+  /** Why its config is not whole. */
+  readonly fault?: string;
 }
 
 /** What a source connector reads, and the steps by which it names its topics and forms its records. */

@@ -1,7 +1,7 @@
 import { ENVELOPE } from "../../model/field-steps.ts";
 import { groupBy } from "../../model/grouping.ts";
 import { literalPattern, literalReplacement } from "../../model/java-regex.ts";
-import type { Step } from "../../model/relay.ts";
+import type { Condition, Step } from "../../model/relay.ts";
 import { actual, mongoAt, serverAt } from "../../source-kit/names/databases.ts";
 import { type Config, listIn, type Origin, setting } from "./connector.ts";
 import { namesIn, unanchored } from "./steps.ts";
@@ -14,26 +14,60 @@ function listed(config: Config, what: string, which: "include" | "exclude"): str
   return listIn(config, `${what}.${which}.list`, `${what}.${which === "include" ? "whitelist" : "blacklist"}`);
 }
 
-/** `pattern` names columns as `schema.table.column`. */
-function columnSteps(patterns: readonly string[], kind: "keep" | "drop" | "mask" | "change", lead: string): Step[] {
+/** The columns that a list names in the tables that fit one pattern. */
+interface Choice {
+  readonly table: string;
+  /** Absent where a pattern leaves their names open. */
+  readonly fields?: readonly string[];
+  readonly isWhole: boolean;
+}
+
+/** Each pattern names columns as `schema.table.column`. */
+function choicesIn(patterns: readonly string[], lead: string): Choice[] {
   const entries = patterns.map((pattern) => {
     const [, table = ".*", column = ""] = /^(.*?)(?:\\\.|\.)(\w+|\([\w|?:]+\)|\.\*)\$?$/.exec(pattern) ?? [];
-    return { table, whole: column === ".*", fields: namesIn(column) };
+    return { table, column, fields: namesIn(column) };
   });
-  return [...groupBy(entries, ({ table }) => table)].flatMap(([table, own]): Step[] => {
-    const when = { pattern: `(?i)${lead}${unanchored(table)}` };
-    if (kind === "keep" && own.some(({ whole }) => whole)) return [];
-    return own.every(({ fields }) => fields)
-      ? [{ kind, fields: own.flatMap(({ fields }) => fields ?? []), when }]
-      : [{ kind: "opaque", when }];
+  return [...groupBy(entries, ({ table }) => table)].map(([table, own]) => ({
+    table: `${lead}${unanchored(table)}`,
+    fields: own.every(({ fields }) => fields) ? own.flatMap(({ fields }) => fields ?? []) : undefined,
+    isWhole: own.some(({ column }) => column === ".*"),
+  }));
+}
+
+function columnSteps(patterns: readonly string[], kind: "drop" | "mask" | "change", lead: string): Step[] {
+  return choicesIn(patterns, lead).map(({ table, fields }) => {
+    const when = { pattern: `(?i)${table}` };
+    return fields ? { kind, fields, when } : { kind: "opaque", when };
   });
+}
+
+/** No column has this name. */
+const INCLUDED = "=included";
+
+/** A table may fit several patterns, whose columns add up. So each sets its own aside, and then only those are kept. */
+function includingSteps(patterns: readonly string[], lead: string): Step[] {
+  const choices = choicesIn(patterns, lead);
+  const some = choices.filter(({ isWhole }) => !isWhole);
+  if (some.length === 0) return [];
+  const unlessWhole = choices.map(({ table, isWhole }) => (isWhole ? `(?!${table}$)` : "")).join("");
+  const fitting = (among: readonly Choice[]): Condition => ({
+    pattern: `(?i)${unlessWhole}(?:${among.map(({ table }) => table).join("|")})`,
+  });
+  const settingAside = some.map((choice): Step => {
+    const moves = choice.fields?.map((field) => [field, `${INCLUDED}.${field}`] as const);
+    const when = fitting([choice]);
+    return moves ? { kind: "move", moves, copy: true, when } : { kind: "opaque", when };
+  });
+  const when = fitting(some);
+  return [{ kind: "drop", fields: [INCLUDED], when }, ...settingAside, { kind: "extract", field: INCLUDED, when }];
 }
 
 function columnsOf(config: Config, lead: string): Step[] {
   const matching = (key: RegExp): string[] =>
     [...config.keys()].flatMap((one) => (key.test(one) ? listIn(config, one) : []));
   return [
-    ...columnSteps(listed(config, "column", "include"), "keep", lead),
+    ...includingSteps(listed(config, "column", "include"), lead),
     ...columnSteps([...listed(config, "column", "exclude"), ...listed(config, "field", "exclude")], "drop", lead),
     ...columnSteps(matching(/^column\.mask\./), "mask", lead),
     ...columnSteps(matching(/^column\.truncate\./), "change", lead),

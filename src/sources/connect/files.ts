@@ -40,7 +40,7 @@ export function isConnectorFile(file: SourceFile, head: string): boolean {
 }
 
 /** Every config in a value, however it is wrapped: a request's body, a list of them, or the REST API's own answer. */
-function configsIn(value: unknown, name: string): { name: string; config: Config }[] {
+function configsIn(value: unknown, name: string): Connector[] {
   if (Array.isArray(value)) return value.flatMap((item) => configsIn(item, name));
   if (!isRecord(value)) return [];
   const given = [value.name, isRecord(value.metadata) && value.metadata.name].find((one) => typeof one === "string");
@@ -50,12 +50,13 @@ function configsIn(value: unknown, name: string): { name: string; config: Config
   return Object.entries(value).flatMap(([key, inner]) => configsIn(inner, own ?? (isWrapper(key) ? name : key)));
 }
 
+export const UNLISTED_CLUSTER = "one of its clusters is not listed under clusters.";
+
 /** MirrorMaker 2's own file has a flow for each pair of clusters. */
-function mirrorsIn(config: Config): { name: string; config: Config }[] {
-  const clusters = listIn(config, "clusters");
-  const pairs = clusters.flatMap((from) => clusters.map((to) => [from, to] as const));
-  return pairs.flatMap(([from, to]) => {
-    const name = `${from}->${to}`;
+function mirrorsIn(config: Config): Connector[] {
+  const flows = [...config.keys()].flatMap((key) => /^(.+->[^.]+)\.enabled$/.exec(key)?.[1] ?? []);
+  return flows.flatMap((name) => {
+    const [from = "", to = ""] = name.split("->");
     if (!isTrue(config, `${name}.enabled`)) return [];
     const sides = Object.entries({
       "connector.class": "MirrorSourceConnector",
@@ -64,7 +65,9 @@ function mirrorsIn(config: Config): { name: string; config: Config }[] {
       "source.cluster.bootstrap.servers": config.get(`${from}.bootstrap.servers`) ?? "",
       "target.cluster.bootstrap.servers": config.get(`${to}.bootstrap.servers`) ?? "",
     });
-    return { name, config: new Map([...config, ...under(config, `${name}.`), ...sides]) };
+    const isListed = [from, to].every((alias) => listIn(config, "clusters").includes(alias));
+    const fault = isListed ? undefined : UNLISTED_CLUSTER;
+    return { name, config: new Map([...config, ...under(config, `${name}.`), ...sides]), fault };
   });
 }
 
@@ -80,6 +83,7 @@ export function connectorAccount(connector: Connector, file: SourceFile, setting
   const job = { namespace: "kafka-connect", name, job: true } as const;
   const where = { kind: "account", scope: `connector:${file.place}:${name}`, place: file.place } as const;
   try {
+    if (connector.fault) throw new Error(connector.fault);
     return {
       ...where,
       ...lineageOf({ ...connector, file: file.path }, { cluster: clusterOf(settings, servers), job }),
@@ -103,7 +107,7 @@ async function findingsIn(file: SourceFile, settings: Settings): Promise<Finding
   const text = await file.text();
   const form = formOf(file, text) ?? (file.extension === "properties" ? "properties" : "json");
   const stem = file.path.replace(/^.*\/|\.[^./]*$/g, "");
-  let found: { name: string; config: Config }[];
+  let found: Connector[];
   if (form === "properties") {
     const config = new Map(parseProperties(text).map(({ key, value }) => [key, value]));
     found = config.has("connector.class") ? [{ name: config.get("name") ?? stem, config }] : mirrorsIn(config);

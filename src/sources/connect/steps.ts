@@ -45,7 +45,7 @@ export function unanchored(pattern: string): string {
 }
 
 /** The one name that a pattern is meant to match, where its only special characters are the dots between its parts. */
-export function plainName(pattern: string): string | undefined {
+function plainName(pattern: string): string | undefined {
   const name = pattern.replace(/^\^|(?<!\\)\$$/g, "").replace(/\\([.$-])|\[(\.)\]/g, "$1$2");
   return /^[\w$#-]+(?:\.[\w$#-]+)*$/.test(name) ? name : undefined;
 }
