@@ -107,3 +107,12 @@ test("a zip is told by its members, and a damaged one is a gap", async () => {
   expect(notes).toEqual(["Passed over 1 file of another kind (1 .zip)."]);
   expect(gaps).toMatchObject([{ file: "cut.zip", message: expect.stringContaining("damaged") }]);
 });
+
+test("a zip that cannot be opened has failed, and is not passed over as another kind", async () => {
+  const folder = folderWith({ "bundle.zip": zipOf({ "a.txt": "a" }) });
+  const tree = await folderTree(folder, folder);
+  const listing = await tree.list();
+  rmSync(`${folder}/bundle.zip`);
+  const { gaps } = await gather(scanFiles({ ...tree, list: async () => listing }, contextOf(tree)));
+  expect(gaps).toMatchObject([{ file: "bundle.zip", message: "Cannot be read: no such file or folder." }]);
+});

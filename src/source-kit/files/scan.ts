@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { groupBy } from "../../model/grouping.ts";
+import type { Account } from "../../model/reports.ts";
 import { failure, unreadable } from "../failure.ts";
 import { parseJson } from "../formats/json.ts";
 import type { FileReader, Finding, ScanContext, SourceFile, System } from "../source.ts";
@@ -99,8 +100,10 @@ function matcher(globs: readonly string[], root: string): (place: string) => boo
 
 /** A zip's start says nothing, so the paths of its members stand in for it. */
 async function headOf(file: TreeFile): Promise<string> {
-  if (file.extension !== "zip") return file.head();
+  const head = await file.head();
+  if (file.extension !== "zip") return head;
   const { isZip, pathsIn } = await import("./archive.ts");
+  // One that is too large to hold is no export.
   const bytes = await file.bytes().catch(() => undefined);
   return bytes && isZip(bytes) ? pathsIn(bytes).join("\n") : "";
 }
@@ -133,6 +136,17 @@ function tracing(file: SourceFile, used: Set<string>): SourceFile {
   };
 }
 
+/** A file may define two things under one name. Their accounts would replace each other, so later ones are numbered. */
+function scopesApart(): (account: Account) => string {
+  const counts = new Map<string, number>();
+  return ({ scope, place }) => {
+    const key = `${place}\t${scope}`;
+    const count = (counts.get(key) ?? 0) + 1;
+    counts.set(key, count);
+    return count === 1 ? scope : `${scope}#${count}`;
+  };
+}
+
 /** `used` gathers the places that readers spoke for, or opened beside their own files. */
 async function* readPiles(
   piles: readonly Pile[],
@@ -145,6 +159,7 @@ async function* readPiles(
   for (const { reader, files } of piles) {
     if (files.length === 0) continue;
     const opened = new Set<string>();
+    const apart = scopesApart();
     const watched = files.map((file) => ({
       ...tracing(file, used),
       text(): Promise<string> {
@@ -155,7 +170,7 @@ async function* readPiles(
     }));
     for await (const finding of readPile(reader, watched, context)) {
       if (finding.kind === "account") used.add(finding.place);
-      yield finding;
+      yield finding.kind === "account" ? { ...finding, scope: apart(finding) } : finding;
     }
     before += files.length;
     options.onProgress?.(before, total);
