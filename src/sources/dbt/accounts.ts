@@ -4,10 +4,11 @@ import type { Reading } from "../../model/readings.ts";
 import type { Account } from "../../model/reports.ts";
 import { dbtJobAliases } from "../../model/sameness.ts";
 import { type Catalog, catalogColumns, catalogReadings } from "./catalog.ts";
+import { hookGaps } from "./hooks.ts";
 import { dependencyEdges, type Lineage, modelLineage } from "./lineage.ts";
 import { jobOf } from "./names.ts";
 import type { Member, Project } from "./project.ts";
-import { metricLineage, semanticModelLineage, VALUE } from "./semantics.ts";
+import { metricLineage, savedQueryLineage, semanticModelLineage, VALUE } from "./semantics.ts";
 import { assetClaim, documentedColumns } from "./traits.ts";
 
 /** Where the catalog's accounts lie. It is under the manifest, as a scan may cover nothing else. */
@@ -73,19 +74,11 @@ function lineageOf(member: Member, project: Project): Lineage {
       return semanticModelLineage(member, project);
     case "metric":
       return metricLineage(member, project);
+    case "saved_query":
+      return savedQueryLineage(member, project);
     default:
       return { edges: dependencyEdges(member, project) };
   }
-}
-
-const MOVES_ROWS = /\b(?:insert|merge|copy|unload|update|create)\b[\s\S]*?\b(?:from|using)\s+(?!\w+\s*\()[\w{"`[(@']/i;
-
-/** A manifest holds a hook's template, and never its SQL. Most hooks grant, index or log, and read no table. */
-function hookGaps({ id, asset, config }: Member, project: Project): Gap[] {
-  const hooks = [...(config?.["pre-hook"] ?? []), ...(config?.["post-hook"] ?? [])];
-  if (!hooks.some(({ sql }) => MOVES_ROWS.test(sql) && !/^\s*revoke\b/i.test(sql))) return [];
-  const message = `A hook of ${id} moves rows between tables, and is not followed.`;
-  return [{ kind: "unsupported", message, file: project.file, about: asset }];
 }
 
 function missingGap(member: Member, parent: string, project: Project): Gap {

@@ -30,6 +30,7 @@ export const MANIFEST = z.object({
   metrics: entries.nullish(),
   semantic_models: entries.nullish(),
   saved_queries: entries.nullish(),
+  macros: entries.nullish().catch(undefined),
   groups: z
     .record(z.string(), z.object({ name: z.string(), owner: OWNER.nullish() }))
     .nullish()
@@ -125,6 +126,9 @@ export const NODE = z.object({
     })
     .nullish()
     .catch(undefined),
+  exports: z
+    .array(z.object({ name: z.string(), config: z.object({ database: text, schema_name: text, alias: text }) }))
+    .nullish(),
   calculation_method: label,
   expression: expression.catch(undefined),
   timestamp: label,

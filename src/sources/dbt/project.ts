@@ -3,6 +3,7 @@ import { type Dialect, dialectNamed, platformOfDialect } from "../../model/diale
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import type { Settings } from "../../source-kit/source.ts";
 import { check } from "./artifacts.ts";
+import { operationsIn, rowMoverTest } from "./hooks.ts";
 import { type Manifest, NODE, type Node, TEST, type Test } from "./manifest.ts";
 import { assetOf } from "./names.ts";
 
@@ -28,6 +29,9 @@ export interface Project {
   /** By the test's id: the check, and the members that it is on. */
   readonly tests: ReadonlyMap<string, { readonly check: QualityCheck; readonly on: readonly Member[] }>;
   readonly groupOwners: ReadonlyMap<string, unknown>;
+  /** The templates of `on-run-start` and `on-run-end`, by their ids. */
+  readonly operations: ReadonlyMap<string, string>;
+  movesRows(template: string): boolean;
   readonly malformed: readonly { readonly id: string; readonly cause: string }[];
 }
 
@@ -96,6 +100,8 @@ export function readProject(manifest: Manifest, file: string, settings: Settings
     members: inDependencyOrder([...members.values()]),
     tests,
     groupOwners,
+    operations: operationsIn(manifest),
+    movesRows: rowMoverTest(manifest),
     malformed,
   };
 }

@@ -64,3 +64,34 @@ test("tests' results are on their models' and sources' columns, and freshness on
   );
   expect(updated).toBe("2026-02-01T00:00:00.000Z");
 });
+
+const COPY_ROWS = "insert into audit select id from {{ this }}";
+const MACROS = {
+  "macro.shop.audit": { macro_sql: "{{ copy() }}", depends_on: { macros: ["macro.shop.copy", "macro.shop.audit"] } },
+  "macro.shop.copy": { macro_sql: COPY_ROWS },
+  "macro.shop.allow": { macro_sql: "grant select on {{ this }} to reader" },
+};
+const hooked = (sql) => ({
+  "model.shop.a": modelNode("a", "select 1 as id", [], { config: { "post-hook": [{ sql }] } }),
+});
+
+test.each([
+  ["a hook whose macro moves rows", hooked("{{ shop.audit() }}"), 1],
+  ["a hook whose macro only grants", hooked("{{ allow() }}"), 0],
+  ["an operation that moves rows", { "operation.shop.end": { raw_code: COPY_ROWS } }, 1],
+  ["an operation whose macro moves rows", { "operation.shop.end": { raw_code: "{{ audit() }}" } }, 1],
+  ["an operation that only grants", { "operation.shop.end": { raw_code: "{{ allow() }}" } }, 0],
+])("%s gives its number of gaps", async (_, nodes, count) => {
+  const files = { "manifest.json": { ...manifestOf("shop", nodes), macros: MACROS }, "catalog.json": CATALOG };
+  const { read } = await sourced({ type: "dbt", path: "." }, files);
+  expect((await read()).gaps).toHaveLength(count);
+});
+
+test("a saved query leads to the tables that it is exported as, unconfirmed", async () => {
+  const config = { export_as: "table", database: "dw", schema_name: "out", alias: "daily" };
+  const saved = { resource_type: "saved_query", name: "q", exports: [{ name: "e", config }] };
+  const manifest = { ...manifestOf("shop", {}), saved_queries: { "saved_query.shop.q": saved } };
+  const { read } = await sourced({ type: "dbt", path: "." }, { "manifest.json": manifest, "catalog.json": CATALOG });
+  const { edges, graph } = await read();
+  expect([edges, graph.edges[0].status]).toEqual([["saved_query.shop.q -> dw.out.daily"], "unconfirmed"]);
+});

@@ -6,6 +6,7 @@ import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.t
 import { accountsOf, catalogPlace } from "./accounts.ts";
 import { artifactKind, companionOf, loadArtifact } from "./artifacts.ts";
 import { CATALOG, type Catalog } from "./catalog.ts";
+import { operationGaps } from "./hooks.ts";
 import { MANIFEST, NEWEST_VERSION, OLDEST_VERSION } from "./manifest.ts";
 import { linkProjects, type Project, readProject } from "./project.ts";
 import { type Layout, layoutFinder } from "./project-files.ts";
@@ -111,6 +112,8 @@ export function* projectFindings(
   for (const { id, cause } of project.malformed) {
     yield failure({ path: project.file, place: `${place}/${id}` }, `Skipped ${id}: ${cause}.`);
   }
+  const gaps = operationGaps(project);
+  if (gaps.length > 0) yield { kind: "account", scope: `operations:${place}`, place, gaps };
   const readings = readingsByMember(results, project);
   for (const member of project.members) {
     for (const account of accountsOf(member, project, place, catalog, readings.get(member) ?? [])) {

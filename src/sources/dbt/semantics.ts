@@ -1,3 +1,4 @@
+import type { EdgeClaim } from "../../model/claims.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
 import { columnGap, dependencyEdge, dependencyEdges, type Lineage, sqlLogic } from "./lineage.ts";
 import type { Field, Filter } from "./manifest.ts";
@@ -44,6 +45,21 @@ export function metricLineage(metric: Member, project: Project): Lineage {
   if (lost.length === 0) return { edges };
   const message = `${metric.id} filters on ${lost.join(", ")}, which dbt joins from another semantic model at query time. That join is not followed.`;
   return { edges, gap: columnGap(metric, project, message) };
+}
+
+export function savedQueryLineage(query: Member, project: Project): Lineage {
+  const exported = (query.exports ?? []).map(({ name, config }): EdgeClaim => {
+    const parts = [config.database, config.schema_name, config.alias ?? name];
+    return {
+      kind: "edge",
+      from: query.asset,
+      to: { namespace: project.namespace, name: parts.filter(Boolean).join(".") },
+      basis: "declared",
+      doubt: "an export is written only where a job of dbt Cloud runs it",
+      evidence: { record: `dbt export ${name} of ${query.id}`, file: project.file },
+    };
+  });
+  return { edges: [...dependencyEdges(query, project), ...exported] };
 }
 
 function fieldsOf(member: Member, project: Project): Field[] {
