@@ -66,6 +66,17 @@ test("PostgreSQL gives its views, routines, triggers and statements, to a role t
   );
   expect((await read()).gaps).toContainEqual(expect.stringContaining("come through other"));
   await query(postgres.url, "drop foreign table afar");
+  await query(postgres.url, "create table replica (id int)");
+  await query(
+    postgres.url,
+    "create subscription feed connection '' publication shop with (connect = false, slot_name = none)",
+  );
+  await query(
+    postgres.url,
+    "insert into pg_subscription_rel select oid, 'replica'::regclass, 'r', null from pg_subscription",
+  );
+  expect((await read()).gaps).toContainEqual(expect.stringContaining("come through the subscription feed"));
+  await query(postgres.url, "drop subscription feed");
   expect(JSON.stringify(await headwater.show({ name: "orders" }))).toMatch(/(?=.*Before tax)(?=.*"may read":"reader")/);
 
   await query(postgres.url, "drop materialized view marts.buyers");

@@ -33,7 +33,7 @@ export function maybeList<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]
 }
 
 /** The value, or what it holds where it is JSON in a string. */
-export function unquoted(value: unknown): unknown {
+export function parsedIfText(value: unknown): unknown {
   if (typeof value !== "string") return value;
   return value.trim() === "" ? undefined : JSON.parse(value);
 }

@@ -58,7 +58,7 @@ export function frameOfFields(fields: readonly Field[], rows: readonly Origin[] 
   return { ...EMPTY, inputs: distinctBy(assets, assetKey), fields, rows };
 }
 
-export function fieldIn(frame: Frame, name: string): Field | undefined {
+function fieldIn(frame: Frame, name: string): Field | undefined {
   return frame.fields.find((field) => sameColumn(field.name, name));
 }
 

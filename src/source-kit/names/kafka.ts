@@ -22,7 +22,7 @@ export function givenCluster({ namespace }: Settings): string | undefined {
 }
 
 /** The cluster that `bootstrap.servers` names. A placeholder, or the default on a developer's machine, names none. */
-export function clusterAt(servers: string | undefined): string {
+function clusterAt(servers: string | undefined): string {
   const first =
     servers
       ?.trim()

@@ -64,6 +64,11 @@ function namespaceOf(platform: string, { host: given, port }: Connection): strin
   );
 }
 
+/** The dialect that a source's settings state, or imply by their namespace. */
+export function givenDialect({ dialect, namespace }: Settings): Dialect | undefined {
+  return dialect ?? (namespace === undefined ? undefined : dialectNamed(parseNamespace(namespace).platform));
+}
+
 /** The source's settings fill in what the connection does not say, if they speak of the same platform. */
 export function warehouseOf(connection: Connection, settings: Settings): Warehouse {
   const named = platformOf(connection.product);

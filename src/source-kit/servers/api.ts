@@ -28,7 +28,7 @@ export function isPassing(error: unknown): boolean {
 }
 
 /** A request that a scan depends on. */
-export interface Need extends Omit<Probe, "problem"> {
+interface Need extends Omit<Probe, "problem"> {
   readonly request: string | HttpRequest;
   readonly advice: string;
 }
@@ -108,16 +108,18 @@ export function finder<T>(
 }
 
 /** What a list holds, for its places and its gaps. */
-interface Listing extends Pick<ScanContext, "root" | "signal"> {
+interface ListOf extends Pick<ScanContext, "root" | "signal"> {
   readonly what: string;
   readonly idField: string;
+  /** What its items' places start with, where that is not `what`. */
+  readonly folder?: string;
 }
 
 /** The items that are in a known form, and a gap for each other. */
 export async function checkedItems<T>(
   listed: readonly unknown[],
   shape: z.ZodType<T>,
-  listing: Listing,
+  listing: ListOf,
 ): Promise<{ items: T[]; failures: Finding[] }> {
   const items: T[] = [];
   const failures = await eachItem(listed, listing, (item) => {
@@ -130,13 +132,13 @@ export async function checkedItems<T>(
 /** Reads a list's items a few at a time, each under a place of its own. One that fails costs no other. */
 export async function eachItem(
   items: readonly unknown[],
-  { what, idField, root, signal }: Listing,
+  { what, idField, folder = what, root, signal }: ListOf,
   read: (item: unknown, place: string) => Finding[] | Promise<Finding[]>,
 ): Promise<Finding[]> {
   const work = async (item: unknown): Promise<Finding[]> => {
     const id = recordOf(item)[idField];
     // An item without an id could be any of those that were known.
-    const place = id === undefined ? root : `${root}/${encodeURIComponent(what)}/${encodeURIComponent(String(id))}`;
+    const place = id === undefined ? root : `${root}/${encodeURIComponent(folder)}/${encodeURIComponent(String(id))}`;
     try {
       return await read(item, place);
     } catch (error) {

@@ -9,7 +9,7 @@ import { copyClaims, PAUSED } from "./claims.ts";
 import type { End } from "./ends.ts";
 
 /** A run of a sync, in its tool's own words. */
-export interface SyncRun extends Pick<RunReading, "id" | "start" | "end" | "error"> {
+interface SyncRun extends Pick<RunReading, "id" | "start" | "end" | "error"> {
   readonly status: string;
 }
 

@@ -1,7 +1,6 @@
-import { type Dialect, dialectNamed, platformOfDialect } from "../../model/dialects.ts";
+import { type Dialect, platformOfDialect } from "../../model/dialects.ts";
 import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
-import { parseNamespace } from "../../model/namespaces.ts";
 import { isRecord } from "../../model/parsed.ts";
 import { formatTime } from "../../model/time.ts";
 import { detectDialect } from "../../sql/index.ts";
@@ -9,6 +8,7 @@ import { failure, unreadable } from "../failure.ts";
 import { eachCsvRecord, eachJsonRecord, type Sink } from "../formats/records.ts";
 import { columnKey, type Row, rowOf, textIn } from "../formats/rows.ts";
 import type { Warehouse } from "../names/warehouse.ts";
+import { givenDialect } from "../names/warehouse.ts";
 import type { Finding, ScanContext, SourceFile } from "../source.ts";
 import { Catalog } from "./catalog.ts";
 import { type Heading, headingOf, holdingOf } from "./headings.ts";
@@ -63,8 +63,8 @@ function eachRow(pieces: AsyncIterable<string>, head: string, { delimiter }: Hea
   return eachCsvRecord(pieces, delimiter, { add, refuse });
 }
 
-async function dialectOf(files: readonly SourceFile[], { dialect, namespace }: ScanContext): Promise<Dialect> {
-  const given = dialect ?? (namespace === undefined ? undefined : dialectNamed(parseNamespace(namespace).platform));
+async function dialectOf(files: readonly SourceFile[], context: ScanContext): Promise<Dialect> {
+  const given = givenDialect(context);
   if (given) return given;
   const texts: string[] = [];
   const add = (row: Row): void => void texts.push(textIn(row, ...TEXT_COLUMNS, "view_definition") ?? "");

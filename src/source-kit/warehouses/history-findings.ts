@@ -68,7 +68,7 @@ export function* historyFindings(history: History, home: RowLocation, time: numb
     ({ name }) => name.toLowerCase(),
   );
   /** Whether a drop is that of a temporary table, or a step in rebuilding one that lives on. */
-  const isPassing = (name: string, drop: Tally): boolean =>
+  const endsNoTable = (name: string, drop: Tally): boolean =>
     temporaries.has(name) ||
     (catalog.tables.get(leafOf(name)) ?? []).some((table) => table.name.toLowerCase() === name.toLowerCase()) ||
     (writers.get(name.toLowerCase()) ?? []).some(({ one }) => lastOf(one) >= lastOf(drop));
@@ -85,7 +85,7 @@ export function* historyFindings(history: History, home: RowLocation, time: numb
     );
     // Rows from outside are no lineage.
     if (shape.reads.length === 0 && /^(?:insert|update|delete|truncate)\b/i.test(shape.text)) continue;
-    if (shape.reads.length + shape.writes.length === 0 && shape.drops.some((name) => isPassing(name, queries)))
+    if (shape.reads.length + shape.writes.length === 0 && shape.drops.some((name) => endsNoTable(name, queries)))
       continue;
     for (const script of temporaries.scriptsOf(queries)) {
       const reader = readerOf(queries, warehouse);

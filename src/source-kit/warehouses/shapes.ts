@@ -40,7 +40,7 @@ const IDLE =
 /** The catalog has these. A log's copy would outlive the routine. */
 const ROUTINE = /^create\s+(?:or\s+replace\s+)?(?:definer\s*=\s*\S+\s+)?(?:procedure|function|trigger)\b/i;
 
-export function isIdle(text: string): boolean {
+function isIdle(text: string): boolean {
   const start = text.replace(LEADING, "");
   return start === "" || IDLE.test(start) || ROUTINE.test(start);
 }

@@ -116,3 +116,12 @@ test("a missing role is named, and a refused sign-in retracts nothing", async ()
   expect(await opened.lacks()).toEqual([expect.stringMatching(/^list jobs: .*Workspace Reader/)]);
   await expectRefusalSurvived(opened, opened.routes, "/applications/token");
 });
+
+test("a stream of files reads the folder of each of its globs", async () => {
+  const { read, routes } = await workspace();
+  const configuration = { bucket: "lake", streams: [{ name: "charges", globs: ["eu/*.csv", "us/**"] }] };
+  routes["/sources"] = paged([{ sourceId: "stripe", name: "files", sourceType: "s3", configuration }]);
+  expect((await read()).edges).toEqual(
+    expect.arrayContaining(["/eu -> DW.LANDING.CHARGES", "/us -> DW.LANDING.CHARGES"]),
+  );
+});

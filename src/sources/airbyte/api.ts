@@ -21,7 +21,7 @@ import type { HttpClient } from "../../source-kit/servers/http.ts";
 import { httpOptionsAt } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { copyClaims, PAUSED } from "../../source-kit/syncs/claims.ts";
-import { type Connection, type Connector, columnsOf, connectionShape, landingOf, originOf } from "./streams.ts";
+import { type Connection, type Connector, columnsOf, connectionShape, landingOf, originsOf } from "./streams.ts";
 
 export const airbyteOptions = httpOptionsAt("https://api.airbyte.com/v1").extend({
   clientId: text.optional(),
@@ -112,7 +112,6 @@ async function readConnection(
       ? stream.selectedFields.map(({ fieldPath }) => fieldPath)
       : known?.propertyFields;
     const fields = paths?.length ? [...new Set(paths.flatMap(([field]) => field ?? []))] : undefined;
-    const from = originOf(source, stream.name, namespace);
     const to = landingOf(destination, connection, stream, namespace);
     const columns = columnsOf(stream, fields, to.kind === "table");
     if (!columns)
@@ -123,9 +122,10 @@ async function readConnection(
       });
     const evidence = { record: `stream ${stream.name} of the Airbyte connection ${name}`, url: client.url };
     const doubt = status === "inactive" ? PAUSED : undefined;
-    claims.push(
-      ...copyClaims({ from: from.asset, to: to.asset, via: job, columns, doubt, evidence }, from.kind, to.kind),
-    );
+    for (const from of originsOf(source, stream.name, namespace))
+      claims.push(
+        ...copyClaims({ from: from.asset, to: to.asset, via: job, columns, doubt, evidence }, from.kind, to.kind),
+      );
     outputs.push(to.asset);
   }
   const latest = await runsOrGap(job, runsOf(client, connection, job, outputs), context);

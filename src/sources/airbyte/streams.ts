@@ -26,6 +26,8 @@ export const connectionShape = z.object({
   prefix: label,
   configurations: z.object({ streams: z.array(streamShape).default([]) }),
 });
+const fileStreams = z.array(z.object({ name: z.string(), globs: z.array(z.string()).nullish() }));
+
 export type Connection = z.output<typeof connectionShape>;
 export type Stream = z.output<typeof streamShape>;
 
@@ -49,27 +51,24 @@ function spelt(name: string): string {
     .replace(/\s+|\W/g, "_");
 }
 
-export function originOf({ type, name, configuration }: Connector, stream: string, namespace?: string): Side {
-  const value = (...keys: string[]): string | undefined => textIn(configuration, ...keys);
-  const bucket = value("bucket");
-  if (type === KAFKA)
-    return {
-      asset: { namespace: serverAt(KAFKA, value("bootstrap_servers")?.split(",")[0]), name: stream },
-      kind: "topic",
-    };
+/** What a stream reads. One of files may have globs in several folders. */
+export function originsOf({ type, name, configuration }: Connector, stream: string, namespace?: string): Side[] {
+  const bucket = textIn(configuration, "bucket");
+  if (type === KAFKA) {
+    const cluster = serverAt(KAFKA, textIn(configuration, "bootstrap_servers")?.split(",")[0]);
+    return [{ asset: { namespace: cluster, name: stream }, kind: "topic" }];
+  }
   if (bucket && (type === "s3" || type === "gcs")) {
-    const files = z
-      .array(z.object({ name: z.string(), globs: z.array(z.string()) }))
-      .safeParse(configuration.streams).data;
-    const glob = files?.find((one) => one.name === stream)?.globs[0] ?? stream;
-    return {
-      asset: { namespace: serverAt(type, bucket), name: `/${glob.replace(/\/?[^/]*[*?].*$/, "")}` },
+    const globs = fileStreams.safeParse(configuration.streams).data?.find((one) => one.name === stream)?.globs;
+    const folders = (globs?.length ? globs : [stream]).map((glob) => `/${glob.replace(/\/?[^/]*[*?].*$/, "")}`);
+    return [...new Set(folders)].map((path) => ({
+      asset: { namespace: serverAt(type, bucket), name: path },
       kind: "file",
-    };
+    }));
   }
   // MongoDB's settings lie one level down.
   const end = endOf(type, name, { ...configuration, ...recordOf(configuration.database_config) });
-  return { asset: end.assetOf(stream, namespace), kind: end.dialect ? undefined : "api" };
+  return [{ asset: end.assetOf(stream, namespace), kind: end.dialect ? undefined : "api" }];
 }
 
 /** https://docs.airbyte.com/platform/using-airbyte/core-concepts/namespaces */

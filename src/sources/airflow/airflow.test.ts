@@ -80,3 +80,10 @@ test.each([
 ])("%s is named as OpenLineage names it", (uri, namespace, name) => {
   expect(nameOfUri(uri)).toEqual({ namespace, name });
 });
+
+test("an asset in an odd form is a gap, and its edges stay", async () => {
+  const { read, routes } = await airflow();
+  const { edges } = await read();
+  routes["/api/v1/datasets"] = paged("datasets", [{ id: 1, uri: null }]);
+  expect(await read()).toMatchObject({ edges, gaps: [expect.stringContaining("Airflow asset 1")] });
+});

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import type { RunReading } from "../../model/readings.ts";
+import type { ReportMode } from "../../model/reports.ts";
 import { checked, instant, label } from "../../source-kit/formats/loose.ts";
 import { text } from "../../source-kit/options.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
@@ -111,6 +112,7 @@ export async function openAirflow(client: HttpClient, options: Options, context:
     dag: z.output<typeof dagShape>,
     declared: readonly Declared[],
     place: string,
+    mode: ReportMode,
   ): Promise<Finding[]> {
     const { dag_id: id, description, owners, tags, is_paused, timetable_description: schedule } = dag;
     if (dag.has_import_errors) throw new Error("its file has an import error.");
@@ -143,7 +145,7 @@ export async function openAirflow(client: HttpClient, options: Options, context:
       ...edges,
     ];
     const { runs: readings, gaps } = await runsOrGap(jobOf(), runsOf(path, jobOf, edges), context);
-    return [{ kind: "account", scope: place, place, claims, readings, gaps }];
+    return [{ kind: "account", scope: place, place, mode, claims, readings, gaps }];
   }
 
   const need = (what: string, path: string): Api["needs"][number] => ({
@@ -170,8 +172,10 @@ export async function openAirflow(client: HttpClient, options: Options, context:
         idField: "id",
       });
       yield* failures;
+      // An asset that could not be read may have been any DAG's.
+      const mode = failures.length > 0 ? "additive" : "full";
       yield* await eachItem(dags, { ...context, what: "Airflow DAG", idField: "dag_id" }, (item, place) =>
-        readDag(checked(dagShape, item), declared, place),
+        readDag(checked(dagShape, item), declared, place, mode),
       );
     },
   };

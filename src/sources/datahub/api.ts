@@ -6,7 +6,7 @@ import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 import { importAspects } from "./lineage.ts";
 
-const TYPES = ["dataset", "datajob", "chart", "dashboard"];
+const TYPES = ["dataset", "datajob", "chart", "dashboard", "mlfeature", "mlmodel"];
 const pageShape = z.object({ scrollId: label, entities: maybeList(z.unknown()) });
 
 export function openDataHub(client: HttpClient, _options: unknown, context: ScanContext): Api {

@@ -37,7 +37,7 @@ export function aspectsIn(record: unknown): Aspect[] {
     const snapshot = checked(snapshotShape, Object.values(recordOf(proposedSnapshot))[0]);
     return snapshot.aspects.flatMap(Object.entries).map(([type, value]) => ({
       urn: snapshot.urn,
-      name: type.replace(/^.*\.(.)/, (_all: string, first: string) => first.toLowerCase()),
+      name: type.replace(/^.*\.(ML|.)/, (_all: string, first: string) => first.toLowerCase()),
       value,
     }));
   }

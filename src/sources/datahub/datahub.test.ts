@@ -71,10 +71,24 @@ test("the API is scrolled to its end, past an empty page", async () => {
     b: { entities: [entity] },
   };
   const routes = Object.fromEntries(
-    ["datajob", "chart", "dashboard"].map((type) => [`/openapi/v3/entity/${type}`, { entities: [] }]),
+    ["datajob", "chart", "dashboard", "mlfeature", "mlmodel"].map((type) => [
+      `/openapi/v3/entity/${type}`,
+      { entities: [] },
+    ]),
   );
   routes["/openapi/v3/entity/dataset"] = busyAtFirst(({ query }) => pages[query.get("scrollId") ?? "first"]);
   const opened = await sourced({ type: "datahub", url: (await standIn(routes)).url, token: "hush-hush" });
   expect(await opened.read()).toMatchObject({ columns: ["dw.raw.users.mail -> dw.marts.people.email"], gaps: [] });
   await expectRefusalSurvived(opened, routes, "/openapi/v3/entity/dataset");
+});
+
+test("a table leads through a feature to the model that is trained on it", async () => {
+  const [feature, model] = ["urn:li:mlFeature:(users,age)", "urn:li:mlModel:(urn:li:dataPlatform:mlflow,churn,PROD)"];
+  const records = [
+    proposal(feature, "mlFeatureProperties", { sources: [table("dw.raw.users")] }),
+    proposal(model, "mlModelProperties", { mlFeatures: [feature] }),
+  ];
+  const { edges, graph } = await (await sourced({ path: "." }, { "ml.json": records })).read();
+  expect(edges).toEqual(["dw.raw.users -> users.age", "users.age -> churn"]);
+  expect(graph.assets.find(({ name }) => name === "churn").kind).toBe("ml-model");
 });

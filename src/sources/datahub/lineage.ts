@@ -27,7 +27,7 @@ const fieldShape = z.object({
   globalTags: tagsShape.nullish(),
 });
 const usedShape = z.object({ schemaFieldUrn: label, schemaField: z.object({ fieldPath: z.string() }).nullish() });
-const ASSET = /^urn:li:(?:dataset|dataJob|chart|dashboard):/;
+const ASSET = /^urn:li:(?:dataset|dataJob|chart|dashboard|mlFeature|mlModel):/;
 
 /** DataHub has a dbt model and the table that it builds as two datasets, with an edge between them. */
 function areSiblings(one: AssetName, other: AssetName): boolean {
@@ -85,6 +85,11 @@ function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Poin
         link({ asset: from }, { asset });
       break;
     }
+    case "mlFeatureProperties":
+    case "mlModelProperties":
+      imported.describe(asset, { assetKind: name === "mlModelProperties" ? "ml-model" : "metric", description });
+      for (const from of assetsIn("sources", "mlFeatures")) link({ asset: from }, { asset });
+      break;
     case "inputFields":
       for (const { schemaFieldUrn, schemaField } of checked(maybeList(usedShape), fields.fields)) {
         const from = schemaFieldUrn === undefined ? undefined : pointOf(schemaFieldUrn);

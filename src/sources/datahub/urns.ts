@@ -54,6 +54,7 @@ export function urnReader(
     if (second === undefined) throw new Error(`"${urn}" names no asset.`);
     if (type === "schemaField") return { ...pointOf(first), column: columnOf(parts.slice(1).join(",")) };
     if (type === "dataset") return { asset: datasetOf(parts) };
+    if (type === "mlFeature") return { asset: { namespace: "ml-feature", name: unescaped(`${first}.${second}`) } };
     if (type !== "dataJob") return { asset: { namespace: idIn(first), name: unescaped(second) } };
     const [orchestrator = "", flow = ""] = parseUrn(first).parts;
     return { asset: { namespace: orchestrator, name: unescaped(`${flow}.${second}`), job: true } };

@@ -2,13 +2,14 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
-import type { Claim, Evidence } from "../../model/claims.ts";
+import type { Claim, EdgeClaim, Evidence } from "../../model/claims.ts";
 import { columnEdgeKey } from "../../model/column-paths.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
 import type { Gap } from "../../model/gaps.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
 import type { Logic } from "../../model/logic.ts";
 import type { RunReading, RunState } from "../../model/readings.ts";
+import type { RelayLogic } from "../../model/relay.ts";
 import type { Account } from "../../model/reports.ts";
 import { failedObject } from "../../source-kit/failure.ts";
 import { folderTree } from "../../source-kit/files/folder.ts";
@@ -106,35 +107,59 @@ function columnsOf(
   );
 }
 
+/** The edges from a source table to a sink. One that reads by pattern gives logic, which finds the known topics. */
+function edgesBetween(
+  input: Binding,
+  output: Binding,
+  columns: ColumnEdge[] | undefined,
+  job: AssetName,
+  evidence: Evidence,
+): (EdgeClaim | RelayLogic)[] {
+  const { pattern, doubt = output.doubt } = input;
+  const shared = { basis: "observed", evidence, ...(doubt && { doubt }) } as const;
+  const ends = output.assets.length === 0 ? [{ to: job }] : output.assets.map((to) => ({ to, via: job }));
+  if (pattern) {
+    const from = { namespace: pattern.namespace, names: [], selection: { include: [[pattern.name]], exclude: [] } };
+    return ends.map((end) => ({ kind: "relay", from, steps: [], ...end, ...shared }));
+  }
+  const known = columns && output.assets.length > 0 && { columns };
+  return input.assets.flatMap((from) =>
+    ends.map((end): EdgeClaim => ({ kind: "edge", from, ...end, ...shared, ...known })),
+  );
+}
+
 function fromPlan(
   flows: readonly PlanFlow[],
   job: AssetName,
   evidence: Evidence,
   lookUp: LookUp,
-): Pick<Account, "claims" | "gaps"> {
+): Pick<Account, "claims" | "logic" | "gaps"> {
   const gaps = new Map<string, Gap>();
   const bind = (table: string): Binding => {
-    const found = lookUp(table);
-    if (found?.assets.length || (found && !found.unknown)) return found;
-    const asset = { namespace: FLINK, name: table.replace(/^default_catalog\.default_database\./, "") };
-    const message = `A job's plan names this table, and not where its data rests. List its CREATE TABLE under the source's "ddl".`;
-    gaps.set(table, { kind: "unsupported", message, about: asset });
-    return { assets: [asset] };
+    const found = lookUp(table) ?? {
+      assets: [{ namespace: FLINK, name: table.replace(/^default_catalog\.default_database\./, "") }],
+      unknown: `A job's plan names this table, and not where its data rests. List its CREATE TABLE under the source's "ddl".`,
+    };
+    if (found.unknown) gaps.set(table, { kind: "unsupported", message: found.unknown, about: found.assets[0] });
+    return found;
   };
-  const claims = flows.flatMap((flow) => {
+  const said = flows.flatMap((flow) => {
     const output = bind(flow.sink);
+    if (flow.tables.length === 0) {
+      const message = `The plan of the job ${job.name} does not say what feeds ${flow.sink}. Its OpenLineage events would.`;
+      gaps.set(message, { kind: "unsupported", message });
+      return output.assets.map((to): EdgeClaim => ({ kind: "edge", from: job, to, basis: "observed", evidence }));
+    }
     return flow.tables.flatMap((table) => {
       const input = bind(table);
-      const [columns, doubt] = [columnsOf(flow, table, input, output), input.doubt ?? output.doubt];
-      const shared = { kind: "edge", basis: "observed", evidence, ...(doubt && { doubt }) } as const;
-      return input.assets.flatMap((from): Claim[] =>
-        output.assets.length === 0
-          ? [{ ...shared, from, to: job }]
-          : output.assets.map((to) => ({ ...shared, from, to, via: job, ...(columns && { columns }) })),
-      );
+      return edgesBetween(input, output, columnsOf(flow, table, input, output), job, evidence);
     });
   });
-  return { claims, gaps: [...gaps.values()] };
+  return {
+    claims: said.filter((one) => one.kind === "edge"),
+    logic: said.filter((one) => one.kind === "relay"),
+    gaps: [...gaps.values()],
+  };
 }
 
 /** A Kafka source names its topics in its metrics, with each dot made an underscore. */
@@ -191,7 +216,7 @@ async function readJob(client: HttpClient, runs: readonly Job[], lookUp: LookUp,
   });
   try {
     const { nodes } = (await client.json(`/jobs/${jid}/plan`, planned)).plan;
-    const flows = flowsOf(nodes).filter(({ tables }) => tables.length > 0);
+    const flows = flowsOf(nodes);
     // Flink lists a job for a while after it has ended, which is no later sighting of it.
     const seen = {
       scope: place,
@@ -200,7 +225,7 @@ async function readJob(client: HttpClient, runs: readonly Job[], lookUp: LookUp,
       readings,
       time: ended > 0 ? Math.min(ended, context.time) : context.time,
     };
-    if (flows.length > 0) {
+    if (flows.some(({ tables }) => tables.length > 0)) {
       const groups = flows.flatMap(({ tables }) => tables.flatMap((table) => lookUp(table)?.group ?? []));
       const said = fromPlan(flows, job, { record: `plan of the Flink job ${name}`, url: client.url }, lookUp);
       return { job, account: { ...seen, ...said }, groups: distinctBy(groups, (group) => group.name) };

@@ -66,3 +66,47 @@ test("a job's plan gives its fields where its tables are defined, and a gap wher
   expect(await bare.ids()).toEqual(["flink/src -> flink/dst"]);
   expect(await bare.gaps()).toHaveLength(2);
 });
+
+async function running(descriptions, tables, files = {}) {
+  const { url } = await standIn({
+    "/jobs/overview": { jobs: [{ jid: "1", name: "load", state: "RUNNING", "start-time": 1, "end-time": -1 }] },
+    "/jobs/1/plan": { plan: { nodes: descriptions.map((description, id) => ({ id: String(id), description })) } },
+  });
+  return scanned({ "ddl/tables.sql": tables, ...files }, [
+    { type: "flink", url, ddl: "ddl" },
+    { path: ".", include: ["*.avsc"] },
+  ]);
+}
+
+const COPY = "[1]:TableSourceScan(table=[[c, d, a]], fields=[id])<br/>+- [2]:Sink(table=[b], fields=[id])";
+const TO_TOPIC = "create table b (id int) with ('connector' = 'kafka', 'topic' = 'out');";
+
+test("a running job's table whose connector is not known is a gap", async () => {
+  const { gaps } = await running([COPY], `create table a (id int) with ('connector' = 'own'); ${TO_TOPIC}`);
+  expect(await gaps()).toEqual([expect.stringContaining('"own"')]);
+});
+
+test("a running job reads the known topics that fit its table's pattern", async () => {
+  const schema = { type: "record", name: "R", fields: [{ name: "id", type: "int" }] };
+  const tables = `create table a (id int) with ('connector' = 'kafka', 'topic-pattern' = 'in-.*'); ${TO_TOPIC}`;
+  const { edges } = await running([COPY], tables, { "in-1-value.avsc": schema });
+  expect(await edges()).toEqual(["in-1 -> out"]);
+});
+
+test("a sink that no table feeds starts at the job, with a gap", async () => {
+  const fed = "Source: numbers<br/>+- [3]:Calc(select=[id])<br/>   +- [4]:Sink(table=[e], fields=[id])";
+  const tables = `create table a (id int) with ('connector' = 'kafka', 'topic' = 'in'); ${TO_TOPIC}
+    create table e (id int) with ('connector' = 'kafka', 'topic' = 'extra');`;
+  const { edges, gaps } = await running([COPY, fed], tables);
+  expect(await edges()).toEqual(["in -> out", "load -> extra"]);
+  expect(await gaps()).toEqual([expect.stringContaining("what feeds")]);
+});
+
+test("each document of a YAML file keeps its own script", async () => {
+  const script = (from, to) => `sql: |
+  create table ${from} (x int) with ('connector' = 'kafka', 'topic' = '${from}');
+  create table ${to} (x int) with ('connector' = 'kafka', 'topic' = '${to}');
+  insert into ${to} select x from ${from};\n`;
+  const { edges } = await scanned({ "jobs.yaml": `${script("a", "b")}---\n${script("c", "d")}` });
+  expect(await edges()).toEqual(["a -> b", "c -> d"]);
+});

@@ -8,7 +8,7 @@ export interface PlanNode {
   readonly inputs?: readonly { readonly id: string }[];
 }
 
-export interface Feed {
+interface Feed {
   /** A source table's name, dotted. */
   readonly table: string;
   readonly column: string;
@@ -16,7 +16,7 @@ export interface Feed {
 }
 
 /** What comes out of an operator. */
-export interface Rows {
+interface Rows {
   readonly tables: readonly string[];
   /** Absent past an operator that is not known. */
   readonly fields?: readonly (readonly [name: string, feeds: readonly Feed[]])[];

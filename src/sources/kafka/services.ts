@@ -28,7 +28,7 @@ export interface Client {
 }
 
 /** `billing` for `User:billing` and for `User:CN=billing,O=Shop`. */
-export function principalName(principal: string): string {
+function principalName(principal: string): string {
   const name = principal.replace(/^\w+:/, "");
   return /(?:^|,)\s*CN=((?:[^,\\]|\\.)+)/i.exec(name)?.[1] ?? name;
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { AssetName, Traits } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { checked, itemsOf, maybeText, recordOf, unquoted } from "../../source-kit/formats/loose.ts";
+import { checked, itemsOf, maybeText, parsedIfText, recordOf } from "../../source-kit/formats/loose.ts";
 import { addAsset, addGap, frameOfCharts, type OpenAccount, type Shown } from "../../source-kit/frames/account.ts";
 import { joined } from "../../source-kit/frames/frame.ts";
 import { distinctNames } from "../../source-kit/names/titles.ts";
@@ -52,7 +52,7 @@ const query = z.object({
   sorts: names,
   filters: keys,
   filter_expression: maybeText,
-  dynamic_fields: z.preprocess((value) => itemsOf(unquoted(value)), z.array(custom)),
+  dynamic_fields: z.preprocess((value) => itemsOf(parsedIfText(value)), z.array(custom)),
 });
 
 /** Reads a query of the API or of a LookML dashboard. `listened` are the fields that dashboard filters are tied to. */

@@ -50,6 +50,15 @@ function elementsOf(dashboard: Dashboard, all: readonly Dashboard[], within: rea
   );
 }
 
+/** The dashboards that it extends, itself or through others, and that were not read. */
+function missingBasesOf(dashboard: Dashboard, all: readonly Dashboard[]): unknown[] {
+  const named = (name: unknown): Dashboard[] => all.filter(({ fields }) => fields.dashboard === name);
+  const bases = new Set(itemsOf(dashboard.fields.extends));
+  for (const name of bases)
+    for (const { fields } of named(name)) for (const base of itemsOf(fields.extends)) bases.add(base);
+  return [...bases].filter((name) => named(name).length === 0);
+}
+
 function tileOf({ file, line, fields }: Located, library: Library): Tile {
   const title = textOf(fields.title) ?? textOf(fields.name) ?? "Untitled";
   const listened = (position: number): string[] =>
@@ -114,7 +123,12 @@ export async function* readLookmlFiles(files: readonly SourceFile[], context: Sc
       const { fields, line } = dashboard;
       const traits = { description: textOf(fields.description), localNames: [String(fields.dashboard)] };
       const evidence = { record: `LookML dashboard ${fields.dashboard}`, file: file.path, line };
-      addDashboard(account, { namespace: LOOKER, name }, tiles, traits, evidence);
+      const asset = { namespace: LOOKER, name };
+      addDashboard(account, asset, tiles, traits, evidence);
+      for (const base of missingBasesOf(dashboard, dashboards)) {
+        const message = `It builds on ${base}, which is not among the files. Scan its project too.`;
+        addGap(account, "dynamic-sql", message, evidence, asset);
+      }
     }
     yield closeAccount(account, `file:${file.place}`, file.place);
   }

@@ -104,3 +104,8 @@ test("the API's dashboards reach the warehouse's columns, with or without the Lo
   routes["/api/4.0/login"] = refusing(401);
   expect((await again()).edges).toEqual(edges);
 });
+
+test("a dashboard that extends one which is not among the files is a gap", async () => {
+  const { gaps } = await scanned({ "a.dashboard.lookml": "- dashboard: own\n  extends: base\n" });
+  expect(gaps).toEqual([expect.stringContaining("builds on base")]);
+});

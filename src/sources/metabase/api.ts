@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { failedObject } from "../../source-kit/failure.ts";
-import { maybeList, maybeText } from "../../source-kit/formats/loose.ts";
+import { maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
 import {
   addAsset,
   addGap,
@@ -13,6 +13,7 @@ import {
 import { decidedBy } from "../../source-kit/frames/frame.ts";
 import { distinctNames } from "../../source-kit/names/titles.ts";
 import { once } from "../../source-kit/once.ts";
+import { checkedItems } from "../../source-kit/servers/api.ts";
 import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
 import { inParallel } from "../../source-kit/servers/in-parallel.ts";
 import { attempt, clientBeforeSignIn, toolNamespace } from "../../source-kit/servers/tools.ts";
@@ -70,8 +71,11 @@ export async function* scanMetabase(options: MetabaseOptions, context: ScanConte
     await signIn(client, options);
     const namespace = toolNamespace("metabase", client);
     const catalog = await readCatalog(client, context);
+    const questions = { ...context, what: "Metabase question", idField: "id", folder: "cards" };
+    const listed = await checkedItems(await client.json("/api/card", z.array(z.unknown())), cardShape, questions);
+    yield* [...catalog.unread.values(), ...listed.failures];
     const cards = distinctNames(
-      await client.json("/api/card", z.array(cardShape)),
+      listed.items,
       (card) => `${kindOfCard(card)[1]}/${card.name}`,
       ({ id }) => id,
     );
@@ -83,6 +87,8 @@ export async function* scanMetabase(options: MetabaseOptions, context: ScanConte
       const [account, place] = [openAccount(), `${context.root}/cards/${id}`];
       const asset = { namespace, name: cards.get(card) ?? card.name };
       try {
+        if (catalog.unread.has(recordOf(card.dataset_query).database))
+          throw new Error("its database could not be read.");
         const evidence = { record: `Metabase card ${id}`, url: `${client.url}/question/${id}` };
         const shown = addCard(account, card, { asset, evidence, catalog, cardAt });
         addViews(account, asset, card.view_count, context.time);

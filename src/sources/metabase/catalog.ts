@@ -1,12 +1,13 @@
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import { textOf } from "../../model/parsed.ts";
+import { failedObject } from "../../source-kit/failure.ts";
 import { maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
 import { tableIn, type Warehouse, warehouseOf } from "../../source-kit/names/warehouse.ts";
 import type { HttpClient } from "../../source-kit/servers/http.ts";
-import type { Settings } from "../../source-kit/source.ts";
+import type { Finding, ScanContext, Settings } from "../../source-kit/source.ts";
 
-export interface Table {
+interface Table {
   readonly asset: AssetName;
   readonly columns: readonly string[];
 }
@@ -22,6 +23,8 @@ export interface Catalog {
   /** The filter of each segment. */
   readonly segments: Map<unknown, unknown>;
   readonly snippets: Map<string, string>;
+  /** The failure of each database whose tables could not be read. */
+  readonly unread: Map<unknown, Finding>;
 }
 
 const anything = z.unknown().optional();
@@ -52,31 +55,38 @@ function warehouseFor({ engine, details }: z.output<typeof database>, settings: 
   return warehouseOf({ product: engine, host: first("account", "host"), port, database }, settings);
 }
 
-export async function readCatalog(client: HttpClient, settings: Settings): Promise<Catalog> {
+function columnOf({ name, nfc_path: path }: z.output<typeof field>): string {
+  return name.includes(" → ") || !path ? name.replaceAll(" → ", ".") : [...path, name].join(".");
+}
+
+async function addTables(catalog: Catalog, client: HttpClient, database: number, warehouse: Warehouse): Promise<void> {
+  const request = { path: `/api/database/${database}/metadata`, query: { include_hidden: true } };
+  const { tables } = await client.json(request, z.object({ tables: maybeList(table) }));
+  for (const { id, name, schema, fields, segments } of tables) {
+    const asset = tableIn(warehouse, [schema, name]);
+    catalog.tables.set(id, { asset, columns: fields.map(columnOf) });
+    for (const one of fields)
+      catalog.fields.set(one.id, { asset, column: columnOf(one), target: one.fk_target_field_id });
+    for (const segment of segments) catalog.segments.set(segment.id, segment.definition);
+  }
+}
+
+export async function readCatalog(client: HttpClient, context: ScanContext): Promise<Catalog> {
   const catalog: Catalog = {
     warehouses: new Map(),
     tables: new Map(),
     fields: new Map(),
     segments: new Map(),
     snippets: new Map(),
+    unread: new Map(),
   };
   for (const one of (await client.json("/api/database", databases)).data) {
-    const warehouse = warehouseFor(one, settings);
+    const warehouse = warehouseFor(one, context);
     catalog.warehouses.set(one.id, warehouse);
-    const request = { path: `/api/database/${one.id}/metadata`, query: { include_hidden: true } };
-    for (const { id, name, schema, fields, segments } of (
-      await client.json(request, z.object({ tables: maybeList(table) }))
-    ).tables) {
-      const asset = tableIn(warehouse, [schema, name]);
-      const columnOf = (each: z.output<typeof field>): string =>
-        each.name.includes(" → ") || !each.nfc_path
-          ? each.name.replaceAll(" → ", ".")
-          : [...each.nfc_path, each.name].join(".");
-      catalog.tables.set(id, { asset, columns: fields.map(columnOf) });
-      for (const each of fields)
-        catalog.fields.set(each.id, { asset, column: columnOf(each), target: each.fk_target_field_id });
-      for (const segment of segments) catalog.segments.set(segment.id, segment.definition);
-    }
+    await addTables(catalog, client, one.id, warehouse).catch((error: unknown) => {
+      const place = `${context.root}/databases/${one.id}`;
+      catalog.unread.set(one.id, failedObject(place, `The database ${one.id}`, error, context));
+    });
   }
   const snippets = z.array(z.object({ name: z.string(), content: z.string() }));
   for (const { name, content } of (await client.jsonIfFound("/api/native-query-snippet", snippets)) ?? [])

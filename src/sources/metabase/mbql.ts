@@ -27,7 +27,7 @@ export interface Surroundings {
 }
 
 /** The stages of a query, first to last. Up to MBQL 4 they nest, and from MBQL 5 they are a list. */
-export function stagesOf(query: unknown): Stage[] {
+function stagesOf(query: unknown): Stage[] {
   const given = recordOf(query);
   if (Array.isArray(given.stages)) return given.stages.map(recordOf);
   if (isRecord(given.native)) return [{ ...given.native, native: given.native.query }];

@@ -98,3 +98,25 @@ test("a hidden table is a gap, and a refusal retracts nothing", async () => {
   expect(await problemsOf(source)).toEqual([expect.stringContaining("Create queries")]);
   expect((await again()).edges).toEqual(edges);
 });
+
+test("an odd question, or a database that cannot be read, costs no other", async () => {
+  const { routes, source } = await server(NESTED);
+  const { edges, again } = await scanned({ "headwater.yaml": { sources: [source] } });
+  routes["/api/card"].push(
+    { id: 7, name: null },
+    { id: 8, name: "New", dataset_query: { query: { "source-table": 2 } } },
+  );
+  routes["/api/database"].data.unshift({ id: 3, engine: "postgres" });
+  const after = await again();
+  expect(after.edges).toEqual([...edges, "shop.s.people -> questions/New"].sort());
+  expect(after.gaps).toEqual(
+    expect.arrayContaining([expect.stringContaining("question 7"), expect.stringContaining("database 3")]),
+  );
+});
+
+test("a question keeps its edges while its database cannot be read", async () => {
+  const { routes, source } = await server(NESTED);
+  const { edges, again } = await scanned({ "headwater.yaml": { sources: [source] } });
+  routes["/api/database/1/metadata"] = refusing(403);
+  expect((await again()).edges).toEqual(edges);
+});

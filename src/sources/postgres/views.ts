@@ -75,6 +75,15 @@ const CATALOG: readonly View[] = [
     convert: foreignTable,
   },
   {
+    // A subscription's connection is hidden from all but superusers.
+    name: "pg_subscription",
+    sql: `select ${NAMES}, 'the subscription ' || s.subname as unknown_wrapper
+      from ${RELATIONS} join pg_subscription_rel r on r.srrelid = c.oid join pg_subscription s on s.oid = r.srsubid
+      where ${TABLES}`,
+    advice,
+    without: "Which tables logical replication fills is unknown.",
+  },
+  {
     name: "pg_proc",
     sql: `select n.nspname as routine_schema, p.proname as routine_name, pg_get_functiondef(p.oid) as ddl, p.proconfig::text as settings
       from pg_proc p join pg_namespace n on n.oid = p.pronamespace join pg_language l on l.oid = p.prolang

@@ -1,6 +1,6 @@
 import type { How } from "../../model/columns.ts";
 import { isRecord, textOf } from "../../model/parsed.ts";
-import { itemsOf, recordOf, unquoted } from "../../source-kit/formats/loose.ts";
+import { itemsOf, parsedIfText, recordOf } from "../../source-kit/formats/loose.ts";
 
 /** A field that a report names. */
 export interface Use {
@@ -70,7 +70,7 @@ function usesIn(value: unknown, how: How = "identity", outer: ReadonlyMap<unknow
 
 /** The filters of a visual, a page or a report, in either format. One without a condition decides nothing. */
 export function filtersOf(holder: unknown): Use[] {
-  const filters = itemsOf(unquoted(dig(holder, "filterConfig", "filters") ?? recordOf(holder).filters));
+  const filters = itemsOf(parsedIfText(dig(holder, "filterConfig", "filters") ?? recordOf(holder).filters));
   return usesIn(
     filters.filter((filter) => recordOf(filter).filter),
     "filter",
@@ -79,7 +79,7 @@ export function filtersOf(holder: unknown): Use[] {
 
 /** Reads a `visual.json`, or a visual container of the older format, whose `config` is JSON in a string. */
 export function visualOf(container: unknown, file: string): Visual {
-  const given = recordOf(unquoted(recordOf(container).config) ?? container);
+  const given = recordOf(parsedIfText(recordOf(container).config) ?? container);
   const visual = recordOf(given.visual ?? given.singleVisual);
   const literal = dig(
     visual.visualContainerObjects ?? visual.vcObjects,
@@ -112,6 +112,6 @@ export function layoutOf(report: unknown, file: string): Layout {
   return {
     pages,
     filters: filtersOf(report),
-    measures: measuresOf(dig(unquoted(recordOf(report).config), "modelExtensions")),
+    measures: measuresOf(dig(parsedIfText(recordOf(report).config), "modelExtensions")),
   };
 }

@@ -1,4 +1,4 @@
-import { EMPTY, type Frame, obscured, originsIn, stacked } from "../../source-kit/frames/frame.ts";
+import { alsoReading, EMPTY, type Frame, obscured, originsIn, stacked } from "../../source-kit/frames/frame.ts";
 import { once } from "../../source-kit/once.ts";
 import { connect, entryOf, navigate } from "./m-connectors.ts";
 import type { Bindings, Expression } from "./m-syntax.ts";
@@ -121,8 +121,9 @@ export function evaluate(whole: Expression, outermost: Scope, host: Host): Value
       case "choice": {
         const branches = all(node.branches);
         const frames = branches.flatMap((branch) => asTable(branch, host)?.frame ?? []);
-        if (frames.length > 0) return table(stacked(frames));
-        return computed([...branches, ...all(node.test ? [node.test] : [])], host);
+        const test = computed(all(node.test ? [node.test] : []), host);
+        if (frames.length > 0) return table(alsoReading(stacked(frames), [test.read]));
+        return computed([...branches, test], host);
       }
       case "operation":
         return operate(node.operator, all(node.operands), host);

@@ -14,7 +14,18 @@ import {
   withOnly,
   without,
 } from "../../source-kit/frames/frame.ts";
-import { asTable, asText, computed, type Host, itemsIn, namesIn, type Table, table, type Value } from "./m-values.ts";
+import {
+  asTable,
+  asText,
+  computed,
+  type Host,
+  itemsIn,
+  namesIn,
+  type Table,
+  table,
+  UNKNOWN,
+  type Value,
+} from "./m-values.ts";
 
 /** Gives undefined where its arguments are computed. */
 type Step = (from: Table, args: readonly (Value | undefined)[], host: Host) => Frame | Table | undefined;
@@ -124,14 +135,17 @@ const STEPS: Readonly<Record<string, Step>> = {
     const [column, name] = [asText(from), asText(to)];
     return column && name ? withFields(frame, [{ name, origins: originsIn(frame, column) }]) : undefined;
   },
-  TransformColumns: ({ frame }, [list]) =>
-    entriesIn(list).reduce((all, [name]) => derived(all, namesIn(name), namesIn(name), true) ?? all, frame),
+  TransformColumns: ({ frame }, [list], host) =>
+    entriesIn(list).reduce((all, [name, work]) => {
+      const { read } = computed(work?.kind === "function" ? [work.call([UNKNOWN])] : [], host);
+      return alsoReading(derived(all, namesIn(name), namesIn(name), true) ?? all, [read]);
+    }, frame),
   ReplaceValue({ frame }, [, replacement, , columns], host) {
-    const [{ origins }] = fieldBy("", replacement, frame, "transformation", host);
+    const [{ origins }, read] = fieldBy("", replacement, frame, "transformation", host);
     const fields = (namesIn(columns) ?? []).map((name) => {
       return { name, origins: [...originsOfAll(frame, [name], "transformation"), ...origins] };
     });
-    return withFields(frame, fields);
+    return withFields(alsoReading(frame, [read]), fields);
   },
   SplitColumn: ({ frame }, [from, , to]) => derived(frame, namesIn(from), namesIn(to ?? from)),
   CombineColumns: ({ frame }, [from, , to]) => derived(frame, namesIn(from), namesIn(to)),
@@ -156,9 +170,10 @@ const STEPS: Readonly<Record<string, Step>> = {
     const keys = namesIn(list);
     if (!keys) return undefined;
     const entries = entriesIn(aggregates).map(([name, work]) => ({ name: asText(name) ?? "", work }));
-    const fields = entries.map(({ name, work }) => fieldBy(name, work, frame, "aggregation", host)[0]);
+    const results = entries.map(({ name, work }) => fieldBy(name, work, frame, "aggregation", host));
+    const [fields, reads] = [results.map(([field]) => field), results.map(([, read]) => read)];
     const grouped = decidedBy(
-      withOnly(frame, [...selected(frame, keys).fields, ...fields]),
+      withOnly(alsoReading(frame, reads), [...selected(frame, keys).fields, ...fields]),
       originsOfAll(frame, keys, "group"),
       "group",
     );
@@ -171,7 +186,7 @@ const STEPS: Readonly<Record<string, Step>> = {
 
 /** The table after `Table.<name>`. Undefined where the step cannot be followed. */
 export function applyStep(name: string, from: Table, args: readonly Value[], host: Host): Table | undefined {
-  if (KEEPS_COLUMNS.test(name)) return from;
+  if (KEEPS_COLUMNS.test(name)) return table(alsoReading(from.frame, [computed(args, host).read]), from.nested);
   const result = Object.hasOwn(STEPS, name) ? STEPS[name]?.(from, args, host) : undefined;
   return result && ("kind" in result ? result : table(result, from.nested));
 }

@@ -117,3 +117,15 @@ test("a server whose table is picked by a step that is not followed is a gap", a
   const { gaps } = await scanned({ "m.bim": { model: { tables: [table] } } });
   expect(gaps).toEqual([expect.stringContaining("It reaches a server")]);
 });
+
+test.each([
+  ["a changed column", `Table.TransformColumns(T("t"), {"a", each _ / Table.RowCount(T("u"))})`],
+  ["a replaced value", `Table.ReplaceValue(T("t"), null, each Table.RowCount(T("u")), Replacer.ReplaceValue, {"a"})`],
+  ["an aggregate", `Table.Group(T("t"), {"a"}, {"n", each Table.RowCount(T("u"))})`],
+  ["a step that keeps the columns", `Table.RemoveMatchingRows(T("t"), Table.ToRecords(T("u")))`],
+  ["the test of an if", `if Table.IsEmpty(T("u")) then T("t") else T("t")`],
+])("a table that Power Query reads in %s is an input", async (_, step) => {
+  const query = `let T = (name) => Sql.Database("db", "shop"){[Schema="dbo",Item=name]}[Data] in ${step}`;
+  const { edges } = await scanned({ "M.bim": { model: { tables: [tableOf("A", query)] } } });
+  expect(edges).toEqual(["shop.dbo.t -> M/A", "shop.dbo.u -> M/A"]);
+});

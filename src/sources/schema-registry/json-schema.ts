@@ -18,7 +18,7 @@ interface Node {
 }
 
 /** The name of a file that another refers to. */
-export function referredFile(from: string, reference: string): string {
+function referredFile(from: string, reference: string): string {
   if (/^\w+:/.test(reference)) return reference;
   return URL.canParse(reference, from) ? new URL(reference, from).href : posix.join(posix.dirname(from), reference);
 }

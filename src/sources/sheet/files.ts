@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { causeOf, unreadable } from "../../source-kit/failure.ts";
 import { folderTree } from "../../source-kit/files/folder.ts";
-import { closeAccount, type OpenAccount, openAccount } from "../../source-kit/frames/account.ts";
+import { addGap, closeAccount, type OpenAccount, openAccount } from "../../source-kit/frames/account.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { gridsOf } from "./grid.ts";
+import { headsOneSide, MOST_TITLE_ROWS } from "./header.ts";
 import type { SheetOptions } from "./index.ts";
 import { addMapping } from "./mapping.ts";
 
@@ -17,7 +18,13 @@ async function accountOfFile(
   const read = grids.filter((grid) =>
     addMapping(account, grid, { file: file.path, settings, titles, separator: options?.separator }),
   );
-  return read.length > 0 ? account : undefined;
+  if (read.length === 0) return undefined;
+  for (const { name, rows } of grids.filter((grid) => !read.includes(grid))) {
+    const line = rows.slice(0, MOST_TITLE_ROWS).find(({ cells }) => headsOneSide(cells))?.line;
+    const message = `Sheet "${name}" has the headers of only one side of a mapping, and is not read. Name its headers under columns in headwater.yaml.`;
+    if (line !== undefined) addGap(account, "unsupported", message, { file: file.path, line });
+  }
+  return account;
 }
 
 const NO_HEADER =

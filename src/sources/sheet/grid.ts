@@ -5,7 +5,7 @@ import { childAt, childrenAt, type Element, readXml } from "../../source-kit/for
 import type { SourceFile } from "../../source-kit/source.ts";
 import { delimiterOf, type Titles } from "./header.ts";
 
-export interface Row {
+interface Row {
   readonly line: number;
   readonly cells: string[];
   /** Why it could not be read. */

@@ -13,7 +13,7 @@ export const ROLES: readonly Role[] = [
 export type Header = ReadonlyMap<Role, number>;
 export type Titles = Readonly<Partial<Record<Role, string>>>;
 
-export const DELIMITERS = [",", ";", "\t", "|"];
+const DELIMITERS = [",", ";", "\t", "|"];
 export const MOST_TITLE_ROWS = 40;
 
 const SIDES: readonly (readonly [Side, RegExp])[] = [
@@ -53,6 +53,12 @@ function roleOf(title: string): Role | undefined {
     if (part) return `${side}${part}`;
   }
   return RULE.test(word) ? "rule" : /^(?:etl)?(?:job|process|pipeline)$/.test(word) ? "job" : undefined;
+}
+
+/** Whether a row heads the table and the column of one side, as that of a mapping would. */
+export function headsOneSide(cells: readonly string[]): boolean {
+  const roles = new Set(cells.map((cell) => (cell.length > 80 ? undefined : roleOf(cell))));
+  return SIDES.some(([side]) => roles.has(`${side}Table`) && roles.has(`${side}Column`));
 }
 
 /** The header that this row is, with "Source" and "Target" perhaps in the row above. `titles` overrule the synonyms. */

@@ -98,3 +98,20 @@ test("text past the widest column that is read is a gap", async () => {
   const { edges, gaps } = await scanned({ "m.xlsx": book });
   expect({ edges, gaps }).toEqual({ edges: ["a -> b"], gaps: [expect.stringContaining("more than 500 columns")] });
 });
+
+test("beside a mapping, a worksheet with the headers of only one side is a gap", async () => {
+  const worksheet = (...rows) => {
+    const cellsOf = (row) => row.map((cell) => `<c t="inlineStr"><is><t>${cell}</t></is></c>`).join("");
+    return `<worksheet><sheetData>${rows.map((row) => `<row>${cellsOf(row)}</row>`).join("")}</sheetData></worksheet>`;
+  };
+  const book = zipOf({
+    "xl/workbook.xml": '<workbook><sheets><sheet name="Map" r:id="a"/><sheet name="Odd" r:id="b"/></sheets></workbook>',
+    "xl/_rels/workbook.xml.rels": '<R><L Id="a" Target="worksheets/1.xml"/><L Id="b" Target="worksheets/2.xml"/></R>',
+    "xl/worksheets/1.xml": worksheet(["Source table", "Target table"], ["a.b", "c.d"]),
+    "xl/worksheets/2.xml": worksheet(["Source table", "Source column", "Lands in"], ["e.f", "g", "h.i.j"]),
+  });
+  expect(await scanned({ "m.xlsx": book })).toMatchObject({
+    edges: ["a.b -> c.d"],
+    gaps: [expect.stringContaining('Sheet "Odd"')],
+  });
+});

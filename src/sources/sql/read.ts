@@ -1,7 +1,7 @@
-import { type Dialect, dialectNamed, platformOfDialect } from "../../model/dialects.ts";
+import { type Dialect, platformOfDialect } from "../../model/dialects.ts";
 import type { SqlLogic } from "../../model/logic.ts";
-import { parseNamespace } from "../../model/namespaces.ts";
 import { readTexts } from "../../source-kit/files/texts.ts";
+import { givenDialect } from "../../source-kit/names/warehouse.ts";
 import type { Finding, ScanContext, Settings, SourceFile } from "../../source-kit/source.ts";
 import { readScripts } from "../../source-kit/stream-sql/read.ts";
 import { scriptsAmong } from "../../source-kit/stream-sql/recognise.ts";
@@ -28,10 +28,6 @@ export async function* readSqlFiles(files: readonly SourceFile[], context: ScanC
     const logic = text.trim() === "" ? [] : [logicOf(file, text, dialect, context)];
     yield { kind: "account", scope: `file:${file.place}`, place: file.place, logic };
   }
-}
-
-function givenDialect({ dialect, namespace }: Settings): Dialect | undefined {
-  return dialect ?? (namespace === undefined ? undefined : dialectNamed(parseNamespace(namespace).platform));
 }
 
 function describeVote(dialect: Dialect): string {

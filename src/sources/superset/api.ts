@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { addTo, distinctBy } from "../../model/grouping.ts";
 import { failedObject } from "../../source-kit/failure.ts";
-import { idText, maybeList, maybeText } from "../../source-kit/formats/loose.ts";
+import { idText, maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
 import {
   closeAccount,
   type Described,
@@ -12,6 +12,7 @@ import {
 import { distinctNames } from "../../source-kit/names/titles.ts";
 import { type Connection, connectionOfUrl } from "../../source-kit/names/warehouse.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
+import { checkedItems } from "../../source-kit/servers/api.ts";
 import { HttpClient, type HttpRequest } from "../../source-kit/servers/http.ts";
 import { inParallel } from "../../source-kit/servers/in-parallel.ts";
 import { attempt, clientBeforeSignIn, toolNamespace, withoutSignIn } from "../../source-kit/servers/tools.ts";
@@ -39,7 +40,7 @@ const item = z.object({
 });
 type Item = z.output<typeof item>;
 
-const page = z.object({ count: z.number(), result: z.array(item) });
+const page = z.object({ count: z.number(), result: z.array(z.unknown()) });
 const dataset = z.object({ result: datasetShape.extend({ database: z.object({ id: idText, backend: maybeText }) }) });
 const dashboard = z.object({ result: z.object({ json_metadata: maybeText }) });
 
@@ -59,8 +60,8 @@ function pageRequest(kind: Kind, number: number, size: number): HttpRequest {
   return { path: `/api/v1/${kind}/`, query: { q } };
 }
 
-async function list(client: HttpClient, kind: Kind, size: number): Promise<Item[]> {
-  const items: Item[] = [];
+async function list(client: HttpClient, kind: Kind, size: number): Promise<unknown[]> {
+  const items: unknown[] = [];
   let number = 0;
   const pages = client.pages(pageRequest(kind, 0, size), page, ({ count }) =>
     items.length < count && ++number < count ? pageRequest(kind, number, size) : undefined,
@@ -69,7 +70,7 @@ async function list(client: HttpClient, kind: Kind, size: number): Promise<Item[
     items.push(...result);
     if (result.length === 0 && number * size >= count) break;
   }
-  return distinctBy(items, ({ id }) => id);
+  return distinctBy(items, (one) => String(recordOf(one).id));
 }
 
 /** Superset shows an address only to those who may change the database. Others get its platform alone. */
@@ -93,12 +94,16 @@ export async function* scanSuperset(options: SupersetOptions, context: ScanConte
         evidence: { record: string; url?: string },
       ) => Promise<unknown>,
     ): Promise<Finding[]> => {
+      const listed = await list(client, kind, options.pageSize);
+      for (const one of listed) unread.add(`${kind} ${recordOf(one).id}`);
+      const listOf = { ...context, what: `Superset ${kind}`, idField: "id", folder: `${kind}s` };
+      const { items, failures } = await checkedItems(listed, item, listOf);
       const names = distinctNames(
-        await list(client, kind, options.pageSize),
+        items,
         (one) => one[TITLES[kind]] ?? "Untitled",
         ({ id }) => id,
       );
-      return inParallel([...names], async ([one, name]) => {
+      const findings = await inParallel([...names], async ([one, name]) => {
         const [place, account, path] = [
           `${context.root}/${kind}s/${one.id}`,
           openAccount(),
@@ -114,13 +119,14 @@ export async function* scanSuperset(options: SupersetOptions, context: ScanConte
             { asset, owners, url, description: one.description },
             { record: `Superset ${kind} ${one.id}`, url },
           );
+          unread.delete(`${kind} ${one.id}`);
           return closeAccount(account, place);
         } catch (error) {
-          unread.add(`${kind} ${one.id}`);
           if (kind === "chart") for (const { id } of one.dashboards) addTo(charts, id, { asset });
           return failedObject(place, `The ${kind} "${name}"`, error, context);
         }
       });
+      return [...failures, ...findings];
     };
     const connections = new Map<string, Promise<Connection | undefined>>();
     const [datasets, charts] = [new Map<string | undefined, Dataset>(), new Map<string, Shown[]>()];

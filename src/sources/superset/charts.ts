@@ -1,7 +1,7 @@
 import type { Evidence } from "../../model/claims.ts";
 import type { How } from "../../model/columns.ts";
 import { textOf } from "../../model/parsed.ts";
-import { itemsOf, recordOf, unquoted } from "../../source-kit/formats/loose.ts";
+import { itemsOf, parsedIfText, recordOf } from "../../source-kit/formats/loose.ts";
 import {
   addAsset,
   addGap,
@@ -39,7 +39,7 @@ export function addChart(
   dataset: Dataset,
   evidence: Evidence,
 ): Shown {
-  const params = recordOf(unquoted(given));
+  const params = recordOf(parsedIfText(given));
   const { asset, warehouse, columns, metrics } = dataset;
   const ofColumn = (name: string): Origin[] => [copiedFrom(asset, name)];
   const ofSql = (sql: string): readonly Origin[] => {
@@ -83,7 +83,7 @@ export function addChart(
       fields.push(...fieldsOf(recordOf(value).value, true));
     } else if (key === "order_by_cols") {
       decide(
-        itemsOf(value).flatMap((pair) => fieldsOf(itemsOf(unquoted(pair))[0], false)),
+        itemsOf(value).flatMap((pair) => fieldsOf(itemsOf(parsedIfText(pair))[0], false)),
         "sort",
       );
     } else if (/^adhoc_filters(?:_b)?$/.test(key)) {
@@ -117,11 +117,14 @@ export function addDashboard(
   parts: { readonly charts: readonly Shown[]; readonly metadata: unknown; datasetOf(key: string): Dataset | undefined },
   evidence: Evidence,
 ): void {
-  const filters = itemsOf(recordOf(unquoted(parts.metadata)).native_filter_configuration);
+  const filters = itemsOf(recordOf(parsedIfText(parts.metadata)).native_filter_configuration);
   const origins = filters
     .flatMap((filter) => itemsOf(recordOf(filter).targets).map(recordOf))
     .flatMap(({ datasetUuid, datasetId, column }) => {
-      const [dataset, name] = [parts.datasetOf(String(datasetUuid ?? datasetId)), textOf(recordOf(column).name)];
+      const key = String(datasetUuid ?? datasetId);
+      const [dataset, name] = [parts.datasetOf(key), textOf(recordOf(column).name)];
+      const message = `It is filtered by ${name} of the dataset ${key}, which was not read.`;
+      if (name && !dataset) addGap(account, "unknown-column", message, evidence, described.asset);
       return dataset && name ? copiedFrom(dataset.asset, name) : [];
     });
   const frame = decidedBy(frameOfCharts(parts.charts), origins, "filter");

@@ -113,3 +113,27 @@ test.skipIf(!hasCorpus)("a real bundle is read without a gap", async () => {
     expect.arrayContaining(["charts/Top5TransactionsDay", "dashboards/Transactions"]),
   );
 });
+
+test("an odd item of a list costs no other", async () => {
+  const { url } = await standIn({
+    "/api/v1/dataset/": {
+      count: 2,
+      result: [
+        { id: 2, owners: "me" },
+        { id: 1, table_name: "paid" },
+      ],
+    },
+    "/api/v1/dataset/1": { result: { ...DATASET, database: { id: 1, backend: "postgresql" } } },
+    "/api/v1/chart/": { count: 0, result: [] },
+    "/api/v1/dashboard/": { count: 0, result: [] },
+  });
+  const { edges, gaps } = await scanned({ "headwater.yaml": { sources: [{ type: "superset", url, token: "t" }] } });
+  expect(edges).toEqual(["sales.orders -> datasets/paid"]);
+  expect(gaps).toEqual([expect.stringContaining("dataset 2")]);
+});
+
+test("a native filter on a dataset that was not read is a gap", async () => {
+  const metadata = { native_filter_configuration: [{ targets: [{ datasetUuid: "gone", column: { name: "a" } }] }] };
+  const { gaps } = await scanned({ "d.yaml": stringify({ dashboard_title: "Home", metadata }) });
+  expect(gaps).toEqual([expect.stringContaining("the dataset gone")]);
+});

@@ -7,6 +7,7 @@ import { checked, itemsOf, maybeList, maybeText, recordOf } from "../../source-k
 import type { Element } from "../../source-kit/formats/xml.ts";
 import { addViews, closeAccount, openAccount } from "../../source-kit/frames/account.ts";
 import { distinctNames } from "../../source-kit/names/titles.ts";
+import { checkedItems } from "../../source-kit/servers/api.ts";
 import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
 import { attempt, clientBeforeSignIn, toolNamespace } from "../../source-kit/servers/tools.ts";
 import type { Finding, Probe, ScanContext } from "../../source-kit/source.ts";
@@ -48,15 +49,21 @@ async function signIn(client: HttpClient, options: TableauOptions): Promise<stri
   return `${api}/sites/${credentials.site.id}`;
 }
 
-async function list(client: HttpClient, site: string, kind: Kind, pageSize: number, pages = Infinity): Promise<Item[]> {
+async function list(
+  client: HttpClient,
+  site: string,
+  kind: Kind,
+  pageSize: number,
+  pages = Infinity,
+): Promise<unknown[]> {
   const request = (pageNumber: number): HttpRequest => ({
     path: `${site}/${kind}s`,
     query: { pageSize, pageNumber, includeUsageStatistics: kind === "view" || undefined },
   });
-  const items: Item[] = [];
+  const items: unknown[] = [];
   for (let number = 1, total = 1; (number - 1) * pageSize < total && number <= pages; number++) {
     const answer = await client.json(request(number), page);
-    items.push(...checked(z.array(item), itemsOf(recordOf(answer[`${kind}s`])[kind])));
+    items.push(...itemsOf(recordOf(answer[`${kind}s`])[kind]));
     total = answer.pagination.totalAvailable;
   }
   return items;
@@ -78,7 +85,13 @@ export async function* scanSite(options: TableauOptions, context: ScanContext): 
     const site = await signIn(client, options);
     const namespace = [toolNamespace("tableau", client), options.site].filter(Boolean).join("/");
     const published = new Map<string, DataSource>();
-    for (const one of await list(client, site, "datasource", options.pageSize)) {
+    async function* listed(kind: Kind): AsyncGenerator<Finding, Item[]> {
+      const listOf = { ...context, what: `Tableau ${kind}`, idField: "id", folder: `${kind}s` };
+      const { items, failures } = await checkedItems(await list(client, site, kind, options.pageSize), item, listOf);
+      yield* failures;
+      return items;
+    }
+    for (const one of yield* listed("datasource")) {
       const [place, id, account] = [`${context.root}/datasources/${one.id}`, one.contentUrl ?? one.name, openAccount()];
       try {
         const source = describeDataSource(
@@ -93,9 +106,14 @@ export async function* scanSite(options: TableauOptions, context: ScanContext): 
         yield failedObject(place, `The data source "${one.name}"`, error, context);
       }
     }
-    const views = groupBy(await list(client, site, "view", options.pageSize), ({ workbook }) => workbook?.id);
+    let views = new Map<string | undefined, Item[]>();
+    try {
+      views = groupBy(yield* listed("view"), ({ workbook }) => workbook?.id);
+    } catch (error) {
+      yield failedObject(`${context.root}/views`, "View counts", error, context);
+    }
     const workbooks = distinctNames(
-      await list(client, site, "workbook", options.pageSize),
+      yield* listed("workbook"),
       ({ name }) => name,
       ({ contentUrl, id }) => contentUrl ?? id,
     );
@@ -130,7 +148,7 @@ export async function* testSite(options: TableauOptions, context: ScanContext): 
       ["datasource", "data sources", "Download Data Source"],
     ] as const) {
       yield await attempt(`download ${what}`, `Give the account View and ${grant} on them.`, async () => {
-        for (const one of await list(client, site, kind, 1, 1)) await download(client, site, kind, one);
+        for (const one of await list(client, site, kind, 1, 1)) await download(client, site, kind, checked(item, one));
       });
     }
     yield await attempt("read view counts", "Give the account View on workbooks.", () =>

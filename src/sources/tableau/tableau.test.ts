@@ -88,6 +88,16 @@ test("a site is read to its last page with owners, and a refusal retracts nothin
   expect(requests.at(-1).headers).toMatchObject({ "x-tableau-auth": "session" });
 
   expect(await problemsOf(source)).toEqual([]);
+  const { [`${site}/views`]: views, [`${site}/workbooks`]: workbooks } = routes;
+  routes[`${site}/views`] = refusing(403);
+  routes[`${site}/workbooks`] = listing("workbook", [[{ id: "odd" }], [{ id: "w", name: "Renamed" }]]);
+  const despite = await again();
+  expect(despite.edges).toContain("Renamed/Net -> Renamed/Home");
+  expect(despite.gaps).toEqual(
+    expect.arrayContaining([expect.stringContaining("workbook odd"), expect.stringContaining("View counts")]),
+  );
+  Object.assign(routes, { [`${site}/views`]: views, [`${site}/workbooks`]: workbooks });
+  await again();
   routes[`${site}/datasources/d/content`] = refusing(403);
   expect(await problemsOf(source)).toEqual([expect.stringContaining("Download Data Source")]);
   routes["/api/3.22/auth/signin"] = refusing(401);
