@@ -20,7 +20,7 @@ const loadsSqlite = () =>
   spawnSync(process.execPath, ["-e", "new (require('better-sqlite3'))(':memory:')"]).status === 0;
 
 if (!upToDate || !loadsSqlite()) {
-  console.error("Installing dependencies. Where SQLite has to be compiled, this takes about two minutes.");
+  console.error("Installing dependencies. Where SQLite has to be compiled, this takes a few minutes.");
   const { status } = spawnSync("npm ci --include=dev", { stdio: ["ignore", 2, 2], shell: true });
   process.exitCode = status ?? 1;
 }

@@ -3,9 +3,19 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { commandsUnder, exampleOf, references } from "../scripts/references.ts";
 import { buildProgram } from "../src/cli/program.ts";
+import { recipientsOf } from "../src/operations/alerts/settings.ts";
+import { policySchema } from "../src/operations/check/verdict.ts";
+import { loadConfig } from "../src/operations/config/config.ts";
+import { eventSettings } from "../src/operations/events/settings.ts";
+import { configuredSources } from "../src/operations/scan/configured.ts";
+import { scheduledSources } from "../src/operations/scan/schedule.ts";
+import { accessSettings, publicUrl } from "../src/operations/server/access-settings.ts";
+import { busSettings } from "../src/operations/server/bus.ts";
+import { retentionOf } from "../src/operations/store/upkeep.ts";
 import { SYSTEMS } from "../src/sources/index.ts";
 import { ROOT } from "./support/cli.ts";
-import { PAGES } from "./support/pages.ts";
+import { blocksOn, PAGES } from "./support/pages.ts";
+import { scratch } from "./support/scratch.ts";
 
 const read = (page) => readFileSync(join(ROOT, page), "utf8");
 
@@ -44,4 +54,30 @@ test("every link leads to a page, and to a heading on it", () => {
     }),
   );
   expect(broken).toEqual([]);
+});
+
+test("every headwater.yaml in the manual is accepted", async () => {
+  const isConfig = (text) => /^(sources|names|teams|url|access|events|retention|check|alerts):/m.test(text);
+  const samples = PAGES.flatMap((page) =>
+    blocksOn(page, "yaml").flatMap((text) => (isConfig(text) ? { page, text } : [])),
+  );
+  const variables = new Proxy(
+    {},
+    { get: (_all, name) => (/(URL|WEBHOOK)$/.test(name) ? "https://set.example" : "set") },
+  );
+  const readers = [scheduledSources, accessSettings, publicUrl, eventSettings, retentionOf, recipientsOf];
+  const refused = [];
+  for (const { page, text } of samples) {
+    try {
+      const config = await loadConfig("headwater.yaml", scratch({ "headwater.yaml": text }), variables);
+      for (const source of configuredSources(config)) source.connection();
+      for (const readPart of readers) readPart(config);
+      if (/^events:.*kafka:/ms.test(text)) busSettings(config);
+      config.document.read(["check"], policySchema);
+    } catch (error) {
+      refused.push(`${page}: ${error.message}`);
+    }
+  }
+  expect(samples.length).toBeGreaterThan(20);
+  expect(refused).toEqual([]);
 });

@@ -2,13 +2,14 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { EXAMPLE, fillExample } from "../../scripts/example.ts";
 import { openHeadwater } from "../../src/index.ts";
 import { ROOT } from "../support/cli.ts";
-import { PAGES } from "../support/pages.ts";
+import { blocksOn, PAGES } from "../support/pages.ts";
 import { scratch, write } from "../support/scratch.ts";
-import { serverProcess } from "../support/server.ts";
+import { serverProcess, until } from "../support/server.ts";
 
 const STORE = ".headwater/headwater.db";
 const SQL = "create view reports.daily as select order_id from analytics.fct_orders;";
@@ -95,4 +96,32 @@ test.each(PAGES.filter((page) => commandsOn(page).length > 0))("the commands of 
     if (code !== 0 && !(code === 1 && / (check|evaluate)/.test(line))) failures.push(`${line} -> ${code} ${errors}`);
   }
   expect(failures).toEqual([]);
+});
+
+/** Runs a page's TypeScript, which has no annotations, on the built package. Gives what it printed. */
+function runSample(page, cwd, edit) {
+  const entryOf = (_all, entry = "index") => `"${pathToFileURL(join(inject("built"), `${entry}.js`))}"`;
+  const [sample] = blocksOn(page, "ts");
+  write(cwd, { "sample.mjs": edit(sample.replace(/"headwater(?:\/(\w+))?"/g, entryOf)) });
+  const env = { ...process.env, HEADWATER_SPOOL: join(cwd, "spool") };
+  return execFileSync(process.execPath, ["sample.mjs"], { cwd, env, encoding: "utf8" });
+}
+
+test("the library's sample runs as written", () => {
+  const cwd = scratch({ "models/open.sql": "create view open_orders as select status from orders" });
+  const printing = (sample) => `${sample}console.log(affected[0].name, gaps.length);`;
+  expect(runSample("docs/library.md", cwd, printing)).toBe("open_orders 0\n");
+});
+
+test("the emitter's sample runs as written", async () => {
+  const cwd = scratch();
+  const { url, call } = await serverProcess([], { cwd });
+  const local = (sample) => `const exportContacts = () => 3;\n${sample.replace("http://localhost:5000", url)}`;
+  // An event that misses the process's end is spooled, and the next process sends it.
+  await until(async () => {
+    runSample("docs/emit.md", cwd, local);
+    return (await call("/api/upstream?name=contacts.address")).status === 200;
+  });
+  const { json } = await call("/api/upstream?name=contacts.address");
+  expect(json.nodes.at(-1)).toMatchObject({ name: "shop.public.users", column: "email" });
 });

@@ -64,10 +64,10 @@ export function asSvg(drawing: Drawing, gaps: number): string {
     ),
     ...folds.map((fold) => box(fold.id, fold.system, count(fold.members.length, fold.label), "folded", [])),
   ];
-  const [right, bottom] = [
-    Math.max(...[...boxes.values()].map(({ x }) => x + WIDTH)),
-    Math.max(...[...boxes.values()].map(({ y, height }) => y + height)),
-  ];
+  const lanes = edges.flatMap(({ from, to }) => lanesOf(from, to).map(({ y }) => y));
+  const right = Math.max(...[...boxes.values()].map(({ x }) => x + WIDTH));
+  const top = Math.min(0, ...lanes);
+  const bottom = Math.max(...lanes, ...[...boxes.values()].map(({ y, height }) => y + height));
   const notes = [
     gaps === 0 ? "No gaps." : `${count(gaps, "gap")}: this picture may leave something out.`,
     ...notDrawn(nodes).map((line) => `Not drawn: ${line}`),
@@ -78,8 +78,8 @@ export function asSvg(drawing: Drawing, gaps: number): string {
         `<text y="${bottom + MARGIN + row * ROW}" font-size="12" fill="#475569">${escaped(line, 200)}</text>`,
     )
     .join("");
-  const size = `width="${Math.max(right, 2 * WIDTH) + 2 * MARGIN}" height="${bottom + 2 * MARGIN + notes.length * ROW}"`;
-  return `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="sans-serif"><rect ${size} fill="#f8fafc"/><g transform="translate(${MARGIN} ${MARGIN})">${shapes.join("")}${note}</g></svg>`;
+  const size = `width="${Math.max(right, 2 * WIDTH) + 2 * MARGIN}" height="${bottom - top + 2 * MARGIN + notes.length * ROW}"`;
+  return `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="sans-serif"><rect ${size} fill="#f8fafc"/><g transform="translate(${MARGIN} ${MARGIN - top})">${shapes.join("")}${note}</g></svg>`;
 }
 
 /** A row for each edge, each member of a fold, each lit column edge, each side that is not drawn and each gap. */

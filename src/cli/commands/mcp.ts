@@ -7,7 +7,7 @@ export function addMcp(program: Command): void {
   const spec = {
     name: "mcp",
     summary: "Serve MCP to an agent on standard input and output",
-    example: "mcp --config /path/to/headwater.yaml",
+    example: "mcp --db .headwater/headwater.db",
     input: z.object({}),
   };
   addCommand(program, spec, (_input, globals) => serveMcp(globals));

@@ -3,10 +3,11 @@ import { readFile } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { z } from "zod";
 import type { Team } from "../../ledger/graph/traits.ts";
-import { Failure, messageOf } from "../../model/failure.ts";
+import { Failure } from "../../model/failure.ts";
 import type { NameRules } from "../../model/names.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
 import { KAFKA, KAFKA_GROUPS } from "../../model/streams.ts";
+import { causeOf } from "../../source-kit/failure.ts";
 import { decodeText } from "../../source-kit/files/decode.ts";
 import { documentFrom, parseYaml, type YamlDocument } from "./document.ts";
 import { label, listOf, patterns } from "./values.ts";
@@ -122,7 +123,7 @@ export async function loadConfig(
   if (file === undefined) return configOf(documentFrom({}, variables), folder);
   const shown = relative(folder, file) || basename(file);
   const bytes = await readFile(file).catch((error: unknown) => {
-    throw new Failure("bad-input", `Cannot read ${shown}: ${messageOf(error)}.`);
+    throw new Failure("bad-input", `Cannot read ${file}: ${causeOf(error)}.`);
   });
   const text = decodeText(bytes);
   if (text === undefined) throw new Failure("bad-input", `${shown} is not text.`);
