@@ -8,9 +8,11 @@ import { recipientsOf } from "../src/operations/alerts/settings.ts";
 import { loadConfig, storeOf } from "../src/operations/config/config.ts";
 import { parseHarvests } from "../src/operations/scan/harvest-shape.ts";
 import { topicsIn } from "../src/sources/kafka/wire.ts";
+import { ARCHIVES } from "./fuzz/archives.ts";
 import { choice, edits, mutate } from "./fuzz/mutate.ts";
 import { FAULT, faultsIn, findingsOf, READERS, seedsOf } from "./fuzz/read.ts";
 import { scratch, write } from "./support/scratch.ts";
+import { zipOf } from "./tools.ts";
 
 // FUZZ_RUNS=2000 FUZZ_SEED=7 looks further. A hang shows as the test's timeout.
 const RUNS = { numRuns: Number(process.env.FUZZ_RUNS ?? 12), seed: Number(process.env.FUZZ_SEED ?? 1) };
@@ -39,6 +41,36 @@ describe.each(READERS.map((system) => [system.type, system]))("%s", (type, syste
     const property = fc.asyncProperty(choice, edits, async (which, changes) => {
       const path = paths[which % paths.length];
       expect(faultsIn(await findingsOf(system, { ...seeds, [path]: mutate(seeds[path], changes) }, path))).toEqual([]);
+    });
+    await fc.assert(property, RUNS);
+  });
+});
+
+describe.each(Object.entries(ARCHIVES))("the archive %s", (name, { type, members }) => {
+  const system = READERS.find((one) => one.type === type);
+  const read = (bytes) => findingsOf(system, { [name]: bytes });
+
+  it("says something", async () => {
+    const findings = await read(zipOf(members));
+    expect(findings.flatMap(({ claims = [] }) => claims.filter(({ kind }) => kind === "edge"))).not.toEqual([]);
+  });
+
+  it("fails on a damaged member only by its own refusals", async () => {
+    const paths = Object.keys(members);
+    const property = fc.asyncProperty(choice, edits, async (which, changes) => {
+      const path = paths[which % paths.length];
+      expect(faultsIn(await read(zipOf({ ...members, [path]: mutate(members[path], changes) })))).toEqual([]);
+    });
+    await fc.assert(property, RUNS);
+  });
+
+  it("fails on damaged bytes only by its own refusals", async () => {
+    const seed = zipOf(members);
+    const changes = fc.array(fc.tuple(fc.noBias(fc.nat(seed.length - 1)), fc.nat(255)), { minLength: 1, maxLength: 4 });
+    const property = fc.asyncProperty(changes, async (bytes) => {
+      const damaged = Buffer.from(seed);
+      for (const [at, byte] of bytes) damaged[at] = byte;
+      expect(faultsIn(await read(damaged))).toEqual([]);
     });
     await fc.assert(property, RUNS);
   });
