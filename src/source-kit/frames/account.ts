@@ -21,7 +21,7 @@ export function openAccount(): OpenAccount {
   return { claims: [], logic: [], gaps: [], readings: [] };
 }
 
-export function closeAccount(account: OpenAccount, scope: string, place = scope): Finding {
+export function closeAccount(account: OpenAccount, scope: string, place = scope): Finding & { kind: "account" } {
   return { kind: "account", scope, place, ...account, gaps: distinctBy(account.gaps, (gap) => JSON.stringify(gap)) };
 }
 

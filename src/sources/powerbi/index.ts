@@ -1,5 +1,7 @@
 import { onFirstUse } from "../../source-kit/first-use.ts";
+import { apiReader } from "../../source-kit/servers/api.ts";
 import type { SourceFile, System } from "../../source-kit/source.ts";
+import { serviceOptions } from "./options.ts";
 
 function recognises({ extension, place }: SourceFile, head: string): boolean {
   // TMDLScripts holds the scratch tabs of the editor, which are no part of the model.
@@ -16,6 +18,7 @@ function recognises({ extension, place }: SourceFile, head: string): boolean {
 
 export const powerbi: System = {
   type: "powerbi",
-  summary: "Power BI projects and templates, and tabular models",
+  summary: "Power BI projects and templates, tabular models, and the service's workspaces",
   files: { recognises, read: onFirstUse(async () => (await import("./files.ts")).readPowerBiFiles) },
+  server: apiReader(serviceOptions, async (...given) => (await import("./api.ts")).openService(...given)),
 };

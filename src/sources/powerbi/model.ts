@@ -51,7 +51,7 @@ function addTable(
   model: Model,
   table: ModelTable,
   names: Names,
-  file: string,
+  file: string | undefined,
   settings: Settings,
 ): void {
   const asset = names.tableAsset(table.name);
@@ -103,7 +103,13 @@ function addTable(
 }
 
 /** States each table as a semantic model, and each measure as a metric. */
-export function addModel(account: OpenAccount, model: Model, names: Names, file: string, settings: Settings): void {
+export function addModel(
+  account: OpenAccount,
+  model: Model,
+  names: Names,
+  file: string | undefined,
+  settings: Settings,
+): void {
   for (const table of model.tables)
     if (!isAutomaticCalendar(table.name)) addTable(account, model, table, names, file, settings);
 }

@@ -27,14 +27,14 @@ export function isAutomaticCalendar(table: string): boolean {
   return /^(?:LocalDateTable|DateTableTemplate)_/.test(table);
 }
 
-export function namesOf(model: Model, name: string): Names {
+export function namesOf(model: Model, name: string, namespace = POWER_BI): Names {
   const byName = <T extends { name: string }>(items: readonly T[]): Map<string | undefined, T> =>
     new Map(items.map((item) => [item.name.toLowerCase(), item]));
   const tables = byName(model.tables.filter((one) => !isAutomaticCalendar(one.name)));
   const measures = byName(model.tables.flatMap((one) => one.measures));
   const functions = byName(model.functions);
   const table = (given: string | undefined): ModelTable | undefined => tables.get(given?.toLowerCase());
-  const tableAsset = (given: string): AssetName => ({ namespace: POWER_BI, name: `${name}/${given}` });
+  const tableAsset = (given: string): AssetName => ({ namespace, name: `${name}/${given}` });
   const measureAsset = (given: string): AssetName => tableAsset(`measures/${given}`);
   const references: (dax: string) => Reference[] = once(
     (dax: string) =>
