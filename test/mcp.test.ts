@@ -75,7 +75,7 @@ test("over standard input, every tool answers in its declared form, and only two
   expect(answers.trace.affected.map(({ name }) => name)).toContain("exposure.shop.campaign_dashboard");
   expect(answers.why.summary).toContain("Most likely cause: warehouse.raw.shop_orders: load_orders failed");
   expect(answers.impact.summary).toMatch(/Of the affected: .*\d+ breaks/);
-  expect(answers.health.findings[0]).toMatchObject({ kind: "failed-run", name: "warehouse.raw.shop_orders" });
+  expect(answers.health.summary).toContain("First finding: warehouse.raw.shop_orders: load_orders failed");
   expect(answers.runs.runs[0]).toMatchObject({ state: "failed", error: "permission denied for table orders" });
   expect(answers.check.verdict).toBe("fail");
   // Whoever holds the store is an admin, and an agent's change is still only a proposal.

@@ -9,7 +9,10 @@ const LONGEST_QUOTE = 200;
 
 const subjectShape = z.object({ name: z.string(), column: z.string().optional() });
 const reachedShape = z.array(z.object({ effect: z.string().optional(), form: z.string().optional() }));
-const firstShape = z.tuple([z.object({ name: z.string(), summary: z.string() })], z.unknown());
+const firstShape = z.tuple(
+  [z.object({ name: z.string(), summary: z.string().optional(), message: z.string().optional() })],
+  z.unknown(),
+);
 
 /** What was asked, and how long each list is. */
 function lengths(tool: string, whole: Answer, { answer, totals }: Page): string {
@@ -32,7 +35,8 @@ function effects({ affected }: Answer): string | false {
 
 function firstOf(title: string, list: unknown): string | false {
   const [first] = firstShape.safeParse(list).data ?? [];
-  return first !== undefined && `${title}: ${first.name}: ${first.summary.slice(0, LONGEST_QUOTE)}.`;
+  const text = first?.summary ?? first?.message;
+  return text !== undefined && `${title}: ${first?.name}: ${text.slice(0, LONGEST_QUOTE)}.`;
 }
 
 /** The sentences that an agent reads first: the verdict, how much was found, and how far to trust it. */
