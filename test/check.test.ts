@@ -158,6 +158,24 @@ test("a dbt build in its own schema, compiled in part, is followed to the dashbo
   expect((await check(db)).findings).toContainEqual(expect.objectContaining({ kind: "unknown", level: "warn" }));
 });
 
+test("a dbt model that was edited or removed and not compiled again is unknown, against any base", async () => {
+  const { headwater, folder, db, edit } = await shop();
+  cpSync(join(folder, "dbt/artifacts"), join(folder, "production"), { recursive: true });
+  const checks = () =>
+    Promise.all([db, "production/manifest.json"].map((base) => headwater.check({ paths: ["dbt"], base })));
+  edit("dbt/models/staging/stg_orders.sql", "\n", "\r\n");
+  expect(await checks()).toMatchObject([{ verdict: "pass" }, { verdict: "pass" }]);
+  edit("dbt/models/staging/stg_orders.sql", "status,", "");
+  write(folder, { "dbt/models/marts/daily_revenue.sql": null });
+  for (const { verdict, findings } of await checks()) {
+    expect(verdict).toBe("warn");
+    expect(findings.map(({ kind, summary }) => `${kind}: ${summary}`).sort()).toEqual([
+      expect.stringMatching(/^unknown: .*daily_revenue.sql has gone since/),
+      expect.stringMatching(/^unknown: .*stg_orders.sql has changed since/),
+    ]);
+  }
+});
+
 test("a proposal is judged against the store: a query, columns, a deprecated input, tagged data", async () => {
   const { headwater } = await shop();
   const query = await headwater.checkProposal({

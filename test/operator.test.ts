@@ -149,6 +149,17 @@ test("a column breaks a reader that names it without using it, and not one that 
   expect(byLeaf((await headwater.planErase({ name: "a.y" })).places, "standing")).toMatchObject({ d: "ended" });
 });
 
+test("a plan to erase names the reader beyond a rejected edge as a gap", async () => {
+  const { headwater, scan } = await project({
+    "a.sql": "create table s.a (x int); create table s.b as select x from s.a; create table s.c as select x from s.a",
+  });
+  await scan();
+  await headwater.propose({ kind: "reject-edge", name: "b", from: "a", reason: "the job was switched off" });
+  const { places, gaps } = await headwater.planErase({ name: "a.x" });
+  expect(places.map(leaf)).toEqual(["a", "c"]);
+  expect(gaps).toMatchObject([{ kind: "excluded", message: expect.stringMatching(/^s.b: .* from s.a was rejected/) }]);
+});
+
 test("a migration changes the schema of a table that another file defines", async () => {
   const { headwater, scan } = await project({
     "a.sql": "create table db.s.a (id int not null, x int);",

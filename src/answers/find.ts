@@ -149,8 +149,10 @@ function columnsNamed(
 function noSuchColumn(graph: Graph, asset: Asset, column: string, { visible }: FindOptions): Failure {
   const names = knownColumns(graph, asset).flatMap(({ name }) => (visible?.(asset, name) === false ? [] : name));
   const near = nearest(column, names, 3);
+  const more = names.length > CANDIDATES_SHOWN ? `, and ${names.length - CANDIDATES_SHOWN} more` : "";
+  const listed = names.length > 0 ? ` It has ${names.slice(0, CANDIDATES_SHOWN).join(", ")}${more}.` : "";
   const candidates = near.map((name) => `${asset.name}.${name}`);
-  return new Failure("not-found", `${asset.name} has no column "${column}".${didYouMean(near)}`, candidates);
+  return new Failure("not-found", `${asset.name} has no column "${column}".${didYouMean(near) || listed}`, candidates);
 }
 
 /** What a typed name means: the longest asset name first, then columns. Undefined when no asset has a name like it. */
@@ -203,8 +205,13 @@ export function notFound(graph: Graph, typed: string, { environment, visible }: 
   const namesOf = (jobs: boolean): string[] =>
     here.flatMap(({ kind, name }) => ((kind === "job") === jobs ? name : []));
   const dot = typed.lastIndexOf(".");
-  const asColumn =
-    dot > 0 ? nearest(typed.slice(0, dot), namesOf(false), 3).map((name) => name + typed.slice(dot)) : [];
+  const column = typed.slice(dot + 1);
+  const withColumn = (name: string): string => {
+    const has = (asset: Asset): boolean =>
+      asset.name === name && columnIn(graph, asset, column) !== undefined && visible?.(asset, column) !== false;
+    return here.some(has) ? `${name}.${column}` : name;
+  };
+  const asColumn = dot > 0 ? nearest(typed.slice(0, dot), namesOf(false), 3).map(withColumn) : [];
   const near =
     [
       nearest(typed, namesOf(false)),

@@ -18,7 +18,7 @@ export const GAP_KINDS = [
   "unknown-producer",
   /** A connector, transform or construct that Headwater cannot follow. */
   "unsupported",
-  /** Name patterns leave neighbours out. */
+  /** Name patterns, or a rejected edge, leave neighbours out. */
   "excluded",
   /** An event's time cannot be right. */
   "clock",

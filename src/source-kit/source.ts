@@ -33,6 +33,8 @@ export interface ScanContext extends Settings {
   readonly directory: string;
   /** The last mark of an `incremental` source. */
   readonly since?: number;
+  /** The files are a change that is being checked, so what a tool built from them must be as new as they are. */
+  readonly proposed?: boolean;
 }
 
 export interface SourceFile {

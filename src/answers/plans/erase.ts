@@ -3,9 +3,11 @@ import type { Asset, Graph } from "../../ledger/graph/graph.ts";
 import { columnEdgesIn } from "../../ledger/parts/parts.ts";
 import { fedBy, sameColumn } from "../../model/column-paths.ts";
 import { type ColumnEdge, kindOf } from "../../model/columns.ts";
+import type { Decision } from "../../model/decisions.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import { knownColumns } from "../columns.ts";
 import type { Target } from "../find.ts";
+import { type FoundGap, GRAPH } from "../gaps.ts";
 import { FORMS, type Form } from "../trace.ts";
 import { type Followed, follow, reachedAt } from "../walks/following.ts";
 import { type Move, mover, type Place, placeKey, walk } from "../walks/walk.ts";
@@ -83,4 +85,21 @@ export function holdersOf(graph: Graph, target: Target): Followed<Form>[] {
     return reachedAt<Form>(place, mode, twins.includes(place) ? "unconfirmed" : "confirmed");
   });
   return [...own, ...twins.map((start) => copiesOf(graph, start)), ...starts];
+}
+
+/** An edge may have been rejected because it is dead now, and what went over it before is still at its far end. */
+export function rejectedCopies(graph: Graph, holders: readonly Asset[]): FoundGap[] {
+  const { topology } = graph;
+  if (graph.index.decisions.size === 0) return [];
+  return holders.flatMap((from) => {
+    const claimed = new Set(from.names.flatMap(({ outs }) => outs.map(({ to }) => topology.assetOf(to))));
+    const isRejection = ({ correction }: Decision): boolean =>
+      correction.kind === "reject-edge" && topology.assetNamed(correction.from) === from;
+    return [...claimed]
+      .filter((to) => !holders.includes(to) && topology.decisionsOn(to).some(isRejection))
+      .map((about): FoundGap => {
+        const message = `An edge to it from ${from.name} was rejected, and is not followed. If data ever went over that edge, copies may lie here and further on.`;
+        return { kind: "excluded", source: GRAPH, about, message };
+      });
+  });
 }

@@ -24,7 +24,11 @@ function keyRow({
 }
 
 export function newKeyLines(key: OutputOf<"createKey">): Lines {
-  return [table([keyRow(key)]), key.key, dim("Keep it now: it is not shown again.")];
+  return [
+    table([keyRow(key)]),
+    key.key,
+    dim("Keep it now: it is not shown again. A server on this store now asks every caller for a key."),
+  ];
 }
 
 export function keyLines({ keys }: OutputOf<"listKeys">): Lines {

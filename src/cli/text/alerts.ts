@@ -6,6 +6,8 @@ import { type Lines, pageLine, shortTime, table } from "./layout.ts";
 export function sentLines({ found, sent, failed, waiting }: OutputOf<"sendAlerts">): Lines {
   return [
     `${count(found, "new message")}: ${sent} sent, ${failed} failed, ${waiting} waiting in the outbox.`,
+    found + sent + failed + waiting === 0 &&
+      dim('Messages are made only for the routes under "alerts" in headwater.yaml.'),
     failed > 0 && warning('"headwater alerts list" says why.'),
   ];
 }

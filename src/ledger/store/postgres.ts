@@ -9,16 +9,27 @@ const SCHEMA_LOCK = 0x48574452;
 const ROWS_AT_ONCE = 2000;
 /** Classes of https://www.postgresql.org/docs/current/errcodes-appendix.html that may pass. */
 const PASSING_FAULTS = /^(08|25006|40|53|55|57|58)/;
-const REFUSALS = /^(28|3D|3F|42501)/;
+
+/** What to do, by the start of an error's code. */
+const ADVICE: readonly [code: string, advice: string][] = [
+  ["28", "Check the user and the password in its URL."],
+  ["3D", "Create that database, or name another."],
+  ["3F", "Create the schema that its search path names."],
+  ["42501", "Let its user create tables in the schema, and read and write them."],
+];
 
 function explain(location: string, error: unknown): unknown {
   const message = `The store ${location}: ${messageOf(error)}.`;
+  if (error instanceof Failure) return error;
   if (error instanceof pg.DatabaseError) {
-    if (REFUSALS.test(error.code ?? "")) return new Failure("bad-input", message);
+    const [, advice] = ADVICE.find(([start]) => error.code?.startsWith(start)) ?? [];
+    if (advice) return new Failure("bad-input", `${message} ${advice}`);
     return PASSING_FAULTS.test(error.code ?? "") ? new Failure("unavailable", message) : error;
   }
+  if (/ENOENT|EACCES|EISDIR|Invalid URL|certificate|\bSSL\b|SASL/i.test(messageOf(error)))
+    return new Failure("bad-input", `${message} Check its URL, and the files that it names.`);
   const lost = /connect|ECONN|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|timeout|not queryable/i.test(messageOf(error));
-  return lost && !(error instanceof Failure) ? new Failure("unavailable", message) : error;
+  return lost ? new Failure("unavailable", `${message} Check that PostgreSQL runs there, and try again.`) : error;
 }
 
 function typeOf(values: readonly unknown[]): string {

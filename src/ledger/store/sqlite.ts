@@ -10,6 +10,7 @@ import type { Tables } from "./tables.ts";
 const IN_MEMORY = ":memory:";
 const WAIT_FOR_OTHER_WRITER = 120_000;
 const PASSING_FAULTS = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM)/;
+const NEEDS_FOLDER = "A store is a file in a folder that can be written to: pass another with --db.";
 
 interface Connection {
   readonly raw: Sqlite.Database;
@@ -35,7 +36,9 @@ function connect(path: string): Connection {
 
 function explain(path: string, error: unknown): unknown {
   if (!(error instanceof Sqlite.SqliteError)) return error;
-  if (PASSING_FAULTS.test(error.code)) return new Failure("unavailable", `The store ${path}: ${error.message}.`);
+  const advice = /^SQLITE_(CANTOPEN|READONLY)/.test(error.code) ? ` ${NEEDS_FOLDER}` : "";
+  if (PASSING_FAULTS.test(error.code))
+    return new Failure("unavailable", `The store ${path}: ${error.message}.${advice}`);
   if (!/^SQLITE_(NOTADB|CORRUPT)/.test(error.code)) return error;
   return new Failure("bad-input", `${path} is not a Headwater store, or is damaged: ${error.message}.`);
 }
@@ -65,7 +68,9 @@ export async function openSqlite(location: string, create: boolean): Promise<Sto
     await startWriteAheadLog(writer.raw);
   } catch (error) {
     const known = explain(path, error);
-    throw known instanceof Failure ? known : new Failure("bad-input", `Cannot open ${path}: ${messageOf(error)}.`);
+    throw known instanceof Failure
+      ? known
+      : new Failure("bad-input", `Cannot open ${path}: ${messageOf(error)}. ${NEEDS_FOLDER}`);
   }
   writer.raw.pragma("synchronous = full");
   writer.raw.pragma("temp_store = memory");

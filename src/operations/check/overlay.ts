@@ -151,7 +151,7 @@ export async function comparisonOf(
         : "The store holds no build of this dbt project to compare with. Scan production's manifest first, or pass that as --base.",
     );
   }
-  // A manifest speaks of no other file, so those stand on both sides.
+  // A manifest speaks of no other file, so those stand on both sides. Its own scopes start with "dbt:".
   const context =
     base && named.some(nodeIn) && !named.some(scriptIn) && bases.every(({ origin }) => origin.place.endsWith(".json"))
       ? proposed.filter((report) => !report.scope.startsWith("dbt:") && report.mode !== "failed")

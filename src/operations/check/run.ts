@@ -18,7 +18,6 @@ import { type checkInput, checkReports } from "./check.ts";
 import { scriptIn } from "./file-names.ts";
 import { comparisonOf } from "./overlay.ts";
 import { type CheckResult, checkShape } from "./result.ts";
-import { withStaleModels } from "./stale-manifest.ts";
 import { verdictOn } from "./verdict.ts";
 
 interface Read {
@@ -92,18 +91,13 @@ async function readSides(
 ): Promise<Read> {
   const [request, options] = [requestOf(asked, config), { time: clock(), folder }];
   const basePlace = kind === "files" ? await placeOf(resolve(folder, given)) : undefined;
-  const head = claimsOnly(await harvest(request, config, options)).map((one) =>
+  const head = claimsOnly(await harvest(request, config, { ...options, proposed: true })).map((one) =>
     basePlace ? without(one, basePlace) : one,
   );
   const [refusal] = head.flatMap(({ unread = [], error }) => error ?? unread);
   if (refusal) throw new Failure("bad-input", refusal);
 
-  const trees: FileTree[] = [];
-  const treeAt = async (path: string, shownFrom: string): Promise<FileTree> => {
-    const tree = await gitTree(path, given, shownFrom);
-    trees.push(tree);
-    return tree;
-  };
+  const treeAt = (path: string, shownFrom: string): Promise<FileTree> => gitTree(path, given, shownFrom);
   let base: Harvest[] | undefined;
   if (kind === "files")
     base = claimsOnly(await harvest({ ...asked, source: undefined, paths: [given] }, config, options));
@@ -117,7 +111,7 @@ async function readSides(
   const removesAll = !hasFailed && kind === "git" && base?.some(isRead);
   if (!head.some(isRead) && !removesAll)
     throw new Failure("bad-input", `Nothing could be read to check. ${causeIn(head)}`);
-  return { head: await withStaleModels(head, base ?? [], trees), base, dialectGiven: asked.dialect !== undefined };
+  return { head, base, dialectGiven: asked.dialect !== undefined };
 }
 
 /** The store that is the base; else the project's, or an empty one where there is none. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { impact } from "../../answers/impact.ts";
-import { holdersOf } from "../../answers/plans/erase.ts";
+import { holdersOf, rejectedCopies } from "../../answers/plans/erase.ts";
 import { assetWaves } from "../../answers/plans/waves.ts";
 import { historyOf } from "../../answers/runs/history.ts";
 import { byAsset } from "../../answers/trace.ts";
@@ -129,7 +129,7 @@ export const planErase = defineOperation({
       start: lens.target(target),
       places,
       owners: ownersToTell(context.config, places),
-      gaps: lens.gaps(gapsAlong(graph, [target.asset], found)),
+      gaps: lens.gaps([...gapsAlong(graph, [target.asset], found), ...rejectedCopies(graph, [...held.keys()])]),
     };
   },
 });

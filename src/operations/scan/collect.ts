@@ -38,6 +38,8 @@ export interface CollectOptions {
   readonly directory: string;
   /** The folder that other paths are shown from. */
   readonly folder: string;
+  /** The files are a change that is being checked. */
+  readonly proposed?: boolean;
   /** Where files come from, if not the disk. */
   treeAt?(path: string, shownFrom: string): Promise<FileTree>;
   /** Where each source's history was last read up to. Without it, all is read. */
@@ -87,7 +89,7 @@ async function* findingsOf(
 /** What a source is read in. Its signal is aborted at the source's timeout, or by `end`. */
 export function startContext(
   { namespace, database, schema, dialect, subjects, timeout }: Source,
-  where: Pick<ScanContext, "root" | "time" | "directory" | "since">,
+  where: Pick<ScanContext, "root" | "time" | "directory" | "since" | "proposed">,
 ): { context: ScanContext; end(): void } {
   const deadline = new AbortController();
   const timer = setTimeout(
@@ -106,7 +108,7 @@ export function startContext(
 /** Reads one source. Whatever goes wrong with it becomes a gap, and what it had handed over is kept. */
 export async function collect(planned: Planned, options: CollectOptions): Promise<Harvest> {
   const { name, environment, dormantAfter, configured } = planned.source;
-  const { time, directory } = options;
+  const { time, directory, proposed } = options;
   const connection = planned.source.connection();
   const home = `source:${encodeURIComponent(name)}`;
   const real =
@@ -122,7 +124,7 @@ export async function collect(planned: Planned, options: CollectOptions): Promis
   const incremental = connection.kind === "server" && connection.reader.incremental;
   const since = incremental ? (await options.marks?.())?.[name] : undefined;
 
-  const { context, end } = startContext(planned.source, { root: real, time, directory, since });
+  const { context, end } = startContext(planned.source, { root: real, time, directory, since, proposed });
   const stamp = { source: name, environment, time, dormantAfter };
   const [reports, events, notes]: [Report[], RawEvent[], string[]] = [[], [], []];
   let error: string | undefined;

@@ -37,12 +37,13 @@ const LEADING = /^(?:\s+|--.*|\/\*[\s\S]*?\*\/)*/;
 /** Statements that move no data, many of which only their own system's grammar knows. */
 const IDLE =
   /^(?:show|desc|describe|explain|use|commit|rollback|abort|savepoint|release|grant|revoke|list|ls|put|get|remove|rm|comment|analy[sz]e|vacuum|optimize|refresh|reset|discard|deallocate|fetch|close|listen|unlisten|notify|lock|unlock|flush|kill|checkpoint|set|unset|(?:begin|start)(?:\s+(?:transaction|work|read|isolation|name)\b[^;]*)?\s*(?=;|$)|end|(?:create|alter|drop)\s+(?:or\s+replace\s+)?(?:unique\s+)?(?:session|warehouse|(?:system_)?user|role|index|extension|sequence|system|account|file\s+format))\b[^;]*;?\s*$/i;
-/** The catalog has these. A log's copy would outlive the routine. */
-const ROUTINE = /^create\s+(?:or\s+replace\s+)?(?:definer\s*=\s*\S+\s+)?(?:procedure|function|trigger)\b/i;
+/** The catalog has these. A log's copy would outlive the routine, and knows nothing of a foreign table's server. */
+const CATALOGUED =
+  /^create\s+(?:or\s+replace\s+)?(?:definer\s*=\s*\S+\s+)?(?:procedure|function|trigger|foreign\s+table)\b/i;
 
 function isIdle(text: string): boolean {
   const start = text.replace(LEADING, "");
-  return start === "" || IDLE.test(start) || ROUTINE.test(start);
+  return start === "" || IDLE.test(start) || CATALOGUED.test(start);
 }
 
 /** Parses a statement, the only time that its source does. Undefined for one that bears on no lineage. */

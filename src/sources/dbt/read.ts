@@ -6,6 +6,7 @@ import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.t
 import { accountsOf, catalogPlace } from "./accounts.ts";
 import { artifactKind, companionOf, loadArtifact } from "./artifacts.ts";
 import { CATALOG, type Catalog } from "./catalog.ts";
+import { editedSinceManifest } from "./edited.ts";
 import { operationGaps } from "./hooks.ts";
 import { MANIFEST, NEWEST_VERSION, OLDEST_VERSION } from "./manifest.ts";
 import { linkProjects, type Project, readProject } from "./project.ts";
@@ -45,7 +46,11 @@ export async function* readDbtFiles(files: readonly SourceFile[], context: ScanC
     projects.set(file, { project: readProject(manifest.value, file.path, context), version });
   }
   linkProjects([...projects.values()].map(({ project }) => project));
-  for (const [file, { project, version }] of projects) yield* readManifest(file, project, version);
+  for (const [file, { project, version }] of projects) {
+    yield* readManifest(file, project, version);
+    const gaps = context.proposed ? await editedSinceManifest(file, project, await layoutOf(file)) : [];
+    if (gaps.length > 0) yield { kind: "account", scope: `dbt:edited:${file.place}`, place: file.place, gaps };
+  }
 
   const folders = new Set(manifests.map(({ place }) => posix.dirname(place)));
   for (const file of companions.filter(({ place }) => !folders.has(posix.dirname(place)))) {
@@ -113,7 +118,7 @@ export function* projectFindings(
     yield failure({ path: project.file, place: `${place}/${id}` }, `Skipped ${id}: ${cause}.`);
   }
   const gaps = operationGaps(project);
-  if (gaps.length > 0) yield { kind: "account", scope: `operations:${place}`, place, gaps };
+  if (gaps.length > 0) yield { kind: "account", scope: `dbt:operations:${place}`, place, gaps };
   const readings = readingsByMember(results, project);
   for (const member of project.members) {
     for (const account of accountsOf(member, project, place, catalog, readings.get(member) ?? [])) {

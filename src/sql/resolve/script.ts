@@ -141,6 +141,11 @@ function definesModel({ action, routine }: Statement): boolean {
   );
 }
 
+/** The table that a statement's gaps are about. */
+function targetOf({ writes, catalog, statement: { action } }: Context): Table | undefined {
+  return writes.at(-1)?.target ?? (action.kind === "create" ? catalog.peek(action.table) : undefined);
+}
+
 export function resolveScript(statements: readonly Statement[], dialect: Dialect, options: SqlOptions): SqlLineage {
   const catalog = new Catalog(rulesOf(dialect), options);
   const routines = new Set(statements.flatMap(({ routine }) => (routine ? [lastName(routine)] : [])));
@@ -170,8 +175,7 @@ export function resolveScript(statements: readonly Statement[], dialect: Dialect
       addGap(context, kind, message, statement.line);
     }
     // The parser's gaps follow their statement as actions of their own.
-    const target =
-      context.writes.at(-1)?.target ?? (previous?.statement.start === statement.start ? previous.target : undefined);
+    const target = targetOf(context) ?? (previous?.statement.start === statement.start ? previous.target : undefined);
     // Procedural code that reads no table may name constants and variables that were declared elsewhere.
     const computes = statement.action.kind === "assign" && context.reads.size === 0;
     for (const gap of context.gaps.values())

@@ -191,7 +191,10 @@ export function parseCreate(cursor: Cursor, what: Definition["kind"], modifiers:
   )
     cursor.fail("columns or a query");
   if (modifiers.includes("FOREIGN"))
-    cursor.gap("unsupported", "its rows come from a foreign server, which is not followed");
+    cursor.gap(
+      "unsupported",
+      "its rows come from a foreign server, which is followed only in a running database's catalog",
+    );
   if (to && query) return { kind: "query", query: { kind: "insert", table: to, byName: true, query } };
   const connected = options.has("connector") || options.has("connector.type") || options.has("kafka_topic");
   const temporary =
