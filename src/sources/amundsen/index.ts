@@ -1,5 +1,5 @@
-import { csvFiles, headersIn } from "../../source-kit/catalogs/files.ts";
-import type { SourceFile, System } from "../../source-kit/source.ts";
+import { csvFiles } from "../../source-kit/catalogs/csv.ts";
+import type { System } from "../../source-kit/source.ts";
 import { rowReader } from "./rows.ts";
 
 const KINDS = [
@@ -11,13 +11,8 @@ const KINDS = [
   ["start_key", "start_label", "end_key", "reverse_type"],
 ];
 
-function recognises(file: SourceFile, head: string): boolean {
-  const headers = headersIn(file, head);
-  return KINDS.some((needed) => needed.every((header) => headers.includes(header)));
-}
-
 export const amundsen: System = {
   type: "amundsen",
   summary: "Lineage and owners in the CSV files of Amundsen's databuilder",
-  files: { recognises, read: csvFiles("Amundsen", rowReader) },
+  files: csvFiles("Amundsen", KINDS, rowReader),
 };

@@ -1,5 +1,5 @@
 import type { Column } from "../../model/columns.ts";
-import type { Cells } from "../../source-kit/catalogs/files.ts";
+import type { Cells } from "../../source-kit/catalogs/csv.ts";
 import type { ImportedLineage, Point } from "../../source-kit/catalogs/import.ts";
 import { platformCalled, tableOn } from "../../source-kit/catalogs/names.ts";
 import type { Settings } from "../../source-kit/source.ts";

@@ -1,7 +1,7 @@
 import type { AssetName } from "../../model/assets.ts";
 import { factsOf, nameOfPath, parseNamespace } from "../../model/namespaces.ts";
-import type { Importer } from "../../source-kit/catalogs/files.ts";
 import type { ImportedLineage, Point } from "../../source-kit/catalogs/import.ts";
+import type { Importer } from "../../source-kit/catalogs/json.ts";
 import { assetOn, platformCalled } from "../../source-kit/catalogs/names.ts";
 import { recordOf } from "../../source-kit/formats/loose.ts";
 import { type Row, textIn } from "../../source-kit/formats/rows.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
-import type { Importer } from "../../source-kit/catalogs/files.ts";
 import type { Point } from "../../source-kit/catalogs/import.ts";
+import type { Importer } from "../../source-kit/catalogs/json.ts";
 import { assetOn, databaseCalled, platformCalled, tableOn } from "../../source-kit/catalogs/names.ts";
 import { anyRecord, checked, recordOf } from "../../source-kit/formats/loose.ts";
 import type { Settings } from "../../source-kit/source.ts";

@@ -1,4 +1,4 @@
-import { jsonFiles } from "../../source-kit/catalogs/files.ts";
+import { jsonFiles } from "../../source-kit/catalogs/json.ts";
 import { apiReader } from "../../source-kit/servers/api.ts";
 import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { SourceFile, System } from "../../source-kit/source.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import { ANY_DATABASE } from "../../model/namespaces.ts";
-import type { Importer } from "../../source-kit/catalogs/files.ts";
 import type { ImportedLineage, Link, Point } from "../../source-kit/catalogs/import.ts";
+import type { Importer } from "../../source-kit/catalogs/json.ts";
 import { checked, label, maybeList, recordOf } from "../../source-kit/formats/loose.ts";
 import { type Aspect, aspectsIn } from "./aspects.ts";
 import { columnOf, idIn, urnReader } from "./urns.ts";

@@ -1,4 +1,4 @@
-import { jsonFiles } from "../../source-kit/catalogs/files.ts";
+import { jsonFiles } from "../../source-kit/catalogs/json.ts";
 import type { SourceFile, System } from "../../source-kit/source.ts";
 import { importArchives } from "./lineage.ts";
 

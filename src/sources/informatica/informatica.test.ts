@@ -17,3 +17,9 @@ test("flows between tables and columns land on SQL's tables", async () => {
   });
   expect(found.graph.assets.map(({ id }) => id).sort()).toEqual(["oracle/CRM.USERS", "postgres/dw.marts.people"]);
 });
+
+test.each(["sep=;", "Links of the CRM;;\n"])("a file is read from its header, below %j", async (title) => {
+  const text = `${title}\nAssociation;From Object;To Object\ncore.DataSetDataFlow;r://db/s/a;r://db/s/b`;
+  const { read } = await sourced({ path: "." }, { "links.csv": text });
+  expect(await read()).toMatchObject({ edges: ["db.s.a -> db.s.b"], gaps: [] });
+});

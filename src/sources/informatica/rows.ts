@@ -1,4 +1,4 @@
-import type { Cells } from "../../source-kit/catalogs/files.ts";
+import type { Cells } from "../../source-kit/catalogs/csv.ts";
 import type { ImportedLineage, Point } from "../../source-kit/catalogs/import.ts";
 import { databaseCalled, tableOn } from "../../source-kit/catalogs/names.ts";
 import type { Settings } from "../../source-kit/source.ts";
