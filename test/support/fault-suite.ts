@@ -13,15 +13,6 @@ export const WHOLE = { verdict: "pass", problems: [] };
 const DBT_JOB = "db.marts.shop.orders.build.run";
 const HOUR = 3_600_000;
 
-/** Takes the last migration, and dies before its transaction ends. */
-const DYING_MIGRATION = `
-  import { MIGRATIONS, migrate } from "./src/ledger/store/migrations.ts";
-  import { openPostgres } from "./src/ledger/store/postgres.ts";
-  import { openSqlite } from "./src/ledger/store/sqlite.ts";
-  const db = process.env.STORE;
-  const dying = async (...given) => { await MIGRATIONS.at(-1)(...given); process.kill(process.pid, "SIGKILL"); };
-  await migrate(await (db.startsWith("postgres") ? openPostgres(db) : openSqlite(db)), MIGRATIONS.with(-1, dying));`;
-
 /** Faults that every store must come through whole. */
 export function faultSuite(newStore) {
   test("no request that the API's description allows, or nearly, gives a 500", async (context) =>
@@ -43,9 +34,8 @@ export function faultSuite(newStore) {
       await sql`update mentions set leaf = 'run' where leaf = 'orders'`.execute(tx);
       await sql`update ledger set format = 1`.execute(tx);
     });
-    const child = spawn(process.execPath, ["--import", "tsx", "--input-type=module", "-e", DYING_MIGRATION], {
+    const child = spawn(process.execPath, ["--import", "tsx", "test/support/dying-migration.ts", db], {
       cwd: ROOT,
-      env: { ...process.env, STORE: db },
       stdio: "inherit",
     });
     expect((await once(child, "exit"))[1]).toBe("SIGKILL");

@@ -55,7 +55,7 @@ async function addCompactForms(db: Database, store: StoreDialect): Promise<void>
 }
 
 /** Each step takes a store one format further. A released step is never changed. */
-const MIGRATIONS: readonly Migration[] = [createTables, addCompactForms];
+export const MIGRATIONS: readonly Migration[] = [createTables, addCompactForms];
 
 async function formatOf(db: Database, store: StoreDialect): Promise<number> {
   const tables = await store.tableNames(db);
