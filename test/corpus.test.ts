@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { describe, expect, test } from "vitest";
-import { CORPUS, hasCorpus } from "./corpus.ts";
 import { ROOT } from "./support/cli.ts";
+import { CORPUS, hasCorpus } from "./support/corpus.ts";
 import { columnEdgesOf, edgesOf, project } from "./support/scratch.ts";
 
 const folders = (kind) => (hasCorpus ? readdirSync(join(CORPUS, kind)) : ["no corpus"]);

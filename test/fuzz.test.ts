@@ -12,7 +12,7 @@ import { ARCHIVES } from "./fuzz/archives.ts";
 import { choice, edits, mutate } from "./fuzz/mutate.ts";
 import { FAULT, faultsIn, findingsOf, READERS, seedsOf } from "./fuzz/read.ts";
 import { scratch, write } from "./support/scratch.ts";
-import { zipOf } from "./tools.ts";
+import { zipOf } from "./support/tools.ts";
 
 // FUZZ_RUNS=2000 FUZZ_SEED=7 looks further. A hang shows as the test's timeout.
 const RUNS = { numRuns: Number(process.env.FUZZ_RUNS ?? 12), seed: Number(process.env.FUZZ_SEED ?? 1) };

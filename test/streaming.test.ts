@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { CORPUS, hasCorpus } from "./corpus.ts";
 import { cli } from "./support/cli.ts";
+import { CORPUS, hasCorpus } from "./support/corpus.ts";
 import { edgesOf, project, write } from "./support/scratch.ts";
 import { JDBC_SINK, POSTGRES_CDC, scanned } from "./support/streaming.ts";
 

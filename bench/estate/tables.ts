@@ -1,8 +1,8 @@
 import { Random } from "../random.ts";
 
 export const WAREHOUSE = "postgres://warehouse.example:5432";
-export const COLUMNS = 50;
-export const CHAIN = 30;
+const COLUMNS = 50;
+const CHAIN = 30;
 const DOMAIN = 500;
 const HUBS = 25;
 

@@ -5,7 +5,7 @@ import { start } from "./cli.ts";
 import { project } from "./scratch.ts";
 
 /** Calls a server. A `body` makes it a POST. */
-export function clientOf(url) {
+function clientOf(url) {
   return async (path, { key, body, headers, method = body === undefined ? "GET" : "POST" } = {}) => {
     const response = await fetch(url + path, {
       method,

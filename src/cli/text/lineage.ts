@@ -5,7 +5,7 @@ import { bold, dim, warning } from "../terminal.ts";
 import { gapLines, kindOf, type Lines, nameOf } from "./layout.ts";
 
 type Lineage = OutputOf<"upstream">;
-type Link = Lineage["edges"][number];
+type ShownEdge = Lineage["edges"][number];
 
 /** Deeper than this the tree stops moving right, and each line gives its depth. */
 const DEEPEST_INDENT = 40;
@@ -14,7 +14,7 @@ function keyOf(id: string, column: string | null | undefined): string {
   return column === undefined ? id : `${id}\t${column?.toLowerCase() ?? ""}`;
 }
 
-function marksOf(links: readonly Link[]): string[] {
+function marksOf(links: readonly ShownEdge[]): string[] {
   const marks = links.flatMap(({ how, masking, unknown, status, state, via, through, hidden }) => [
     dim(how ?? ""),
     masking ? dim("masked") : "",
@@ -32,7 +32,7 @@ function marksOf(links: readonly Link[]): string[] {
 interface Branch {
   readonly key: string;
   readonly parent?: string;
-  readonly links: readonly Link[];
+  readonly links: readonly ShownEdge[];
   /** The lines of the tree before its name, and before those of the branches under it. */
   readonly lead: string;
   readonly below: string;
@@ -40,9 +40,9 @@ interface Branch {
 }
 
 /** For each node, its links to each node one hop further from the start. */
-function branchesOf({ direction, edges }: Lineage): Map<string, [far: string, links: Link[]][]> {
-  const start = (link: Link): string => keyOf(link.from, link.fromColumn);
-  const end = (link: Link): string => keyOf(link.to, link.toColumn);
+function branchesOf({ direction, edges }: Lineage): Map<string, [far: string, links: ShownEdge[]][]> {
+  const start = (link: ShownEdge): string => keyOf(link.from, link.fromColumn);
+  const end = (link: ShownEdge): string => keyOf(link.to, link.toColumn);
   const [near, far] = direction === "upstream" ? [end, start] : [start, end];
   return new Map([...groupBy(edges, near)].map(([key, links]) => [key, [...groupBy(links, far)]]));
 }

@@ -3,8 +3,8 @@ import type { How } from "../../model/columns.ts";
 import { addTo, distinctBy, groupBy } from "../../model/grouping.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-type Asset = Snapshot["assets"][number];
-type Edge = Snapshot["edges"][number];
+type ExportedAsset = Snapshot["assets"][number];
+type ExportedEdge = Snapshot["edges"][number];
 type Json = Record<string, unknown>;
 
 const PRODUCER = "urn:headwater";
@@ -19,15 +19,15 @@ function event(type: string, time: string, body: Json): Json {
   return { eventTime: time, producer: PRODUCER, schemaURL: `${SPEC}/2-0-2/OpenLineage.json#/$defs/${type}`, ...body };
 }
 
-function isJob({ id }: Pick<Asset, "id">): boolean {
+function isJob({ id }: Pick<ExportedAsset, "id">): boolean {
   return id.startsWith("job:");
 }
 
-function nameOf({ id, namespace, name, kind }: Asset): { namespace: string; name: string } {
+function nameOf({ id, namespace, name, kind }: ExportedAsset): { namespace: string; name: string } {
   return { namespace, name: kind === "restricted" ? id : name };
 }
 
-function traitFacets(asset: Asset): Json {
+function traitFacets(asset: ExportedAsset): Json {
   const of = isJob(asset) ? "Job" : "Dataset";
   const tagOf = (tag: string, field?: string): Json => ({ key: tag, value: "true", field });
   const tags = [
@@ -44,7 +44,7 @@ function traitFacets(asset: Asset): Json {
   };
 }
 
-function datasetFacets(asset: Asset): Json {
+function datasetFacets(asset: ExportedAsset): Json {
   const fields = asset.columns.map(({ name, type, description }) => ({ name, type, description }));
   const identifiers = asset.aliases.map((alias) => ({
     ...alias,
@@ -60,8 +60,8 @@ function datasetFacets(asset: Asset): Json {
 
 /** A snapshot's assets and column edges, by their ids. */
 interface Lookup {
-  assets(ids: readonly string[]): Asset[];
-  columnEdges(edge: Edge): Snapshot["columnEdges"];
+  assets(ids: readonly string[]): ExportedAsset[];
+  columnEdges(edge: ExportedEdge): Snapshot["columnEdges"];
 }
 
 function lookupOf({ assets, columnEdges }: Snapshot): Lookup {
@@ -73,14 +73,14 @@ function lookupOf({ assets, columnEdges }: Snapshot): Lookup {
   };
 }
 
-function typedName(asset: Asset): Json {
+function typedName(asset: ExportedAsset): Json {
   return { ...nameOf(asset), type: isJob(asset) ? "JOB" : "DATASET" };
 }
 
 /** The inputs and fields of the lineage facet, for edges into one asset. */
 function feedsOf(
   lookup: Lookup,
-  into: readonly Edge[],
+  into: readonly ExportedEdge[],
 ): { inputs: Json[]; fields: Record<string, { inputs: Json[] }> } {
   const fields = new Map<string | null, Json[]>([[null, []]]);
   for (const edge of into) {
@@ -100,7 +100,7 @@ function feedsOf(
 }
 
 /** The same for consumers that know only the older facet. */
-function columnLineage(lookup: Lookup, into: readonly Edge[]): Json | undefined {
+function columnLineage(lookup: Lookup, into: readonly ExportedEdge[]): Json | undefined {
   const { inputs, fields } = feedsOf(lookup, into);
   const ofColumns = (all: readonly Json[]): Json[] =>
     all.filter(({ field, type }) => field && type === "DATASET").map(({ type: _type, ...input }) => input);
@@ -109,7 +109,7 @@ function columnLineage(lookup: Lookup, into: readonly Edge[]): Json | undefined 
   return facet("1-2-0", "ColumnLineageDatasetFacet", { fields: Object.fromEntries(named), dataset: ofColumns(inputs) });
 }
 
-function jobBody(lookup: Lookup, job: Asset, edges: readonly Edge[]): Json {
+function jobBody(lookup: Lookup, job: ExportedAsset, edges: readonly ExportedEdge[]): Json {
   const into = groupBy(edges, ({ to }) => to);
   const targets = lookup.assets([...into.keys()]);
   const entries = targets.map((asset) => ({ ...typedName(asset), ...feedsOf(lookup, into.get(asset.id) ?? []) }));
@@ -127,7 +127,7 @@ function jobBody(lookup: Lookup, job: Asset, edges: readonly Edge[]): Json {
 }
 
 /** When the job was last seen to perform any of the edges. */
-function lastSeenBy(job: Asset, edges: readonly Edge[]): string | undefined {
+function lastSeenBy(job: ExportedAsset, edges: readonly ExportedEdge[]): string | undefined {
   const records = edges.flatMap(({ evidence }) => evidence);
   const times = records.flatMap((one) =>
     one.basis === "observed" && (one.job ?? job.id) === job.id ? one.lastSeen : [],
@@ -135,7 +135,7 @@ function lastSeenBy(job: Asset, edges: readonly Edge[]): string | undefined {
   return times.sort().at(-1);
 }
 
-function eventsOfJob(lookup: Lookup, job: Asset, edges: readonly Edge[], time: string): Json[] {
+function eventsOfJob(lookup: Lookup, job: ExportedAsset, edges: readonly ExportedEdge[], time: string): Json[] {
   const observed = edges.filter((edge) => lastSeenBy(job, [edge]));
   const declared = edges.filter(
     (edge) => !lastSeenBy(job, [edge]) || edge.evidence.some(({ basis }) => basis !== "observed"),
@@ -148,7 +148,12 @@ function eventsOfJob(lookup: Lookup, job: Asset, edges: readonly Edge[], time: s
   return [event("JobEvent", time, jobBody(lookup, job, declared)), ...runs];
 }
 
-function eventOfDataset(lookup: Lookup, asset: Asset, into: readonly Edge[] | undefined, time: string): Json {
+function eventOfDataset(
+  lookup: Lookup,
+  asset: ExportedAsset,
+  into: readonly ExportedEdge[] | undefined,
+  time: string,
+): Json {
   const lineage = into && {
     lineage: facet("1-0-0", "LineageFacet", feedsOf(lookup, into), "LineageDatasetFacet"),
     columnLineage: columnLineage(lookup, into),
@@ -159,7 +164,7 @@ function eventOfDataset(lookup: Lookup, asset: Asset, into: readonly Edge[] | un
 }
 
 /** An edge's jobs, else the job that is its end or its start. */
-function performersOf({ jobs, from, to }: Edge): readonly string[] {
+function performersOf({ jobs, from, to }: ExportedEdge): readonly string[] {
   return jobs.length > 0 ? jobs : [to, from].filter((id) => isJob({ id })).slice(0, 1);
 }
 
@@ -169,7 +174,7 @@ function performersOf({ jobs, from, to }: Edge): readonly string[] {
  */
 export function asOpenLineage(snapshot: Snapshot, time: string): Json[] {
   const lookup = lookupOf(snapshot);
-  const [byJob, jobless] = [new Map<string, Edge[]>(), new Map<string, Edge[]>()];
+  const [byJob, jobless] = [new Map<string, ExportedEdge[]>(), new Map<string, ExportedEdge[]>()];
   for (const edge of snapshot.edges) {
     const performers = performersOf(edge);
     for (const job of performers) addTo(byJob, job, edge);

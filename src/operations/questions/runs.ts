@@ -66,7 +66,7 @@ export function shapeRun(
 }
 
 /** The runs that the caller may see, with the row counts that they reported. */
-export async function shapeRuns({ ledger }: Context, lens: Lens, runs: readonly Run[]): Promise<RunShape[]> {
+async function shapeRuns({ ledger }: Context, lens: Lens, runs: readonly Run[]): Promise<RunShape[]> {
   const written = [...new Set(runs.flatMap((run) => assetsOf(lens, run, run.outputs)))];
   const since = runs.reduce((first, { start, time }) => Math.min(first, start ?? time), lens.graph.time);
   const readings = await readingsOf(ledger, lens.graph, written, since);

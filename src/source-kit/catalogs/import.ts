@@ -11,11 +11,12 @@ export interface Point {
   readonly column?: string;
 }
 
-export interface Link extends Partial<Pick<ColumnEdge, "how" | "expression">> {
+/** How data gets from one point to another. */
+export interface Passage extends Partial<Pick<ColumnEdge, "how" | "expression">> {
   readonly via?: AssetName;
 }
 
-interface Entry {
+interface Catalogued {
   readonly claims: Claim[];
   readonly edges: Map<string, { from: AssetName; to: AssetName; via?: AssetName; columns: Map<string, ColumnEdge> }>;
 }
@@ -29,7 +30,7 @@ function scopeKey({ job, namespace, name, environment = "" }: AssetName): string
 /** What another catalog says, gathered record by record and handed over asset by asset. */
 export class ImportedLineage {
   readonly #catalog: string;
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, Catalogued>();
   readonly #problems: string[] = [];
 
   constructor(catalog: string) {
@@ -60,7 +61,7 @@ export class ImportedLineage {
   }
 
   /** A column that leads to a whole asset decides its rows. Catalogs seldom say whether a value changes on its way. */
-  link(start: Point, end: Point, { via, how = "transformation", expression }: Link = {}): void {
+  link(start: Point, end: Point, { via, how = "transformation", expression }: Passage = {}): void {
     const [from, to] = [start.asset, end.asset];
     const { edges } = this.#entryOf(to);
     const key = `${scopeKey(from)}\t${via ? scopeKey(via) : ""}`;
@@ -108,7 +109,7 @@ export class ImportedLineage {
     yield path === undefined ? unreachable(place, message) : failure({ place, path }, message);
   }
 
-  #entryOf(asset: AssetName): Entry {
+  #entryOf(asset: AssetName): Catalogued {
     const entry = this.#entries.get(scopeKey(asset)) ?? { claims: [], edges: new Map() };
     this.#entries.set(scopeKey(asset), entry);
     return entry;

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { zipOf } from "../../../test/tools.ts";
+import { zipOf } from "../../../test/support/tools.ts";
 import { folderTree, gitTree, scanFiles } from "../../sources/index.ts";
 import type { System } from "../source.ts";
 import { contextOf, folderWith, gather, type Scanned, scan } from "./fixtures/scan.ts";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import { zipOf } from "../../../test/tools.ts";
+import { zipOf } from "../../../test/support/tools.ts";
 import { fileOfBytes, membersOf } from "../files/archive.ts";
 import { readXml } from "./xml.ts";
 

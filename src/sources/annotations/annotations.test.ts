@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scanned } from "../../../test/tools.ts";
+import { scanned } from "../../../test/support/tools.ts";
 
 test("comments of any language state edges and columns, however far down the file", async () => {
   const { edges, columns, gaps, again } = await scanned({

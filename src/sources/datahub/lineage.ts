@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import { ANY_DATABASE } from "../../model/namespaces.ts";
-import type { ImportedLineage, Link, Point } from "../../source-kit/catalogs/import.ts";
+import type { ImportedLineage, Passage, Point } from "../../source-kit/catalogs/import.ts";
 import type { Importer } from "../../source-kit/catalogs/json.ts";
 import { checked, label, maybeList, recordOf } from "../../source-kit/formats/loose.ts";
 import { type Aspect, aspectsIn } from "./aspects.ts";
@@ -42,7 +42,7 @@ function readAspect({ urn, name, value }: Aspect, pointOf: (urn: string) => Poin
   const fields = recordOf(value);
   const assetsIn = (...keys: string[]): AssetName[] =>
     keys.flatMap((key) => checked(urns, fields[key])).map((one) => pointOf(one).asset);
-  const link = (from: Point, to: Point, more?: Link): void => {
+  const link = (from: Point, to: Point, more?: Passage): void => {
     const same = from.asset.namespace === to.asset.namespace && from.asset.name === to.asset.name;
     if (!areSiblings(from.asset, to.asset) && !(same && from.column === to.column)) imported.link(from, to, more);
   };

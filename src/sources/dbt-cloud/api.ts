@@ -68,7 +68,7 @@ export function openDbtCloud(client: HttpClient, options: z.output<typeof dbtClo
           read.push({
             ...others,
             place,
-            project: readProject(manifest, `dbt Cloud project ${project_id}, ${name}`, context),
+            project: { ...readProject(manifest, `dbt Cloud project ${project_id}, ${name}`, context), inCloud: true },
           });
           return [];
         },

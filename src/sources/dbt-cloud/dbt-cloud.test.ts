@@ -66,3 +66,20 @@ test("production jobs give the lineage and the results, and no CI run does", asy
   ]);
   await expectRefusalSurvived(opened, routes, `${ACCOUNT}/runs/`);
 });
+
+test("a saved query leads to the tables that it is exported as, unconfirmed", async () => {
+  const config = { export_as: "table", database: "dw", schema_name: "out", alias: "daily" };
+  const saved = { resource_type: "saved_query", name: "q", exports: [{ name: "e", config }] };
+  const { url } = await standIn({
+    [`${ACCOUNT}/environments/`]: paged([{ id: 2, project_id: 5, name: "Prod", deployment_type: "production" }]),
+    [`${ACCOUNT}/jobs/`]: paged([{ id: "nightly", environment_id: 2 }]),
+    [`${ACCOUNT}/runs/`]: { data: [{ id: 10, status: 10 }] },
+    [`${ACCOUNT}/runs/10/`]: { data: {} },
+    [`${ACCOUNT}/runs/10/artifacts/manifest.json`]: {
+      ...manifestOf("shop", {}),
+      saved_queries: { "saved_query.shop.q": saved },
+    },
+  });
+  const { edges, graph } = await (await sourced({ type: "dbt-cloud", url, account: 1, token: "hush-hush" })).read();
+  expect([edges, graph.edges[0].status]).toEqual([["saved_query.shop.q -> dw.out.daily"], "unconfirmed"]);
+});

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { CORPUS, hasCorpus } from "../../../test/corpus.ts";
+import { CORPUS, hasCorpus } from "../../../test/support/corpus.ts";
 import { hidesClaims } from "../../model/gaps.ts";
 import { scan } from "../../source-kit/files/fixtures/scan.ts";
 
@@ -22,7 +22,7 @@ describe.skipIf(!hasCorpus)("the corpus", () => {
         .filter(([id]) => DATA_NODE.test(id))
         .flatMap(([id, from]) => from.map((parent) => `${names.get(parent)} -> ${names.get(id)}`));
       const edges = claims.flatMap((claim) =>
-        claim.kind === "edge" && !claim.doubt ? [`${claim.from.name} -> ${claim.to.name}`] : [],
+        claim.kind === "edge" ? [`${claim.from.name} -> ${claim.to.name}`] : [],
       );
       expect(new Set(edges)).toEqual(new Set(listed));
       expect(gaps.filter(hidesClaims)).toEqual([]);

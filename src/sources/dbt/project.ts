@@ -32,6 +32,8 @@ export interface Project {
   /** The templates of `on-run-start` and `on-run-end`, by their ids. */
   readonly operations: ReadonlyMap<string, string>;
   movesRows(template: string): boolean;
+  /** It runs on dbt Cloud, which alone writes the exports of saved queries. */
+  readonly inCloud?: boolean;
   readonly malformed: readonly { readonly id: string; readonly cause: string }[];
 }
 

@@ -86,12 +86,3 @@ test.each([
   const { read } = await sourced({ type: "dbt", path: "." }, files);
   expect((await read()).gaps).toHaveLength(count);
 });
-
-test("a saved query leads to the tables that it is exported as, unconfirmed", async () => {
-  const config = { export_as: "table", database: "dw", schema_name: "out", alias: "daily" };
-  const saved = { resource_type: "saved_query", name: "q", exports: [{ name: "e", config }] };
-  const manifest = { ...manifestOf("shop", {}), saved_queries: { "saved_query.shop.q": saved } };
-  const { read } = await sourced({ type: "dbt", path: "." }, { "manifest.json": manifest, "catalog.json": CATALOG });
-  const { edges, graph } = await read();
-  expect([edges, graph.edges[0].status]).toEqual([["saved_query.shop.q -> dw.out.daily"], "unconfirmed"]);
-});

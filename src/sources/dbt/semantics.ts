@@ -48,14 +48,14 @@ export function metricLineage(metric: Member, project: Project): Lineage {
 }
 
 export function savedQueryLineage(query: Member, project: Project): Lineage {
-  const exported = (query.exports ?? []).map(({ name, config }): EdgeClaim => {
+  const exported = ((project.inCloud && query.exports) || []).map(({ name, config }): EdgeClaim => {
     const parts = [config.database, config.schema_name, config.alias ?? name];
     return {
       kind: "edge",
       from: query.asset,
       to: { namespace: project.namespace, name: parts.filter(Boolean).join(".") },
       basis: "declared",
-      doubt: "an export is written only where a job of dbt Cloud runs it",
+      doubt: "an export is written only where a job runs it",
       evidence: { record: `dbt export ${name} of ${query.id}`, file: project.file },
     };
   });

@@ -6,7 +6,7 @@ import type { Gap } from "../../model/gaps.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import { parseYamlParts, type YamlPart } from "../../source-kit/formats/yaml.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
-import { ASSET, type Described, type Entry, FILE } from "./shape.ts";
+import { ASSET, type Described, FILE, type ListedAsset } from "./shape.ts";
 
 /** The namespace of readers that only people know of. */
 const BY_PEOPLE = "manual";
@@ -31,7 +31,7 @@ function traitsOf(asset: AssetName, entry: Described): AssetClaim {
   };
 }
 
-function claimsOf(entry: Entry, asset: AssetName, evidence: Evidence): Claim[] {
+function claimsOf(entry: ListedAsset, asset: AssetName, evidence: Evidence): Claim[] {
   const edge = (from: AssetName, to: AssetName, columns: ColumnEdge[] | undefined): Claim => ({
     kind: "edge",
     from,

@@ -51,4 +51,4 @@ export const FILE = z.strictObject({
 });
 
 export type Described = z.infer<typeof described>;
-export type Entry = z.infer<typeof ASSET>;
+export type ListedAsset = z.infer<typeof ASSET>;

@@ -8,7 +8,7 @@ import { addGap, closeAccount, type OpenAccount, openAccount } from "../../sourc
 import { distinctNames } from "../../source-kit/names/titles.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { addDashboard, queryOf, type Tile } from "./dashboards.ts";
-import { type Entry, type Library, LOOKER, libraryOf } from "./library.ts";
+import { type Library, LOOKER, libraryOf, type TopBlock } from "./library.ts";
 import { parseLookml, valueAt } from "./lookml.ts";
 import { addView } from "./views.ts";
 
@@ -69,7 +69,7 @@ function tileOf({ file, line, fields }: Located, library: Library): Tile {
   return { title, evidence, queries: queries.map((query) => [query, library.projectOf(file)]) };
 }
 
-function addEntry(account: OpenAccount, entry: Entry, library: Library): void {
+function addEntry(account: OpenAccount, entry: TopBlock, library: Library): void {
   const { block, file } = entry;
   if (block.key !== "view" && block.key !== "explore") return;
   const isAsset = block.key === "view" && !block.value.startsWith("+") && valueAt(block, "extension") !== "required";
@@ -83,7 +83,7 @@ function addEntry(account: OpenAccount, entry: Entry, library: Library): void {
 
 export async function* readLookmlFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
   const accounts = new Map<SourceFile, OpenAccount>();
-  const [entries, dashboards]: [Entry[], Dashboard[]] = [[], []];
+  const [entries, dashboards]: [TopBlock[], Dashboard[]] = [[], []];
   for (const file of files) {
     try {
       const account = openAccount();

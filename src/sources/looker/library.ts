@@ -15,20 +15,20 @@ export const LOOKER = "looker";
 const DEEPEST_CONSTANT = 4;
 
 /** A block at the top of a file. */
-export interface Entry {
+export interface TopBlock {
   readonly file: SourceFile;
   readonly block: Block;
 }
 
 export interface Library {
   projectOf(file: SourceFile): Project;
-  viewOf(entry: Entry): View | undefined;
+  viewOf(entry: TopBlock): View | undefined;
   /** The blocks that it extends, and that were not read. */
-  missingBases(entry: Entry): string[];
+  missingBases(entry: TopBlock): string[];
 }
 
 /** LookML names its connection and no more, so its tables may be those of any database unless the source says. */
-function warehouseFor(entries: readonly Entry[], settings: Settings): Warehouse {
+function warehouseFor(entries: readonly TopBlock[], settings: Settings): Warehouse {
   const given = warehouseOf({}, settings);
   if (given.dialect !== "ansi") return given;
   const texts = entries.flatMap(({ block }) => [
@@ -46,7 +46,7 @@ function basesOf(block: Block): string[] {
 }
 
 /** Resolves names across the files of a scan, which may hold several projects. */
-export function libraryOf(entries: readonly Entry[], settings: Settings): Library {
+export function libraryOf(entries: readonly TopBlock[], settings: Settings): Library {
   const byName = groupBy(entries, ({ block }) => `${block.key} ${block.value}`);
   const byKey = groupBy(entries, ({ block }) => block.key);
   const includes = groupBy(byKey.get("include") ?? [], ({ file }) => file);
@@ -58,7 +58,7 @@ export function libraryOf(entries: readonly Entry[], settings: Settings): Librar
   const overrides = entries.flatMap(({ block }) => blocksAt(block, "override_constant"));
   const warehouse = warehouseFor(entries, settings);
 
-  const find = (key: string, name: string, from: SourceFile): Entry | undefined => {
+  const find = (key: string, name: string, from: SourceFile): TopBlock | undefined => {
     const all = byName.get(`${key} ${name}`) ?? [];
     if (all.length < 2) return all[0];
     const globs = (includes.get(from) ?? []).map(({ block }) => posix.join("**", block.value.replace(/^[./]+/, "")));
@@ -69,12 +69,12 @@ export function libraryOf(entries: readonly Entry[], settings: Settings): Librar
     const included = all.filter(({ file }) => file === from || isIncluded(file.place));
     return nearestFiles(from, included.length > 0 ? included : all)[0];
   };
-  const refined = (entry: Entry): Block => {
+  const refined = (entry: TopBlock): Block => {
     const { key, value } = entry.block;
     const layers = (byName.get(`${key} +${value}`) ?? []).filter(({ file }) => find(key, value, file) === entry);
     return { ...entry.block, children: layers.map(({ block }) => block).reduce(overlaid, entry.block).children };
   };
-  const whole: (entry: Entry) => Block | undefined = once((entry: Entry) => {
+  const whole: (entry: TopBlock) => Block | undefined = once((entry: TopBlock) => {
     const own = refined(entry);
     const bases = basesOf(own).flatMap((name) => {
       const base = find(own.key, name, entry.file);
@@ -87,7 +87,7 @@ export function libraryOf(entries: readonly Entry[], settings: Settings): Librar
     ({ block }) => block.value,
     ({ file }) => file.path,
   );
-  const viewFor = once((entry: Entry): View | undefined => {
+  const viewFor = once((entry: TopBlock): View | undefined => {
     const block = whole(entry);
     return block && viewOf(block, { namespace: LOOKER, name: `views/${names.get(entry)}` });
   }, undefined);
@@ -121,7 +121,7 @@ export function libraryOf(entries: readonly Entry[], settings: Settings): Librar
       },
     };
   };
-  const missingBases = ({ block, file }: Entry): string[] => {
+  const missingBases = ({ block, file }: TopBlock): string[] => {
     const wanted = block.value.startsWith("+") ? [block.value.slice(1), ...basesOf(block)] : basesOf(block);
     return wanted.filter((name) => !find(block.key, name, file));
   };

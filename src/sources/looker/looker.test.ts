@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { standIn } from "../../../test/support/stand-in.ts";
-import { busyOnce, problemsOf, refusing, scanned } from "../../../test/tools.ts";
+import { busyAtFirst, refusing, standIn } from "../../../test/support/stand-in.ts";
+import { problemsOf, scanned } from "../../../test/support/tools.ts";
 
 const PROJECT = {
   "manifest.lkml": 'constant: S { value: "shop" }',
@@ -65,7 +65,7 @@ test("the API's dashboards reach the warehouse's columns, with or without the Lo
   const pages = [[{ id: "1", title: "Board" }], [], [{ id: "2", title: "Gone" }]];
   const routes = {
     "/api/4.0/login": { access_token: "session" },
-    "/api/4.0/dashboards/search": busyOnce((request) => pages[request.query.get("offset") ?? 0] ?? []),
+    "/api/4.0/dashboards/search": busyAtFirst((request) => pages[request.query.get("offset") ?? 0] ?? []),
     "/api/4.0/dashboards/1": {
       user_name: "finance",
       view_count: 3,

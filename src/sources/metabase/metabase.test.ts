@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { standIn } from "../../../test/support/stand-in.ts";
-import { busyOnce, problemsOf, refusing, scanned } from "../../../test/tools.ts";
+import { busyAtFirst, refusing, standIn } from "../../../test/support/stand-in.ts";
+import { problemsOf, scanned } from "../../../test/support/tools.ts";
 
 const TABLES = [
   {
@@ -63,7 +63,7 @@ async function server(query) {
       { id: 2, name: "Total", dataset_query: NATIVE, creator: { common_name: "finance" } },
       { id: 1, name: "Cities", type: "model", dataset_query: { database: 1, ...query } },
     ],
-    "/api/search": busyOnce(({ query }) => ({
+    "/api/search": busyAtFirst(({ query }) => ({
       total: 2,
       data: query.get("offset") === "1" ? [{ id: 5, name: "Home" }] : [],
     })),

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { CORPUS, hasCorpus } from "../../../test/corpus.ts";
+import { CORPUS, hasCorpus } from "../../../test/support/corpus.ts";
 import { folderWith, scan } from "../../source-kit/files/fixtures/scan.ts";
 
 const EVENTS = ["a", 'b"}{', "c"].map((name) => ({

@@ -14,7 +14,7 @@ const TEXT_LINE = new RegExp(
 );
 const STATEMENT = /^(?:duration: [\d.]+ ms +)?(?:statement|execute [^:]*): /;
 
-interface Entry {
+interface LogRecord {
   readonly time: string;
   readonly user?: unknown;
   readonly database?: unknown;
@@ -26,14 +26,14 @@ interface Entry {
 
 /** A statement is logged before it runs, so it counts only once its session's next entry is no error. */
 class Statements {
-  readonly #open = new Map<string, Entry>();
+  readonly #open = new Map<string, LogRecord>();
   readonly #onRow: (row: Row, line: number) => void;
 
   constructor(onRow: (row: Row, line: number) => void) {
     this.#onRow = onRow;
   }
 
-  add(entry: Entry): void {
+  add(entry: LogRecord): void {
     const isStatement = entry.severity === "LOG" && STATEMENT.test(entry.message);
     if (!isStatement && entry.severity !== "ERROR") return;
     const before = this.#open.get(entry.session);
@@ -49,7 +49,7 @@ class Statements {
     this.#open.clear();
   }
 
-  #hand({ time, user, database, session, message, line }: Entry): void {
+  #hand({ time, user, database, session, message, line }: LogRecord): void {
     // A zone's abbreviation can mean several offsets, and hours do not matter here.
     const row = { query: message.replace(STATEMENT, ""), time: time.replace(/ [A-Z]+$/, ""), user, database };
     this.#onRow({ ...row, session_id: session }, line);
@@ -57,7 +57,7 @@ class Statements {
 }
 
 function readText(pieces: AsyncIterable<string>, statements: Statements): Promise<void> {
-  let current: Entry | undefined;
+  let current: LogRecord | undefined;
   return eachLine(pieces, (given, line) => {
     const text = plainLog(given);
     if (text.startsWith("\t") && current) current.message += `\n${text.slice(1)}`;

@@ -10,7 +10,7 @@ import type { Settings } from "../../source-kit/source.ts";
 import { evaluate, loaded, type Scope } from "./m-evaluate.ts";
 import { parseM } from "./m-syntax.ts";
 import { type Host, UNKNOWN, type Value } from "./m-values.ts";
-import type { Model, ModelTable, Source } from "./tabular.ts";
+import type { Model, ModelTable, PartitionSource } from "./tabular.ts";
 
 /** The display name of a data source often tells an older server than its address does. */
 function valueOfDataSource({
@@ -62,7 +62,7 @@ export function frameOfPartitions(
     entityName,
     schemaName,
     expressionSource,
-  }: Source): Frame => {
+  }: PartitionSource): Frame => {
     if (expression) return loaded(evaluate(parseM(expression), scope, host), host);
     const server = scope(dataSource ?? expressionSource ?? "");
     if (server?.kind === "server" && query) return host.query(query, server.connection);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { CORPUS, hasCorpus } from "../../../test/corpus.ts";
-import { scanned, zipOf } from "../../../test/tools.ts";
+import { CORPUS, hasCorpus } from "../../../test/support/corpus.ts";
+import { scanned, zipOf } from "../../../test/support/tools.ts";
 
 const SALES = `table Sales
 \tmeasure 'Net Total' =

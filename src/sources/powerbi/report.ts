@@ -8,7 +8,7 @@ import type { Layout, Use, Visual } from "./layout.ts";
 import { originsOfDax } from "./model.ts";
 import { isAutomaticCalendar, type Names, POWER_BI, VALUE } from "./names.ts";
 
-export interface Report {
+export interface ReportFile {
   readonly name: string;
   readonly file: string;
   readonly layout: Layout;
@@ -23,7 +23,7 @@ function titleOf({ title, type = "visual", uses }: Visual): string {
 }
 
 /** States each visual with data as a chart, and each page and the whole report as a dashboard. */
-export function addReport(account: OpenAccount, { name, file, layout, names, hasModel }: Report): void {
+export function addReport(account: OpenAccount, { name, file, layout, names, hasModel }: ReportFile): void {
   const assetAt = (...path: string[]): AssetName => ({
     namespace: POWER_BI,
     name: ["reports", name, ...path].join("/"),

@@ -57,4 +57,4 @@ export const modelShape = z.object({
 
 export type Model = z.output<typeof modelShape>;
 export type ModelTable = z.output<typeof table>;
-export type Source = z.output<typeof source>;
+export type PartitionSource = z.output<typeof source>;

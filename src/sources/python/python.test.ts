@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scanned } from "../../../test/tools.ts";
+import { scanned } from "../../../test/support/tools.ts";
 
 test("pandas is followed from a query to a table, through functions and another module", async () => {
   const { columns, gaps, graph } = await scanned({

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scanned } from "../../../test/tools.ts";
+import { scanned } from "../../../test/support/tools.ts";
 
 const schema = (more) => ({ $schema: "https://json-schema.org/draft/2020-12/schema", ...more });
 

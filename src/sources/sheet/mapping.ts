@@ -100,7 +100,7 @@ function leavesRepeatsOut(header: Header, body: Grid["rows"]): boolean {
 }
 
 /** A row that maps something, with what its blank cells mean, or why it cannot be read. */
-type Entry = { readonly line: number } & ({ readonly row: Cells } | { readonly fault: string });
+type MappingRow = { readonly line: number } & ({ readonly row: Cells } | { readonly fault: string });
 
 /** The rows below a header, without those that are blank, that repeat the header, or that only name the table of the next. */
 function* entriesOf(
@@ -108,7 +108,7 @@ function* entriesOf(
   body: Grid["rows"],
   hasColumns: boolean,
   { titles, separator }: SheetContext,
-): Iterable<Entry> {
+): Iterable<MappingRow> {
   const impliesRepeats = leavesRepeatsOut(first, body);
   let [header, above]: [Header, Cells] = [first, {}];
   for (const [at, { line, cells, fault }] of body.entries()) {

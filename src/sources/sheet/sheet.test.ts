@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scanned, zipOf } from "../../../test/tools.ts";
+import { scanned, zipOf } from "../../../test/support/tools.ts";
 
 const EXPECTED = [
   "shop.orders.count -> mart.sales.amount",

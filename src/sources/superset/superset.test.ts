@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { CORPUS, hasCorpus } from "../../../test/corpus.ts";
-import { standIn } from "../../../test/support/stand-in.ts";
-import { busyOnce, problemsOf, refusing, scanned, zipOf } from "../../../test/tools.ts";
+import { CORPUS, hasCorpus } from "../../../test/support/corpus.ts";
+import { busyAtFirst, refusing, standIn } from "../../../test/support/stand-in.ts";
+import { problemsOf, scanned, zipOf } from "../../../test/support/tools.ts";
 
 const DATASET = {
   table_name: "paid",
@@ -72,7 +72,10 @@ test("the API is read past an empty page, needs no right to see hosts, and a ref
     "/api/v1/dataset/1": { result: { ...DATASET, catalog: "shop", database: { id: 1, backend: "postgresql" } } },
     "/api/v1/database/": { result: [{ id: 1 }] },
     "/api/v1/database/1/connection": refusing(403),
-    "/api/v1/chart/": busyOnce(({ query }) => ({ count: 2, result: query.get("q").includes("page:1") ? [chart] : [] })),
+    "/api/v1/chart/": busyAtFirst(({ query }) => ({
+      count: 2,
+      result: query.get("q").includes("page:1") ? [chart] : [],
+    })),
     "/api/v1/dashboard/": { count: 1, result: [{ id: 3, dashboard_title: "Home" }] },
     "/api/v1/dashboard/3": { result: {} },
   };

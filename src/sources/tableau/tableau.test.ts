@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { CORPUS, hasCorpus } from "../../../test/corpus.ts";
-import { standIn } from "../../../test/support/stand-in.ts";
-import { busyOnce, problemsOf, refusing, scanned, zipOf } from "../../../test/tools.ts";
+import { CORPUS, hasCorpus } from "../../../test/support/corpus.ts";
+import { busyAtFirst, refusing, standIn } from "../../../test/support/stand-in.ts";
+import { problemsOf, scanned, zipOf } from "../../../test/support/tools.ts";
 
 const record = (table, remote, local = remote) =>
   `<metadata-record class='column'><remote-name>${remote}</remote-name><local-name>[${local}]</local-name><parent-name>[${table}]</parent-name></metadata-record>`;
@@ -70,7 +70,7 @@ test("a site is read to its last page with owners, and a refusal retracts nothin
     "/api/2.4/serverInfo": { serverInfo: { restApiVersion: "3.22" } },
     "/api/3.22/auth/signin": { credentials: { token: "session", site: { id: "s" } } },
     [`${site}/datasources`]: listing("datasource", [[{ id: "d", name: "Sales", contentUrl: "Sales" }]]),
-    [`${site}/workbooks`]: busyOnce(
+    [`${site}/workbooks`]: busyAtFirst(
       listing("workbook", [undefined, [{ id: "w", name: "Board", owner: { name: "finance" } }]]),
     ),
     [`${site}/views`]: listing("view", [

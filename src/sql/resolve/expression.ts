@@ -120,7 +120,7 @@ function collect(scope: Scope, expression: Expression, sink: Sink): void {
   }
 }
 
-export function collectInto(scope: Scope, origins: Origins, expression: Expression, how: How, site: Site): void {
+function collectInto(scope: Scope, origins: Origins, expression: Expression, how: How, site: Site): void {
   collect(scope, expression, { origins, site, how, masking: false });
 }
 

@@ -134,7 +134,7 @@ export function applyJoin(scope: Scope, join: Join, start: number, middle: numbe
     scope.sources = sources.map((source, at) => (at < middle ? source : { ...source, qualifiedOnly: true }));
 }
 
-export function addSource(scope: Scope, source: FromItem): void {
+function addSource(scope: Scope, source: FromItem): void {
   scope.sources.push(source);
   scope.rows.parents.push(source.shape.rows);
 }

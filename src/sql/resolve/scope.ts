@@ -194,7 +194,7 @@ function missingColumn(context: Context, sources: readonly FromItem[], name: Nam
   return { origins: leaves.map((leaf) => copyOf(leaf, true)) };
 }
 
-export function columnOfSource(context: Context, source: FromItem, name: Name, line: number): Value {
+function columnOfSource(context: Context, source: FromItem, name: Name, line: number): Value {
   const sources = [source];
   return (
     listedColumn(context, sources, name, line) ??

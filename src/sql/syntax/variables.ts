@@ -19,7 +19,7 @@ export function declared(variables: readonly string[], query?: Query): Action {
 }
 
 /** An expression, as a query of one row. */
-export function parseValue(cursor: Cursor): Query {
+function parseValue(cursor: Cursor): Query {
   if (cursor.at("SELECT") || cursor.at("WITH")) return parseQuery(cursor);
   const term = parseTerm(cursor);
   if (term.expression.kind === "subquery" && !term.expression.exists) return term.expression.query;

@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "headwater-live");
+const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "headwater-live");
 
 /**
  * A folder that `fill` has filled once for this recipe. It is filled where it stays, because environments cannot be

@@ -10,7 +10,7 @@ export const CONNECT = [
   "org.apache.kafka:kafka-streams:4.2.0",
   ...LOG4J,
 ];
-export const DEBEZIUM = [
+const DEBEZIUM = [
   "io.debezium:debezium-connector-postgres:3.3.1.Final",
   "io.debezium:debezium-connector-jdbc:3.3.1.Final",
 ];

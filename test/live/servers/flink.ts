@@ -2,7 +2,7 @@ import { type JavaServer, LOG4J, startJava } from "./java.ts";
 import { mavenClasspath } from "./maven.ts";
 import { freePorts } from "./processes.ts";
 
-export const FLINK = [
+const FLINK = [
   ...["clients", "table-api-java-bridge", "table-planner-loader", "table-runtime", "json", "connector-base"].map(
     (name) => `org.apache.flink:flink-${name}:2.2.1`,
   ),

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { javaProgram, mavenClasspath } from "./maven.ts";
 import { freePorts, launch, run } from "./processes.ts";
 
-export const KAFKA_VERSION = "4.1.0";
+const KAFKA_VERSION = "4.1.0";
 
 export interface KafkaOptions {
   /** Broker properties, which override the fixture's. */

@@ -1,6 +1,6 @@
 import { strToU8, zipSync } from "fflate";
-import { SYSTEMS } from "../src/sources/index.ts";
-import { columnEdgesOf, edgesOf, project, START } from "./support/scratch.ts";
+import { SYSTEMS } from "../../src/sources/index.ts";
+import { columnEdgesOf, edgesOf, project, START } from "./scratch.ts";
 
 /** Scans the files, or the sources of their `headwater.yaml`, into a fresh store. `again` scans once more. */
 export async function scanned(files, request = "headwater.yaml" in files ? {} : { paths: ["."] }) {
@@ -21,24 +21,6 @@ export function zipOf(files) {
     Buffer.isBuffer(content) ? content : strToU8(content),
   ]);
   return Buffer.from(zipSync(Object.fromEntries(entries)));
-}
-
-/** A stand-in's route that answers 429 the first time. */
-export function busyOnce(route) {
-  let asked = false;
-  return (request, response) => {
-    if (asked) return typeof route === "function" ? route(request, response) : route;
-    asked = true;
-    response.writeHead(429, { "retry-after": "0" });
-    return {};
-  };
-}
-
-export function refusing(status) {
-  return (_, response) => {
-    response.statusCode = status;
-    return {};
-  };
 }
 
 /** The problems that a source's `test` finds. */
