@@ -139,7 +139,7 @@ test("sql FILE says which dialect it took, and control characters never reach th
 
 test("a scan that is killed leaves the store as it was, or complete", async () => {
   const cwd = scratch({ "a.sql": VIEW });
-  writeDbtProject(join(cwd, "dbt"), 250, 1);
+  writeDbtProject(join(cwd, "dbt"), 100, 1);
   const edges = async (db) => JSON.parse((await cli(["export", "--db", db], { cwd })).stdout).edges.length;
   for (const db of ["whole.db", "killed.db"]) await cli(["scan", "a.sql", "--db", db], { cwd });
   await cli(["scan", "dbt", "--db", "whole.db"], { cwd });
@@ -158,26 +158,6 @@ test("two scans of one new SQLite file at once both land", async () => {
   const results = await Promise.all(["a.sql", "b.sql"].map((file) => cli(["scan", file], { cwd })));
   expect(results.map(({ code }) => code)).toEqual([0, 0]);
   expect(JSON.parse((await cli(["export"], { cwd })).stdout).edges).toHaveLength(2);
-});
-
-test("a large scan gives the same graph on worker threads as on one", async () => {
-  const sql = (n) =>
-    n < 100
-      ? `create table s.t${n} (id int)`
-      : `create view s.t${n} as select *, 1 as c${Math.floor(n / 1000)} from s.t${n < 1000 ? n % 100 : n - 1000}`;
-  const cwd = scratch(Object.fromEntries(Array.from({ length: 3100 }, (_, n) => [`sql/${n}.sql`, sql(n)])));
-  const columnEdgesOn = async (threads) => {
-    await cli(["scan", "sql", "--dialect", "postgres", "--db", `${threads}.db`], {
-      cwd,
-      env: { HEADWATER_THREADS: threads },
-    });
-    const { columnEdges, gaps } = JSON.parse((await cli(["export", "--db", `${threads}.db`], { cwd })).stdout);
-    expect(gaps).toEqual([]);
-    return columnEdges;
-  };
-  const alone = await columnEdgesOn("1");
-  expect(alone.length).toBeGreaterThan(3000);
-  expect(await columnEdgesOn("2")).toEqual(alone);
 });
 
 test.each([

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { missesOfWhy } from "../bench/why.ts";
-import { MOST_RUNS } from "../src/answers/runs/history.ts";
 import { runEvent, WAREHOUSE } from "./support/events.ts";
 import { project, START, write } from "./support/scratch.ts";
 import { byLeaf, leaf, shop } from "./support/shop.ts";
@@ -237,23 +236,6 @@ test("why follows a failed job's other output upstream, also where only part of 
   await headwater.ingest({ events: [runEvent({ minute: 20, type: "FAIL" })] });
   clock.now = START + 30 * 60_000;
   expect((await headwater.why({ name: "report" })).causes[0]).toMatchObject({ name: "db.s.raw", column: "note" });
-});
-
-test("a job with very many runs does not hide that another has failed", async () => {
-  const { headwater, clock } = await project();
-  const origin = { source: "scheduler", environment: "prod", place: "scheduler" };
-  const busy = { namespace: "jobs", name: "busy", job: true };
-  const failed = runEvent({ job: "quiet", type: "FAIL", inputs: ["db.s.a"], outputs: ["db.s.b"] });
-  await headwater.ingest({ events: [failed, runEvent({ job: "busy", inputs: ["db.s.b"], outputs: ["db.s.c"] })] });
-  const readings = Array.from({ length: MOST_RUNS }, (_, number) => {
-    return { kind: "run", job: busy, id: String(number), state: "completed", end: START + 1 + number };
-  });
-  clock.now = START + 3_600_000;
-  const reports = [{ ...origin, scope: "runs", time: clock.now, readings }];
-  await headwater.record({
-    harvests: [{ ...origin, time: clock.now, reports, events: [], origin, coverage: [], notes: [] }],
-  });
-  expect((await headwater.why({ name: "c" })).causes).toMatchObject([{ kind: "failed-run", name: "db.s.b" }]);
 });
 
 test("why puts the planted cause first in seeded incidents with noise", async () => {

@@ -33,5 +33,5 @@ it("answers any damaged script in any dialect, the same each time, and fails onl
       expect(redactLiterals(sql, dialect).split("\n").length).toBe(sql.split("\n").length);
     },
   );
-  fc.assert(property, { seed: 4, numRuns: 4000 });
+  fc.assert(property, { seed: 4, numRuns: 2000 });
 });

@@ -8,7 +8,8 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** Starts the built command. `ended` gives its exit code and all that it printed. No file grows past `fileLimit` bytes. */
 export function start(args, { cwd, input = "", env = {}, fileLimit } = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("HEADWATER_"));
+  // Node reads extra certificates at every start, which can take longer than the command.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^HEADWATER_|^NODE_EXTRA_CA_CERTS$/.test(name));
   const limited = fileLimit ? ["sh", "-c", `ulimit -f ${fileLimit >> 9} && exec "$@"`, "sh"] : [];
   const [program, ...rest] = [...limited, process.execPath, join(inject("built"), "headwater.js"), ...args];
   const child = spawn(program, rest, {

@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { runOf, writeEstate, writeTable } from "../bench/estate/history.ts";
-import { estateOf } from "../bench/estate/tables.ts";
-import { edgesOf, project, write } from "./support/scratch.ts";
+import { runOf, writeEstate, writeTable } from "../../bench/estate/history.ts";
+import { estateOf } from "../../bench/estate/tables.ts";
+import { MOST_RUNS } from "../../src/answers/runs/history.ts";
+import { cli } from "../support/cli.ts";
+import { runEvent } from "../support/events.ts";
+import { edgesOf, project, START, scratch, write } from "../support/scratch.ts";
 
 const estate = estateOf(500);
 const [hub] = estate.hubs;
@@ -79,4 +82,41 @@ test("of a large folder only the changed SQL files are read, and the graph is th
   expect((await scan({ "README.md": "y" })).reports).toBe(5000);
   clock.now += 86_400_000;
   expect((await scan()).reports).toBe(5000);
+});
+
+test("a large scan gives the same graph on worker threads as on one", async () => {
+  const sql = (n) =>
+    n < 100
+      ? `create table s.t${n} (id int)`
+      : `create view s.t${n} as select *, 1 as c${Math.floor(n / 1000)} from s.t${n < 1000 ? n % 100 : n - 1000}`;
+  const cwd = scratch(Object.fromEntries(Array.from({ length: 3100 }, (_, n) => [`sql/${n}.sql`, sql(n)])));
+  const columnEdgesOn = async (threads) => {
+    await cli(["scan", "sql", "--dialect", "postgres", "--db", `${threads}.db`], {
+      cwd,
+      env: { HEADWATER_THREADS: threads },
+    });
+    const { columnEdges, gaps } = JSON.parse((await cli(["export", "--db", `${threads}.db`], { cwd })).stdout);
+    expect(gaps).toEqual([]);
+    return columnEdges;
+  };
+  const alone = await columnEdgesOn("1");
+  expect(alone.length).toBeGreaterThan(3000);
+  expect(await columnEdgesOn("2")).toEqual(alone);
+});
+
+test("a job with very many runs does not hide that another has failed", async () => {
+  const { headwater, clock } = await project();
+  const origin = { source: "scheduler", environment: "prod", place: "scheduler" };
+  const busy = { namespace: "jobs", name: "busy", job: true };
+  const failed = runEvent({ job: "quiet", type: "FAIL", inputs: ["db.s.a"], outputs: ["db.s.b"] });
+  await headwater.ingest({ events: [failed, runEvent({ job: "busy", inputs: ["db.s.b"], outputs: ["db.s.c"] })] });
+  const readings = Array.from({ length: MOST_RUNS }, (_, number) => {
+    return { kind: "run", job: busy, id: String(number), state: "completed", end: START + 1 + number };
+  });
+  clock.now = START + 3_600_000;
+  const reports = [{ ...origin, scope: "runs", time: clock.now, readings }];
+  await headwater.record({
+    harvests: [{ ...origin, time: clock.now, reports, events: [], origin, coverage: [], notes: [] }],
+  });
+  expect((await headwater.why({ name: "c" })).causes).toMatchObject([{ kind: "failed-run", name: "db.s.b" }]);
 });
