@@ -1,11 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { expect, inject, test } from "vitest";
-import { writeDbtProject } from "../bench/dbt-project.ts";
-import { cli, ROOT, start } from "./support/cli.ts";
+import { cli, ROOT } from "./support/cli.ts";
 import { edgesOf, scratch, write } from "./support/scratch.ts";
 import { served } from "./support/server.ts";
 
@@ -135,22 +133,6 @@ test("sql FILE says which dialect it took, and control characters never reach th
   const { stdout } = await cli(["sql", "q.sql"], { cwd: scratch({ "q.sql": "select top 1 [a\u001b[2J] from dbo.t" }) });
   expect(stdout).toContain("Dialect: tsql (detected");
   expect(stdout).not.toContain("\u001b");
-});
-
-test("a scan that is killed leaves the store as it was, or complete", async () => {
-  const cwd = scratch({ "a.sql": VIEW });
-  writeDbtProject(join(cwd, "dbt"), 100, 1);
-  const edges = async (db) => JSON.parse((await cli(["export", "--db", db], { cwd })).stdout).edges.length;
-  for (const db of ["whole.db", "killed.db"]) await cli(["scan", "a.sql", "--db", db], { cwd });
-  await cli(["scan", "dbt", "--db", "whole.db"], { cwd });
-
-  const { child, ended } = start(["scan", "dbt", "--db", "killed.db"], { cwd });
-  const logged = () => statSync(join(cwd, "killed.db-wal"), { throwIfNoEntry: false })?.size;
-  while (!logged() && child.exitCode === null) await sleep(1);
-  child.kill("SIGKILL");
-  await ended;
-  expect([1, await edges("whole.db")]).toContain(await edges("killed.db"));
-  expect((await cli(["store", "verify", "--db", "killed.db"], { cwd })).code).toBe(0);
 });
 
 test("two scans of one new SQLite file at once both land", async () => {

@@ -1,12 +1,14 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { cli } from "./support/cli.ts";
-import { runEvent } from "./support/events.ts";
-import { faultSuite, WHOLE } from "./support/fault-suite.ts";
-import { edgesOf, project, scratch } from "./support/scratch.ts";
-import { serverProcess } from "./support/server.ts";
-import { expectAllStored } from "./support/server-suite.ts";
+import { writeDbtProject } from "../../bench/dbt-project.ts";
+import { cli, start } from "../support/cli.ts";
+import { runEvent } from "../support/events.ts";
+import { faultSuite, WHOLE } from "../support/fault-suite.ts";
+import { edgesOf, project, scratch } from "../support/scratch.ts";
+import { serverProcess } from "../support/server.ts";
+import { expectAllStored } from "../support/server-suite.ts";
 
 const newStore = () => join(scratch(), "store.db");
 
@@ -50,4 +52,20 @@ test("two servers and a scan write one SQLite file at once, and all of it lands"
   expect([scanned.code, ...sent.map(({ refusal }) => refusal)]).toEqual([0, undefined, undefined]);
   for (const { call } of servers) expect(edgesOf((await call("/api/export")).json)).toHaveLength(121);
   expect(await headwater.verify()).toEqual(WHOLE);
+});
+
+test("a scan that is killed leaves the store as it was, or complete", async () => {
+  const cwd = scratch({ "a.sql": "create view s.v as select id from s.orders" });
+  writeDbtProject(join(cwd, "dbt"), 250, 1);
+  const edges = async (db) => JSON.parse((await cli(["export", "--db", db], { cwd })).stdout).edges.length;
+  for (const db of ["whole.db", "killed.db"]) await cli(["scan", "a.sql", "--db", db], { cwd });
+  await cli(["scan", "dbt", "--db", "whole.db"], { cwd });
+
+  const { child, ended } = start(["scan", "dbt", "--db", "killed.db"], { cwd });
+  const logged = () => statSync(join(cwd, "killed.db-wal"), { throwIfNoEntry: false })?.size;
+  while (!logged() && child.exitCode === null) await sleep(1);
+  child.kill("SIGKILL");
+  await ended;
+  expect([1, await edges("whole.db")]).toContain(await edges("killed.db"));
+  expect((await cli(["store", "verify", "--db", "killed.db"], { cwd })).code).toBe(0);
 });
