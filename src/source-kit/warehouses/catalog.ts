@@ -2,9 +2,9 @@ import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import { type Column, copyOf } from "../../model/columns.ts";
 import type { Gap } from "../../model/gaps.ts";
-import { byText, groupBy, sortedSet } from "../../model/grouping.ts";
+import { byText, distinctBy, groupBy, sortedSet } from "../../model/grouping.ts";
 import type { SqlLogic } from "../../model/logic.ts";
-import { identify, leafOf } from "../../model/names.ts";
+import { identify, leafOf, nameKey } from "../../model/names.ts";
 import { nameOfPath } from "../../model/namespaces.ts";
 import type { Reading } from "../../model/readings.ts";
 import { redactSecretsInSql } from "../../model/secrets.ts";
@@ -170,14 +170,23 @@ function claimsOf({ asset, facts, columns, grants }: Relation, file?: string): C
     .map(({ position: _position, ...column }) => column);
   if (listed.length > 0) claims.push({ kind: "schema", asset, columns: listed });
   const location = textIn(row, "location");
-  if (location?.includes("://")) claims.push({ kind: "same", asset, as: nameOfPath(withoutCredentials(location)) });
-  const [namespace, name] = [textIn(row, "origin_namespace") ?? asset.namespace, textIn(row, "origin_name")];
-  if (name !== undefined) {
-    const evidence = { record: `definition of ${asset.name}`, file };
+  const home = location?.includes("://") ? nameOfPath(withoutCredentials(location)) : undefined;
+  if (home) claims.push({ kind: "same", asset, as: home });
+  const evidence = { record: `definition of ${asset.name}`, file };
+  for (const from of originsIn(row, asset).filter((one) => !home || nameKey(one) !== nameKey(home))) {
     const copied = listed.length > 0 ? listed.map((column) => copyOf(column.name)) : [copyOf("*")];
-    claims.push({ kind: "edge", from: { namespace, name }, to: asset, basis: "declared", columns: copied, evidence });
+    claims.push({ kind: "edge", from, to: asset, basis: "declared", columns: copied, evidence });
   }
   return claims;
+}
+
+/** What a table shows the rows of: the one that it is a clone or a proxy of, and its files past the first. */
+function originsIn(row: Row, { namespace }: AssetName): AssetName[] {
+  const name = textIn(row, "origin_name");
+  const paths = textIn(row, "other_locations")?.split("\n") ?? [];
+  const files = paths.map((path) => nameOfPath(withoutCredentials(path)));
+  const table = name === undefined ? [] : [{ namespace: textIn(row, "origin_namespace") ?? namespace, name }];
+  return distinctBy([...table, ...files], nameKey);
 }
 
 function gapsOf({ asset: about, facts = {} }: Relation, file?: string): Gap[] {

@@ -110,3 +110,14 @@ test("an export of the jobs view says the same, less the jobs that failed", asyn
   const { read } = await sourced([], { "jobs.json": [...JOBS, failed].map((row) => JSON.stringify(row)).join("\n") });
   expect(await read({}, { paths: ["."] })).toMatchObject({ edges: EDGES, gaps: [] });
 });
+
+test("an external table is fed by its further files, and a Spark procedure is a gap", async () => {
+  const { read, views } = await project();
+  const uris = '["gs://lake/eu/*.csv", "gs://lake/us/*.csv"]';
+  views.TABLE_OPTIONS = [table("orders", { option_name: "uris", option_value: uris })];
+  const ddl = "create procedure `acme-dw.shop.load`() with connection `eu.spark` language python as 'print(1)'";
+  views.ROUTINES = [{ routine_catalog: "acme-dw", routine_schema: "shop", routine_name: "load", ddl }];
+  const { edges, gaps } = await read();
+  expect(edges.filter((edge) => edge.endsWith(".orders"))).toEqual([expect.stringMatching(/^\/?us\b/)]);
+  expect(gaps).toEqual([expect.stringContaining("not SQL")]);
+});

@@ -16,6 +16,16 @@ function unsharded(row: Row): Row {
   return { ...row, table_name: withoutShard(textIn(row, "table_name") ?? "") };
 }
 
+/** An option's value is written as in SQL: a string, or a list of them. */
+function tableOption(row: Row): Row {
+  const [first, ...others] = [...(textIn(row, "option_value") ?? "").matchAll(/"((?:[^"\\]|\\.)*)"/gs)].map(
+    ([, text = ""]) => text.replaceAll("\\n", "\n").replace(/\\(.)/g, "$1"),
+  );
+  const facts =
+    row.option_name === "uris" ? { location: first, other_locations: others.join("\n") } : { description: first };
+  return unsharded({ ...row, ...facts });
+}
+
 /** https://cloud.google.com/bigquery/docs/information-schema-intro */
 export function catalogViews(region: Region): View[] {
   const from = schemaOf(region);
@@ -43,15 +53,12 @@ export function catalogViews(region: Region): View[] {
     view(
       "TABLE_OPTIONS",
       `select ${table}, option_name, option_value from ${from}.TABLE_OPTIONS where option_name in ('description', 'uris')`,
-      (row) => {
-        const value = /"((?:[^"\\]|\\.)*)"/s.exec(textIn(row, "option_value") ?? "")?.[1];
-        const plain = value?.replaceAll("\\n", "\n").replace(/\\(.)/g, "$1");
-        return unsharded({ ...row, [row.option_name === "uris" ? "location" : "description"]: plain });
-      },
+      tableOption,
     ),
     view(
       "ROUTINES",
-      `select routine_catalog, routine_schema, routine_name, ddl from ${from}.ROUTINES where routine_body = 'SQL'`,
+      `select routine_catalog, routine_schema, routine_name, ddl from ${from}.ROUTINES
+        where routine_body = 'SQL' or routine_type = 'PROCEDURE'`,
       (row) => row,
     ),
     {

@@ -209,3 +209,8 @@ explain (analyze false) insert into v (a) select a from s;
 explain insert into w (a) select a from s;
 -- t.a <- s.a   identity
 -- u.a <- s.a   identity
+
+-- case: a procedure whose code lies in a file says so
+-- dialect: bigquery
+create procedure d.load() with connection `p.us.c` options (engine = "SPARK", main_file_uri = "gs://a/b.py") language python;
+-- gap: dynamic-sql

@@ -94,7 +94,8 @@ export function parseRoutine(cursor: Cursor): Routine {
   const language = languageOf(cursor);
   skipHeader(cursor, object, actions);
   const introduced = cursor.take("AS") || cursor.take("IS") || cursor.take("DO");
-  if (cursor.is("string") || cursor.at("EXTERNAL") || cursor.at("LANGUAGE")) {
+  const isElsewhere = (cursor.at(";") || cursor.is("end")) && !SQL_LANGUAGES.has(language);
+  if (cursor.is("string") || cursor.at("EXTERNAL") || cursor.at("LANGUAGE") || isElsewhere) {
     const body = SQL_LANGUAGES.has(language) && cursor.is("string") ? cursor.token : undefined;
     if (!body && object !== "FUNCTION") cursor.gap("dynamic-sql", "the procedure's body is not SQL");
     cursor.skipUntil();
