@@ -214,3 +214,48 @@ explain insert into w (a) select a from s;
 -- dialect: bigquery
 create procedure d.load() with connection `p.us.c` options (engine = "SPARK", main_file_uri = "gs://a/b.py") language python;
 -- gap: dynamic-sql
+
+-- case: a function of the user's may read tables that its call does not show
+-- dialect: tsql
+insert into t (price) select dbo.price_of(id) from s
+-- t.price <- s.id   transformation
+-- gap: unsupported
+
+-- case: a function in a built-in schema reads only its arguments
+-- dialect: bigquery
+insert into t (site) select net.host(safe.substr(url, 2)) from s;
+-- t.site <- s.url   transformation
+
+-- case: a function that the script defines is no gap where it reads no table
+-- dialect: postgres
+create function app.twice(n int) returns int language sql as $$ select n * 2 $$;
+insert into t (a) select app.twice(a) from s;
+-- t.a <- s.a   transformation
+
+-- case: a function that reads a table through another is a gap, even by its bare name
+-- dialect: duckdb
+create macro rate() as (select max(r) from rates);
+create macro priced(n) as n * rate();
+insert into t (a) select priced(a) from s;
+-- t.a <- s.a   transformation
+-- gap: unsupported
+
+-- case: a query that a function is handed as text is a gap
+-- dialect: postgres
+insert into t (a) select query_to_xml('select * from people', true, true, '');
+-- gap: dynamic-sql
+
+-- case: a dictionary's attributes come from the dictionary
+-- dialect: clickhouse
+insert into t (who, both, known)
+select dictGetString('crm.people', 'email', id), dictGet(crm.people, ('a', 'b'), 1), dictHas('blocked', id) from s;
+-- t.who   <- crm.people.email, s.id       transformation
+-- t.both  <- crm.people.a, crm.people.b   transformation
+-- t.known <- s.id                         transformation
+-- tables: s, crm.people, blocked -> t
+
+-- case: a dictionary whose name is computed is a gap
+-- dialect: clickhouse
+insert into t (who) select dictGet(concat('crm.', 'people'), 'email', id) from s;
+-- t.who <- s.id   transformation
+-- gap: dynamic-sql

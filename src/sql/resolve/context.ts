@@ -37,6 +37,8 @@ export interface Context {
   readonly dialect: Dialect;
   readonly catalog: Catalog;
   readonly variables: Map<string, Variable>;
+  /** The routines defined so far, by upper-case name, and whether each may read a table. */
+  readonly routines: ReadonlyMap<string, boolean>;
   readonly statement: Statement;
   readonly reads: Set<Table>;
   /** The tables' columns without which the statement would not run, as it names them or counts on their position. */

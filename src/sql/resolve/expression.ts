@@ -19,6 +19,7 @@ import {
 import { resolveQuery } from "./query.ts";
 import { innerScope, resolveColumn, type Scope, variableValue } from "./scope.ts";
 import { expandStar } from "./star.ts";
+import { noteUnseenReads } from "./unseen-reads.ts";
 
 /** Where the columns of an expression go, and in what role. */
 interface Sink {
@@ -75,6 +76,7 @@ function collectClauses(scope: Scope, call: Call, sink: Sink, values: Sink): voi
 function collectCall(scope: Scope, call: Call, sink: Sink): void {
   const { name, args } = call;
   const { aggregates, masks } = factsOfFunction(name);
+  noteUnseenReads(scope.context, call);
   const values = inRole(sink, aggregates ? "aggregation" : "transformation", masks);
   if (args.some((argument) => argument.kind === "lambda")) collectLambdas(scope, call, values);
   else {

@@ -146,6 +146,12 @@ function targetOf({ writes, catalog, statement: { action } }: Context): Table | 
   return writes.at(-1)?.target ?? (action.kind === "create" ? catalog.peek(action.table) : undefined);
 }
 
+function noteRoutine(defined: Map<string, boolean>, { statement, reads, gaps }: Context): void {
+  const name = statement.routine && lastName(statement.routine).toUpperCase();
+  if (!name || defined.get(name)) return;
+  defined.set(name, reads.size > 0 || [...gaps.values()].some(({ kind }) => kind !== "unknown-column"));
+}
+
 export function resolveScript(statements: readonly Statement[], dialect: Dialect, options: SqlOptions): SqlLineage {
   const catalog = new Catalog(rulesOf(dialect), options);
   const routines = new Set(statements.flatMap(({ routine }) => (routine ? [lastName(routine)] : [])));
@@ -153,6 +159,7 @@ export function resolveScript(statements: readonly Statement[], dialect: Dialect
   const writes: Write[] = [];
   const found: { gap: StatementGap; target: Table | undefined }[] = [];
   const variables = new Map<string, Variable>();
+  const defined = new Map<string, boolean>();
   let previous: { statement: Statement; target: Table | undefined } | undefined;
   for (const statement of statements) {
     if (previous && previous.statement.routine !== statement.routine && dialect !== "oracle") variables.clear();
@@ -160,6 +167,7 @@ export function resolveScript(statements: readonly Statement[], dialect: Dialect
       dialect,
       catalog,
       variables,
+      routines: defined,
       statement,
       reads: new Set(),
       named: new Set(),
@@ -182,6 +190,7 @@ export function resolveScript(statements: readonly Statement[], dialect: Dialect
       if (!computes || gap.kind !== "unknown-column") found.push({ gap, target });
     const byName = statement.action.kind === "query" || statement.action.kind === "create";
     for (const write of context.writes) writes.push(byName && !write.mode ? { ...write, named: context.named } : write);
+    noteRoutine(defined, context);
     previous = { statement, target };
   }
   for (const table of catalog.tables)

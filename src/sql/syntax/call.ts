@@ -4,6 +4,7 @@ import { operation, parseExpression, parseSortKey } from "./expression.ts";
 import { jsonPath } from "./json-path.ts";
 import { takeKeywordArgument } from "./keyword-arguments.ts";
 import { words } from "./keywords.ts";
+import { asLookup, keptString } from "./lookup.ts";
 import { parseNameList } from "./names.ts";
 import { atQuery, parseQuery } from "./query.ts";
 import { parseColumnsCall } from "./star.ts";
@@ -167,15 +168,13 @@ function parseSuffixes(cursor: Cursor, found: Arguments): Window | undefined {
   return undefined;
 }
 
-function keptString(cursor: Cursor, argument: Expression | undefined): string | undefined {
-  return argument?.kind === "constant" && argument.token?.kind === "string" ? cursor.keep(argument.token) : undefined;
-}
-
 /** Calls that only build, convert or open a value become the nodes that say so. */
 function simplify(cursor: Cursor, call: Call): Expression {
   const { name, args } = call;
   const [base] = args;
   if (!base) return call;
+  const lookup = asLookup(cursor, call);
+  if (lookup) return lookup;
   if (CASTS.has(name)) return { kind: "cast", operand: base };
   if (PARSERS.has(name)) return { kind: "field", base, path: [], extracts: true };
   if (STRUCTS.has(name))
@@ -198,14 +197,14 @@ function simplify(cursor: Cursor, call: Call): Expression {
   return { kind: "field", base, path: keys.flatMap((key) => jsonPath(dotted ? `$.${key}` : key)), extracts: true };
 }
 
-function finishCall(cursor: Cursor, name: string, receiver: Expression | undefined): Expression {
+function finishCall(cursor: Cursor, name: string, receiver?: Expression, qualifier?: readonly Name[]): Expression {
   const found: Arguments = { args: [], labels: [], conditions: [], order: [] };
   parseArguments(cursor, name, found);
   if ((cursor.dialect === "clickhouse" || name === "IDENTIFIER") && cursor.at("(")) parseArguments(cursor, name, found);
   if (receiver) found.args.unshift(receiver);
   const window = parseSuffixes(cursor, found);
   const { args, labels, conditions, order } = found;
-  return simplify(cursor, { kind: "call", name, args, labels, conditions, order, window });
+  return simplify(cursor, { kind: "call", name, qualifier, args, labels, conditions, order, window });
 }
 
 const TSQL_METHODS = /^(value|query|exist|nodes|ST[A-Z]\w+|ToString|GetAncestor|GetLevel|IsDescendantOf)$/;
@@ -221,11 +220,8 @@ export function parseCall(cursor: Cursor, parts: readonly Name[]): Expression {
       : cursor.dialect === "duckdb" &&
         !/^(main|pg_catalog)$/i.test(parts[0]?.text ?? "") &&
         cursor.peek().kind !== "word");
-  return finishCall(
-    cursor,
-    name,
-    chained ? { kind: "column", parts: parts.slice(0, -1), line: cursor.token.line } : undefined,
-  );
+  if (chained) return finishCall(cursor, name, { kind: "column", parts: parts.slice(0, -1), line: cursor.token.line });
+  return finishCall(cursor, name, undefined, parts.length > 1 ? parts.slice(0, -1) : undefined);
 }
 
 export function parseMethodCall(cursor: Cursor, receiver: Expression): Expression {

@@ -38,6 +38,8 @@ export interface Call {
   readonly kind: "call";
   /** In upper case, without qualifiers. */
   readonly name: string;
+  /** The schema or package before the name. */
+  readonly qualifier?: readonly Name[] | undefined;
   readonly args: readonly Expression[];
   /** The name that each argument was given with `=>`. */
   readonly labels: readonly (string | undefined)[];

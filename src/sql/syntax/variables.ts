@@ -26,11 +26,12 @@ function parseValue(cursor: Cursor): Query {
   return { kind: "select", items: [term] };
 }
 
-/** Reads a condition or a returned value. Only one that holds a query reads tables. */
+/** Reads a condition or a returned value. Only one that holds a query or a call may read tables. */
 export function parseTablesRead(cursor: Cursor): Action[] {
   const start = cursor.index;
   const query = parseValue(cursor);
-  return cursor.tokens.slice(start, cursor.index).some((token) => token.key === "FROM") ? [declared([], query)] : [];
+  const mayRead = cursor.tokens.slice(start, cursor.index).some(({ key }) => key === "FROM" || key === "(");
+  return mayRead ? [declared([], query)] : [];
 }
 
 /** The names in a routine's parameter list. */
