@@ -11,15 +11,24 @@ const MOVES_ROWS = /\b(?:insert|merge|copy|unload|update|create)\b[\s\S]*?\b(?:f
 const MACRO = z.object({ macro_sql: z.string(), depends_on: z.object({ macros: maybeList(z.string()) }).nullish() });
 const OPERATION = z.object({ raw_code: label, raw_sql: label });
 
-/** Makes the test of whether a template moves rows, itself or through the project's own macros. */
+/** dbt's own macros and those that its adapters build on, and packages that only log runs in tables of their own. */
+const PASSED_OVER = /^(dbt|dbt_(postgres|spark|fabric|utils|artifacts|project_evaluator)|elementary|re_data)$/;
+
+/** Makes the test of whether a template moves rows, itself or through the macros that it calls. */
 export function rowMoverTest({ macros, metadata }: Manifest): (template: string) => boolean {
-  // Packages log and monitor in tables of their own.
-  const own = `macro.${metadata.project_name}.`;
+  const packageOf = (id: string): string => id.split(".")[1] ?? "";
+  const isFollowed = (name: string): boolean =>
+    name === metadata.project_name || !(PASSED_OVER.test(name) || name === `dbt_${metadata.adapter_type}`);
+  const packages = [...new Set(Object.keys(macros ?? {}).map(packageOf))];
   const moves = (text: string): boolean => MOVES_ROWS.test(text) && !/^\s*revoke\b/i.test(text);
   return (template) => {
-    const reached = new Set([...template.matchAll(/\b(\w+)\s*\(/g)].map(([, name]) => `${own}${name}`));
+    const reached = new Set(
+      [...template.matchAll(/\b(?:(\w+)\.)?(\w+)\s*\(/g)].flatMap(([, given, name]) =>
+        (given ? [given] : packages).map((one) => `macro.${one}.${name}`),
+      ),
+    );
     for (const id of reached) {
-      const macro = id.startsWith(own) ? MACRO.safeParse(macros?.[id]).data : undefined;
+      const macro = isFollowed(packageOf(id)) ? MACRO.safeParse(macros?.[id]).data : undefined;
       if (macro && moves(macro.macro_sql)) return true;
       for (const called of macro?.depends_on?.macros ?? []) reached.add(called);
     }

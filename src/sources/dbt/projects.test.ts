@@ -70,6 +70,8 @@ const MACROS = {
   "macro.shop.audit": { macro_sql: "{{ copy() }}", depends_on: { macros: ["macro.shop.copy", "macro.shop.audit"] } },
   "macro.shop.copy": { macro_sql: COPY_ROWS },
   "macro.shop.allow": { macro_sql: "grant select on {{ this }} to reader" },
+  "macro.archive.keep": { macro_sql: COPY_ROWS },
+  "macro.elementary.on_run_end": { macro_sql: COPY_ROWS },
 };
 const hooked = (sql) => ({
   "model.shop.a": modelNode("a", "select 1 as id", [], { config: { "post-hook": [{ sql }] } }),
@@ -77,6 +79,9 @@ const hooked = (sql) => ({
 
 test.each([
   ["a hook whose macro moves rows", hooked("{{ shop.audit() }}"), 1],
+  ["a hook that moves rows by a package's macro", hooked("{{ archive.keep() }}"), 1],
+  ["a package's hook that calls its own macro", hooked("{{ keep() }}"), 1],
+  ["a package that logs runs", { "operation.elementary.end": { raw_code: "{{ elementary.on_run_end() }}" } }, 0],
   ["a hook whose macro only grants", hooked("{{ allow() }}"), 0],
   ["an operation that moves rows", { "operation.shop.end": { raw_code: COPY_ROWS } }, 1],
   ["an operation whose macro moves rows", { "operation.shop.end": { raw_code: "{{ audit() }}" } }, 1],
