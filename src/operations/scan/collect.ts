@@ -6,6 +6,7 @@ import { redactSecrets } from "../../model/secrets.ts";
 import { formatDuration } from "../../model/time.ts";
 import { remoteTree, rootOf } from "../../source-kit/files/remote.ts";
 import { placeOf } from "../../source-kit/files/tree.ts";
+import { scopesApart } from "../../source-kit/scopes.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
 import { type FileTree, folderTree, scanFiles } from "../../sources/index.ts";
 import { type Connection, FILES, type Source } from "./configured.ts";
@@ -67,13 +68,20 @@ export async function* untilAborted<T>(findings: AsyncIterable<T>, signal: Abort
   }
 }
 
+async function* keptApart(findings: AsyncIterable<Finding>, { time }: ScanContext): AsyncIterable<Finding> {
+  const apart = scopesApart();
+  for await (const finding of findings)
+    yield finding.kind === "account" ? { ...finding, scope: apart(finding.scope, finding.time ?? time) } : finding;
+}
+
 async function* findingsOf(
   connection: Connection,
   { source, within }: Planned,
   context: ScanContext,
   options: CollectOptions,
 ): AsyncIterable<Finding> {
-  if (connection.kind === "server") return yield* connection.reader.scan(connection.options, context);
+  if (connection.kind === "server")
+    return yield* keptApart(connection.reader.scan(connection.options, context), context);
   const shownFrom = source.configured ? options.directory : options.folder;
   const tree = await (connection.kind === "remote"
     ? remoteTree(connection.remote, context)

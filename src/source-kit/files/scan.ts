@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { groupBy } from "../../model/grouping.ts";
-import type { Account } from "../../model/reports.ts";
 import { failure, unreadable } from "../failure.ts";
 import { parseJson } from "../formats/json.ts";
+import { scopesApart } from "../scopes.ts";
 import type { FileReader, Finding, ScanContext, SourceFile, System } from "../source.ts";
 import { type FileTree, HEAD_BYTES, type TreeFile } from "./tree.ts";
 
@@ -136,17 +136,6 @@ function tracing(file: SourceFile, used: Set<string>): SourceFile {
   };
 }
 
-/** A file may define two things under one name. Their accounts would replace each other, so later ones are numbered. */
-function scopesApart(): (account: Account) => string {
-  const counts = new Map<string, number>();
-  return ({ scope, place }) => {
-    const key = `${place}\t${scope}`;
-    const count = (counts.get(key) ?? 0) + 1;
-    counts.set(key, count);
-    return count === 1 ? scope : `${scope}#${count}`;
-  };
-}
-
 /** `used` gathers the places that readers spoke for, or opened beside their own files. */
 async function* readPiles(
   piles: readonly Pile[],
@@ -170,7 +159,7 @@ async function* readPiles(
     }));
     for await (const finding of readPile(reader, watched, context)) {
       if (finding.kind === "account") used.add(finding.place);
-      yield finding.kind === "account" ? { ...finding, scope: apart(finding) } : finding;
+      yield finding.kind === "account" ? { ...finding, scope: apart(finding.scope, finding.place) } : finding;
     }
     before += files.length;
     options.onProgress?.(before, total);
