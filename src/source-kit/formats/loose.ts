@@ -24,6 +24,9 @@ export const instant = label.transform((text) => (text === undefined ? undefined
 /** An object with any keys. Any other value counts as an empty one. */
 export const anyRecord = z.record(z.string(), z.unknown()).catch({});
 
+/** A list whose items are checked one by one, later, so that an odd one costs no other. */
+export const anyList = z.array(z.unknown());
+
 /** A list that a tool may also give as null. */
 export function maybeList<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
   return z

@@ -116,11 +116,16 @@ interface ListOf extends Pick<ScanContext, "root" | "signal"> {
 }
 
 /** The items that are in a known form, and a gap for each other. */
+export interface Checked<T> {
+  readonly items: T[];
+  readonly failures: Finding[];
+}
+
 export async function checkedItems<T>(
   listed: readonly unknown[],
   shape: z.ZodType<T>,
   listing: ListOf,
-): Promise<{ items: T[]; failures: Finding[] }> {
+): Promise<Checked<T>> {
   const items: T[] = [];
   const failures = await eachItem(listed, listing, (item) => {
     items.push(checked(shape, item));

@@ -13,8 +13,10 @@ import type { RelayLogic } from "../../model/relay.ts";
 import type { Account } from "../../model/reports.ts";
 import { failedObject } from "../../source-kit/failure.ts";
 import { folderTree } from "../../source-kit/files/folder.ts";
+import { anyList } from "../../source-kit/formats/loose.ts";
 import { clusterOf } from "../../source-kit/names/kafka.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
+import { checkedItems } from "../../source-kit/servers/api.ts";
 import { HttpClient } from "../../source-kit/servers/http.ts";
 import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import { inParallel } from "../../source-kit/servers/in-parallel.ts";
@@ -31,18 +33,14 @@ export const flinkOptions = httpOptions.extend({
   ddl: oneOrMore(text).default([]),
 });
 
-const overview = z.object({
-  jobs: z.array(
-    z.object({
-      jid: z.string(),
-      name: z.string(),
-      state: z.string(),
-      "start-time": z.number(),
-      "end-time": z.number(),
-    }),
-  ),
+const jobShape = z.object({
+  jid: z.string(),
+  name: z.string(),
+  state: z.string(),
+  "start-time": z.number(),
+  "end-time": z.number(),
 });
-type Job = z.output<typeof overview>["jobs"][number];
+type Job = z.output<typeof jobShape>;
 const planned = z.object({
   plan: z.object({
     nodes: z
@@ -248,7 +246,11 @@ export async function* scanFlink(options: z.output<typeof flinkOptions>, context
   const client = new HttpClient(options, context);
   try {
     const lookUp = await definitionsIn(options.ddl, context);
-    const byName = groupBy((await client.json("/jobs/overview", overview)).jobs, ({ name }) => name);
+    const { jobs } = await client.json("/jobs/overview", z.object({ jobs: anyList }));
+    const listOf = { ...context, what: "The Flink job", idField: "name", folder: "jobs" };
+    const { items, failures } = await checkedItems(jobs, jobShape, listOf);
+    yield* failures;
+    const byName = groupBy(items, ({ name }) => name);
     const all = await inParallel([...byName.values()], (runs) => readJob(client, runs, lookUp, context));
     const users = groupBy(
       all.flatMap(({ groups }) => groups),

@@ -110,3 +110,14 @@ test("each document of a YAML file keeps its own script", async () => {
   const { edges } = await scanned({ "jobs.yaml": `${script("a", "b")}---\n${script("c", "d")}` });
   expect(await edges()).toEqual(["a -> b", "c -> d"]);
 });
+
+test("a job that is listed in an unknown form is a gap, and costs no other", async () => {
+  const job = { jid: "1", name: "load", state: "RUNNING", "start-time": 1, "end-time": -1 };
+  const { url } = await standIn({
+    "/jobs/overview": { jobs: [{ ...job, jid: "2", name: "odd", state: null }, job] },
+    "/jobs/1/plan": { plan: { nodes: [{ id: "a", description: COPY }] } },
+  });
+  const { edges, gaps } = await scanned({}, [{ type: "flink", url }]);
+  expect(await edges()).toEqual(["c.d.a -> b"]);
+  expect(await gaps()).toContainEqual(expect.stringContaining("The Flink job odd could not be read"));
+});

@@ -5,7 +5,10 @@ import type { Column } from "../../model/columns.ts";
 import type { LocalTable, StreamSqlLogic } from "../../model/logic.ts";
 import type { RunState } from "../../model/readings.ts";
 import { KAFKA } from "../../model/streams.ts";
+import { unreachable } from "../../source-kit/failure.ts";
+import { anyList, recordOf } from "../../source-kit/formats/loose.ts";
 import { givenCluster, groupIn, isPlumbing, namespaceOfClusterId } from "../../source-kit/names/kafka.ts";
+import { checkedItems } from "../../source-kit/servers/api.ts";
 import { HttpClient } from "../../source-kit/servers/http.ts";
 import type { HttpOptions } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
@@ -32,18 +35,17 @@ const query = z.object({
   id: z.string(),
   statementText: z.string(),
   state: z.string().nullish(),
-  queryType: z.string().nullish(),
   consumerGroupId: z.string().nullish(),
   sources: z.array(z.string()),
   sinks: z.array(z.string()),
 });
-const answers = z.array(
-  z.object({ sourceDescriptions: z.array(source).default([]), queryDescriptions: z.array(query).default([]) }),
-);
+const answers = z.array(z.object({ sourceDescriptions: anyList.default([]), queryDescriptions: anyList.default([]) }));
 const info = z.object({
   KsqlServerInfo: z.object({ kafkaClusterId: z.string().nullish(), ksqlServiceId: z.string().nullish() }),
 });
 
+const SOURCES = { what: "The ksqlDB stream or table", idField: "name", folder: "sources" };
+const QUERIES = { what: "The ksqlDB query", idField: "id", folder: "queries" };
 const STATES: Readonly<Record<string, RunState>> = { ERROR: "failed", UNRESPONSIVE: "failed", PAUSED: "aborted" };
 
 function columnsOf(fields: readonly Field[], parent = ""): Column[] {
@@ -61,12 +63,16 @@ export async function* scanKsqlServer(options: HttpOptions, context: ScanContext
     const namespace = givenCluster(context) ?? (kafkaClusterId ? namespaceOfClusterId(kafkaClusterId) : KAFKA);
     const body = { ksql: "SHOW STREAMS EXTENDED; SHOW TABLES EXTENDED; SHOW QUERIES EXTENDED;" };
     const listed = await client.json({ path: "/ksql", body }, answers);
-    const sources = listed.flatMap(({ sourceDescriptions }) => sourceDescriptions);
-    const queries = listed
+    const described = listed.flatMap(({ sourceDescriptions }) => sourceDescriptions);
+    const persistent = listed
       .flatMap(({ queryDescriptions }) => queryDescriptions)
-      .filter(({ queryType }) => (queryType ?? "PERSISTENT") === "PERSISTENT");
+      .filter((one) => (recordOf(one).queryType ?? "PERSISTENT") === "PERSISTENT");
+    const sources = await checkedItems(described, source, { ...context, ...SOURCES });
+    const queries = await checkedItems(persistent, query, { ...context, ...QUERIES });
+    yield* [...sources.failures, ...queries.failures];
+    const names = new Set(described.map((one) => recordOf(one).name));
     const tables = new Map<string, LocalTable>();
-    for (const { name, topic, fields } of sources) {
+    for (const { name, topic, fields } of sources.items) {
       const [asset, columns] = [{ namespace, name: topic }, columnsOf(fields)];
       tables.set(name, { assets: [asset], columns: columns.map((column) => column.name) });
       if (isPlumbing(topic) || name === "KSQL_PROCESSING_LOG") continue;
@@ -77,8 +83,13 @@ export async function* scanKsqlServer(options: HttpOptions, context: ScanContext
       ];
       yield { kind: "account", scope: place, place, claims };
     }
-    for (const { id, statementText, state, consumerGroupId, sources: read, sinks } of queries) {
+    for (const { id, statementText, state, consumerGroupId, sources: read, sinks } of queries.items) {
       const place = `${context.root}/queries/${encodeURIComponent(id)}`;
+      const unread = [...read, ...sinks].find((name) => names.has(name) && !tables.has(name));
+      if (unread !== undefined) {
+        yield unreachable(place, `The ksqlDB query ${id} uses ${unread}, which could not be read.`);
+        continue;
+      }
       const job: AssetName = { namespace: `${KSQLDB}://${new URL(client.url).host}`, name: id, job: true };
       const used = [...read, ...sinks]
         .toSorted()

@@ -64,3 +64,28 @@ test("a server's persistent queries are read with SHOW statements alone", async 
   ]);
   expect(JSON.parse(requests[1].body).ksql).toMatch(/^(?:SHOW \w+ EXTENDED; ?)+$/);
 });
+
+test("an odd stream or query costs no other, and a query on the odd stream keeps its edge", async () => {
+  const stream = (name) => ({ name, topic: name.toLowerCase(), fields: [{ name: "X", schema: { type: "STRING" } }] });
+  const copy = (from, to) => ({
+    id: `CSAS_${to}`,
+    statementText: `CREATE STREAM ${to} AS SELECT X FROM ${from} EMIT CHANGES;`,
+    sources: [from],
+    sinks: [to],
+  });
+  const [streams, queries] = [["A", "B", "C"].map(stream), [copy("A", "B")]];
+  const { url } = await standIn({
+    "/info": { KsqlServerInfo: {} },
+    "/ksql": [{ sourceDescriptions: streams }, { queryDescriptions: queries }],
+  });
+  const { edges, gaps, rescan } = await scanned({}, [{ type: "ksqldb", url }]);
+  streams[0].topic = null;
+  queries.push({ id: "ODD" }, copy("B", "C"));
+  await rescan();
+  expect(await edges()).toEqual(["a -> b", "b -> c"]);
+  expect((await gaps()).sort()).toEqual([
+    expect.stringContaining("query CSAS_B uses A"),
+    expect.stringContaining("query ODD could not be read"),
+    expect.stringContaining("stream or table A could not be read"),
+  ]);
+});

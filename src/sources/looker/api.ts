@@ -2,10 +2,11 @@ import { z } from "zod";
 import type { Traits } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { failedObject } from "../../source-kit/failure.ts";
-import { idText, maybeList, maybeText } from "../../source-kit/formats/loose.ts";
+import { anyList, idText, maybeList, maybeText } from "../../source-kit/formats/loose.ts";
 import { addGap, addViews, closeAccount, type OpenAccount, openAccount } from "../../source-kit/frames/account.ts";
 import { distinctNames } from "../../source-kit/names/titles.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
+import { type Checked, checkedItems } from "../../source-kit/servers/api.ts";
 import type { HttpClient } from "../../source-kit/servers/http.ts";
 import { inParallel } from "../../source-kit/servers/in-parallel.ts";
 import { attempt, clientBeforeSignIn, toolNamespace, withoutSignIn } from "../../source-kit/servers/tools.ts";
@@ -41,7 +42,7 @@ const content = z.object({
   query: anything,
   dashboard_elements: maybeList(element),
 });
-const models = z.array(z.object({ name: z.string(), explores: maybeList(z.object({ name: z.string() })) }));
+const modelShape = z.object({ name: z.string(), explores: maybeList(z.object({ name: z.string() })) });
 
 /** https://cloud.google.com/looker/docs/reference/looker-api/latest */
 async function signIn(client: HttpClient, options: LookerOptions, context: ScanContext): Promise<void> {
@@ -49,20 +50,25 @@ async function signIn(client: HttpClient, options: LookerOptions, context: ScanC
   await client.signIn(() => accessToken(withoutSignIn(options), context, { path: `${API}/login`, body }));
 }
 
-async function search(client: HttpClient, kind: string, limit: number): Promise<Listed[]> {
-  const all: Listed[] = [];
+async function search(client: HttpClient, kind: string, limit: number): Promise<unknown[]> {
+  const all: unknown[] = [];
   const first = {
     path: `${API}/${kind}/search`,
     query: { fields: "id,title", deleted: false, sorts: "id", limit, offset: 0 },
   };
   // A page may be short, or empty, for want of permission on what it would hold. Two empty ones are the end.
   let [offset, empty] = [0, 0];
-  const pages = client.pages(first, z.array(listed), (page) => {
+  const pages = client.pages(first, anyList, (page) => {
     [offset, empty] = [offset + limit, page.length > 0 ? 0 : empty + 1];
     return empty < 2 ? { ...first, query: { ...first.query, offset } } : undefined;
   });
   for await (const page of pages) all.push(...page);
   return all;
+}
+
+async function listModels(client: HttpClient, context: ScanContext): Promise<Checked<z.output<typeof modelShape>>> {
+  const listOf = { ...context, what: "The LookML model", idField: "name", folder: "explores" };
+  return checkedItems(await client.json(`${API}/lookml_models`, anyList), modelShape, listOf);
 }
 
 async function queriesOf(client: HttpClient, one: z.output<typeof element>): Promise<unknown[]> {
@@ -119,9 +125,11 @@ export async function* scanLooker(options: LookerOptions, context: ScanContext):
       return account;
     };
     for (const kind of ["dashboards", "looks"]) {
-      const all = await search(client, kind, options.pageSize);
+      const listOf = { ...context, what: `Looker ${kind.slice(0, -1)}`, idField: "id", folder: kind };
+      const { items, failures } = await checkedItems(await search(client, kind, options.pageSize), listed, listOf);
+      yield* failures;
       const titles = distinctNames(
-        all,
+        items,
         ({ title, id }) => title ?? id,
         ({ id }) => id,
       );
@@ -134,9 +142,9 @@ export async function* scanLooker(options: LookerOptions, context: ScanContext):
       });
     }
     if (!options.views) return;
-    const all = (await client.json(`${API}/lookml_models`, models)).flatMap((model) =>
-      model.explores.map(({ name }) => [model.name, name] as const),
-    );
+    const models = await listModels(client, context);
+    yield* models.failures;
+    const all = models.items.flatMap((model) => model.explores.map(({ name }) => [model.name, name] as const));
     yield* await inParallel(all, async ([model, name]) => {
       const [place, account] = [`${context.root}/explores/${model}/${name}`, openAccount()];
       try {
@@ -161,12 +169,10 @@ export async function* testLooker(options: LookerOptions, context: ScanContext):
     if (signedIn.problem) return;
     for (const [kind, permission] of Object.entries({ dashboards: "see_user_dashboards", looks: "see_looks" })) {
       const request = { path: `${API}/${kind}/search`, query: { fields: "id", limit: 1 } };
-      yield await attempt(`list ${kind}`, `Give the account ${permission}.`, () =>
-        client.json(request, z.array(listed)),
-      );
+      yield await attempt(`list ${kind}`, `Give the account ${permission}.`, () => client.json(request, anyList));
     }
     yield await attempt("read explores", "Give the account access_data, explore and see_lookml.", async () => {
-      const model = (await client.json(`${API}/lookml_models`, models)).find(({ explores }) => explores.length > 0);
+      const model = (await listModels(client, context)).items.find(({ explores }) => explores.length > 0);
       if (!model) throw new Error("The account sees no explore.");
       const explore = await exploreReader(client, "", context)(model.name, model.explores[0]?.name ?? "");
       if (options.views && !explore.showsSql) throw new Error("Fields come without their SQL.");

@@ -99,6 +99,14 @@ test("the API's dashboards reach the warehouse's columns, with or without the Lo
   const both = await scanned({ ...PROJECT, "headwater.yaml": { sources } });
   expect(await both.traced("shop.orders.amount")).toContain("Board");
 
+  pages[0].unshift({ id: "7", title: {} });
+  routes["/api/4.0/lookml_models"].unshift({ name: "odd", explores: [{}] });
+  const odd = await scanned({ "headwater.yaml": { sources: [source] } });
+  expect(odd.edges).toEqual(edges);
+  expect(odd.gaps).toEqual(
+    expect.arrayContaining([expect.stringContaining("dashboard 7"), expect.stringContaining("model odd")]),
+  );
+
   routes["/api/4.0/looks/search"] = refusing(403);
   expect(await problemsOf(source)).toContainEqual(expect.stringContaining("see_looks"));
   routes["/api/4.0/login"] = refusing(401);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { failedObject } from "../../source-kit/failure.ts";
-import { maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
+import { anyList, maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
 import {
   addAsset,
   addGap,
@@ -23,7 +23,7 @@ import { databases, readCatalog } from "./catalog.ts";
 import type { MetabaseOptions } from "./index.ts";
 
 const found = z.object({ id: z.number(), name: z.string(), creator_common_name: maybeText });
-const page = z.object({ total: z.number(), data: z.array(found) });
+const page = z.object({ total: z.number(), data: anyList });
 const placed = maybeList(
   z.object({
     card_id: z.number().nullish(),
@@ -54,15 +54,15 @@ function searchRequest(limit: number, offset: number): HttpRequest {
 }
 
 /** A search stops at some number of results and the plain list does not, but only a search names the creator. */
-async function listDashboards(client: HttpClient, limit: number): Promise<z.output<typeof found>[]> {
-  const all = new Map(((await client.jsonIfFound("/api/dashboard", z.array(found))) ?? []).map((one) => [one.id, one]));
+async function listDashboards(client: HttpClient, limit: number): Promise<unknown[]> {
+  const all = (await client.jsonIfFound("/api/dashboard", anyList)) ?? [];
   let offset = 0;
   const pages = client.pages(searchRequest(limit, 0), page, ({ total }) => {
     offset += limit;
     return offset < total ? searchRequest(limit, offset) : undefined;
   });
-  for await (const { data } of pages) for (const one of data) all.set(one.id, one);
-  return [...all.values()];
+  for await (const { data } of pages) all.push(...data);
+  return [...new Map(all.map((one) => [recordOf(one).id, one])).values()];
 }
 
 export async function* scanMetabase(options: MetabaseOptions, context: ScanContext): AsyncIterable<Finding> {
@@ -72,8 +72,8 @@ export async function* scanMetabase(options: MetabaseOptions, context: ScanConte
     const namespace = toolNamespace("metabase", client);
     const catalog = await readCatalog(client, context);
     const questions = { ...context, what: "Metabase question", idField: "id", folder: "cards" };
-    const listed = await checkedItems(await client.json("/api/card", z.array(z.unknown())), cardShape, questions);
-    yield* [...catalog.unread.values(), ...listed.failures];
+    const listed = await checkedItems(await client.json("/api/card", anyList), cardShape, questions);
+    yield* [...catalog.unread.values(), ...catalog.oddSnippets, ...listed.failures];
     const cards = distinctNames(
       listed.items,
       (card) => `${kindOfCard(card)[1]}/${card.name}`,
@@ -102,8 +102,11 @@ export async function* scanMetabase(options: MetabaseOptions, context: ScanConte
     for (const id of byId.keys()) cardAt(id);
     yield* findings;
 
+    const listOf = { ...context, what: "Metabase dashboard", idField: "id", folder: "dashboards" };
+    const { items, failures } = await checkedItems(await listDashboards(client, options.pageSize), found, listOf);
+    yield* failures;
     const dashboards = distinctNames(
-      await listDashboards(client, options.pageSize),
+      items,
       ({ name }) => `dashboards/${name}`,
       ({ id }) => id,
     );

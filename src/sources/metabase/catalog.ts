@@ -2,8 +2,9 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import { textOf } from "../../model/parsed.ts";
 import { failedObject } from "../../source-kit/failure.ts";
-import { maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
+import { anyList, checked, maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
 import { tableIn, type Warehouse, warehouseOf } from "../../source-kit/names/warehouse.ts";
+import { checkedItems } from "../../source-kit/servers/api.ts";
 import type { HttpClient } from "../../source-kit/servers/http.ts";
 import type { Finding, ScanContext, Settings } from "../../source-kit/source.ts";
 
@@ -23,13 +24,16 @@ export interface Catalog {
   /** The filter of each segment. */
   readonly segments: Map<unknown, unknown>;
   readonly snippets: Map<string, string>;
+  readonly oddSnippets: Finding[];
   /** The failure of each database whose tables could not be read. */
   readonly unread: Map<unknown, Finding>;
 }
 
 const anything = z.unknown().optional();
 const database = z.object({ id: z.number(), engine: maybeText, details: anything });
-export const databases = z.object({ data: z.array(database) });
+export const databases = z.object({ data: anyList });
+
+const snippet = z.object({ name: z.string(), content: z.string() });
 
 const field = z.object({
   id: z.number(),
@@ -78,18 +82,24 @@ export async function readCatalog(client: HttpClient, context: ScanContext): Pro
     fields: new Map(),
     segments: new Map(),
     snippets: new Map(),
+    oddSnippets: [],
     unread: new Map(),
   };
-  for (const one of (await client.json("/api/database", databases)).data) {
-    const warehouse = warehouseFor(one, context);
-    catalog.warehouses.set(one.id, warehouse);
-    await addTables(catalog, client, one.id, warehouse).catch((error: unknown) => {
-      const place = `${context.root}/databases/${one.id}`;
-      catalog.unread.set(one.id, failedObject(place, `The database ${one.id}`, error, context));
-    });
+  for (const listed of (await client.json("/api/database", databases)).data) {
+    try {
+      const one = checked(database, listed);
+      const warehouse = warehouseFor(one, context);
+      catalog.warehouses.set(one.id, warehouse);
+      await addTables(catalog, client, one.id, warehouse);
+    } catch (error) {
+      const id = recordOf(listed).id ?? "without an id";
+      catalog.unread.set(id, failedObject(`${context.root}/databases/${id}`, `The database ${id}`, error, context));
+    }
   }
-  const snippets = z.array(z.object({ name: z.string(), content: z.string() }));
-  for (const { name, content } of (await client.jsonIfFound("/api/native-query-snippet", snippets)) ?? [])
-    catalog.snippets.set(name, content);
+  const snippets = (await client.jsonIfFound("/api/native-query-snippet", anyList)) ?? [];
+  const listOf = { ...context, what: "Metabase snippet", idField: "id", folder: "snippets" };
+  const { items, failures } = await checkedItems(snippets, snippet, listOf);
+  for (const { name, content } of items) catalog.snippets.set(name, content);
+  catalog.oddSnippets.push(...failures);
   return catalog;
 }

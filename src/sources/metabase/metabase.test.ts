@@ -120,3 +120,16 @@ test("a question keeps its edges while its database cannot be read", async () =>
   routes["/api/database/1/metadata"] = refusing(403);
   expect((await again()).edges).toEqual(edges);
 });
+
+test("a database, a snippet or a dashboard that is listed in an unknown form costs no other", async () => {
+  const { routes, source } = await server(NESTED);
+  const { edges } = await scanned({ "headwater.yaml": { sources: [source] } });
+  routes["/api/database"].data.unshift({ id: 3, engine: {} });
+  routes["/api/native-query-snippet"] = [{ id: 4, name: "empty", content: null }];
+  routes["/api/dashboard"] = [{ id: 6, name: null }];
+  const odd = await scanned({ "headwater.yaml": { sources: [source] } });
+  expect(odd.edges).toEqual(edges);
+  expect(odd.gaps.sort()).toEqual(
+    ["dashboard 6", "snippet 4", "database 3"].map((what) => expect.stringContaining(`${what} could not be read`)),
+  );
+});
