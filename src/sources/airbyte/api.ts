@@ -5,7 +5,7 @@ import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { ReportMode } from "../../model/reports.ts";
-import { anyRecord, checked, idText, instant, label } from "../../source-kit/formats/loose.ts";
+import { anyList, anyRecord, checked, idText, instant, label } from "../../source-kit/formats/loose.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
 import {
@@ -32,7 +32,7 @@ type Options = z.output<typeof airbyteOptions>;
 
 // The link to the next page is not followed: behind a proxy it names a host that is not the server's.
 const page = z
-  .object({ data: z.array(z.unknown()).default([]), next: label })
+  .object({ data: anyList.default([]), next: label })
   .transform(({ data, next }) => ({ items: data, more: next ? true : undefined }));
 const connector = z
   .object({ name: z.string(), sourceType: label, destinationType: label, configuration: anyRecord })

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
-import { anyRecord, checked, idText, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
+import { anyList, anyRecord, checked, idText, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
 import { textIn } from "../../source-kit/formats/rows.ts";
 import { type Api, eachItem, finder } from "../../source-kit/servers/api.ts";
 import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
@@ -21,7 +21,7 @@ export const censusOptions = httpOptionsAt("https://app.getcensus.com");
 
 // https://fivetran.com/docs/activations/rest-api/api-reference
 const page = z.object({
-  data: z.array(z.unknown()),
+  data: anyList,
   pagination: z.object({ next_page: z.number().nullish() }).nullish(),
 });
 const endShape = z

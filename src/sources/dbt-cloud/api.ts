@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Gap } from "../../model/gaps.ts";
-import { checked, idText, label } from "../../source-kit/formats/loose.ts";
+import { anyList, checked, idText, label } from "../../source-kit/formats/loose.ts";
 import { oneOrMore, text } from "../../source-kit/options.ts";
 import { type Api, checkedItems, eachItem, listByOffset } from "../../source-kit/servers/api.ts";
 import type { HttpClient } from "../../source-kit/servers/http.ts";
@@ -22,7 +22,7 @@ export const dbtCloudOptions = httpOptionsAt("https://cloud.getdbt.com").extend(
 // https://docs.getdbt.com/dbt-cloud/api-v2
 const page = z
   .object({
-    data: z.array(z.unknown()),
+    data: anyList,
     extra: z
       .object({ pagination: z.object({ total_count: z.number() }) })
       .optional()

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { anyList } from "../../source-kit/formats/loose.ts";
 
 const properties = z
   .object({ instanceProperties: z.record(z.string(), z.object({ primitiveValue: z.unknown().optional() })).nullish() })
@@ -26,7 +27,7 @@ export const entityShape = z.object({
 
 export const relationshipShape = z.object({ ...instance, entityOneProxy: entityShape, entityTwoProxy: entityShape });
 
-const records = z.array(z.unknown()).nullish();
+const records = anyList.nullish();
 
 /** An archive of types has no instances. */
 export const archiveShape = z.object({

@@ -6,7 +6,7 @@ import { messageOf } from "../../model/failure.ts";
 import type { Gap } from "../../model/gaps.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { ReportMode } from "../../model/reports.ts";
-import { anyRecord, checked, instant, label } from "../../source-kit/formats/loose.ts";
+import { anyList, anyRecord, checked, instant, label } from "../../source-kit/formats/loose.ts";
 import { textIn } from "../../source-kit/formats/rows.ts";
 import { serverAt } from "../../source-kit/names/databases.ts";
 import { type Api, eachItem, isPassing } from "../../source-kit/servers/api.ts";
@@ -30,7 +30,7 @@ function data<T>(shape: z.ZodType<T>): z.ZodType<T> {
     .transform((answer) => answer.data)
     .pipe(shape);
 }
-const page = data(z.object({ items: z.array(z.unknown()), next_cursor: label }));
+const page = data(z.object({ items: anyList, next_cursor: label }));
 const connectionShape = z.object({
   id: z.string(),
   group_id: z.string(),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { AssetName } from "../../model/assets.ts";
 import type { Claim } from "../../model/claims.ts";
 import { type ColumnEdge, copyOf } from "../../model/columns.ts";
-import { anyRecord, checked, idText, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
+import { anyList, anyRecord, checked, idText, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
 import { textIn } from "../../source-kit/formats/rows.ts";
 import { type Api, eachItem, finder, listByOffset } from "../../source-kit/servers/api.ts";
 import type { HttpClient } from "../../source-kit/servers/http.ts";
@@ -20,7 +20,7 @@ export const hightouchOptions = httpOptionsAt("https://api.hightouch.com/api/v1"
 
 // https://hightouch.com/docs/api-reference
 const page = z
-  .object({ data: z.array(z.unknown()), hasMore: z.boolean().optional() })
+  .object({ data: anyList, hasMore: z.boolean().optional() })
   .transform(({ data, hasMore }) => ({ items: data, more: hasMore }));
 const endShape = z
   .object({ slug: z.string(), type: z.string(), configuration: anyRecord })

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ASSET_KINDS, CRITICALITIES } from "../../model/assets.ts";
 import { parseDuration } from "../../model/time.ts";
+import { anyList } from "../../source-kit/formats/loose.ts";
 import { oneOrMore } from "../../source-kit/options.ts";
 
 const label = z.union([z.string().trim().min(1), z.number()], "expected text").transform(String);
@@ -47,7 +48,7 @@ export const ASSET = described.extend({
 export const FILE = z.strictObject({
   namespace: label.optional(),
   environment: label.optional(),
-  assets: z.array(z.unknown()).default([]),
+  assets: anyList.default([]),
 });
 
 export type Described = z.infer<typeof described>;

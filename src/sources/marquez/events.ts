@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { formatTime, parseDuration } from "../../model/time.ts";
+import { anyList } from "../../source-kit/formats/loose.ts";
 import { HttpClient } from "../../source-kit/servers/http.ts";
 import { httpOptions } from "../../source-kit/servers/http-options.ts";
 import type { Finding, ScanContext } from "../../source-kit/source.ts";
@@ -13,7 +14,7 @@ export const marquezOptions = httpOptions.extend({
   pageSize: z.number().int().min(1).max(10_000).default(200),
 });
 
-const pageShape = z.object({ events: z.array(z.unknown()), totalCount: z.number().optional() });
+const pageShape = z.object({ events: anyList, totalCount: z.number().optional() });
 
 /** Oldest first and up to the scan's start, so that events which arrive meanwhile do not move the pages. */
 export async function* readEvents(

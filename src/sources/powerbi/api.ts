@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { failedObject } from "../../source-kit/failure.ts";
-import { label } from "../../source-kit/formats/loose.ts";
+import { anyList, label } from "../../source-kit/formats/loose.ts";
 import { accessToken } from "../../source-kit/servers/access-token.ts";
 import type { Api } from "../../source-kit/servers/api.ts";
 import type { HttpClient } from "../../source-kit/servers/http.ts";
@@ -47,7 +47,7 @@ async function describe(
     answer = await client.json(`${ADMIN}/scanStatus/${id}`, progress);
   }
   if (!/^Succeeded$/i.test(answer.status)) throw new Error(answer.error?.message ?? `its status is ${answer.status}.`);
-  return (await client.json(`${ADMIN}/scanResult/${id}`, z.object({ workspaces: z.array(z.unknown()) }))).workspaces;
+  return (await client.json(`${ADMIN}/scanResult/${id}`, z.object({ workspaces: anyList }))).workspaces;
 }
 
 export async function openService(client: HttpClient, options: ServiceOptions, context: ScanContext): Promise<Api> {

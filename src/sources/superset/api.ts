@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { addTo, distinctBy } from "../../model/grouping.ts";
 import { failedObject } from "../../source-kit/failure.ts";
-import { idText, maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
+import { anyList, idText, maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
 import {
   closeAccount,
   type Described,
@@ -40,7 +40,7 @@ const item = z.object({
 });
 type Item = z.output<typeof item>;
 
-const page = z.object({ count: z.number(), result: z.array(z.unknown()) });
+const page = z.object({ count: z.number(), result: anyList });
 const dataset = z.object({ result: datasetShape.extend({ database: z.object({ id: idText, backend: maybeText }) }) });
 const dashboard = z.object({ result: z.object({ json_metadata: maybeText }) });
 
