@@ -28,6 +28,9 @@ search.queries search.results search.archive ledger.entries emails.sent fraud.al
     /\s+/,
   );
 
+/** Flink joins no group: each of these comes to be only when its job commits offsets, at a checkpoint. */
+const FLINK_GROUPS = ["flink-customers", "flink-orders", "flink-payments"];
+
 export const PATIENCE = { timeout: 150_000, interval: 500 };
 
 export async function query(postgres: Postgres, database: string, sql: string): Promise<unknown[]> {
@@ -85,6 +88,9 @@ export async function buildEstate(disposals: (() => Promise<unknown>)[]): Promis
     const used = await (await fetch(`${connect.url}/connectors/shop-outbox/topics`)).text();
     if (rows.length === 0 || !/shipment/.test(used) || !/refund/.test(used))
       throw new Error(`No data has arrived.\n${connect.log().slice(-6000)}`);
+    const groups = await admin.listGroups();
+    const awaited = FLINK_GROUPS.filter((group) => !groups.has(group));
+    if (awaited.length > 0) throw new Error(`Flink has committed no offsets for ${awaited.join(", ")}.`);
   }, PATIENCE);
   return { folder, kafka, admin, postgres, connect, flink };
 }
