@@ -1,14 +1,13 @@
 import { z } from "zod";
-import { anyRecord, checked, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
+import { anyList, anyRecord, checked, instant, label, recordOf } from "../../source-kit/formats/loose.ts";
 import { checkedTable, type Results } from "../../source-kit/quality/results.ts";
 import type { ScanContext } from "../../source-kit/source.ts";
 
-const list = z.array(z.unknown());
 const scanShape = z.object({
   scanStartTimestamp: instant,
   scanEndTimestamp: instant,
-  checks: list,
-  automatedMonitoringChecks: list.catch([]),
+  checks: anyList,
+  automatedMonitoringChecks: anyList.catch([]),
   queries: z.array(z.object({ dataSource: label, sql: label })).catch([]),
 });
 const checkShape = z.object({
