@@ -134,6 +134,7 @@ export function underEarlierNames(reports: readonly Report[], earlier: readonly 
     const call = `${id.startsWith("source.") ? "source" : "ref"}('${parts.join("', '")}')`;
     if (lost.has(call)) homes.set(keyOf({ namespace: asset.namespace, name: parts.join(".") }), asset);
   }
+  if ([...homes].every(([key, home]) => key === keyOf(home))) return [...reports];
   return reports.map((report) => (nodeIn(report) || isCatalog(report) ? rehoused(report, homes) : report));
 }
 
@@ -151,7 +152,7 @@ export function renderedAlike(reports: readonly Report[], others: readonly Earli
   const models = others.flatMap(({ logic = [] }) => logic.flatMap((one) => modelIn(one) ?? []));
   const uncompiled = new Set(models.flatMap(({ id, compiled }) => (compiled === undefined ? id : [])));
   const alike = (logic: Logic): Logic =>
-    logic.kind === "sql" && logic.dbt && uncompiled.has(logic.dbt.id)
+    logic.kind === "sql" && logic.dbt?.compiled !== undefined && uncompiled.has(logic.dbt.id)
       ? { ...logic, dbt: { ...logic.dbt, compiled: undefined } }
       : logic;
   return reports.map((report) =>

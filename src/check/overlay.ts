@@ -6,11 +6,13 @@ import type { ScanCoverage } from "../intake/filing.ts";
 import { type Entry, holdsAt, isDerived } from "../ledger/entries.ts";
 import { VANISHED } from "../ledger/hash.ts";
 import { readAllScopes, readContents, readLastSighted } from "../ledger/queries/claims.ts";
+import { readCounters } from "../ledger/queries/counters.ts";
 import { subjectOf } from "../model/claims.ts";
 import { Failure } from "../model/failure.ts";
 import { distinctBy } from "../model/grouping.ts";
 import type { Report } from "../model/reports.ts";
 import type { ScanResult } from "../scan/collect.ts";
+import { oncePer } from "../source-kit/once.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import {
   distrustingCatalog,
@@ -28,6 +30,8 @@ import { type Loss, lossesIn } from "./losses.ts";
 export interface Comparison extends Sides {
   readonly pairs: readonly Pair[];
   readonly losses?: readonly Loss[];
+  /** How many further assets were found to be the same, and are in neither graph. */
+  readonly leftOut?: number;
 }
 
 /** What the store's scans last said, scope by scope. */
@@ -48,12 +52,11 @@ async function storedAccounts({ ledger }: Workspace): Promise<Earlier[]> {
 }
 
 function subjectsOf(graph: Graph, entries: readonly Entry[]): Asset[] {
-  const assets = entries.flatMap(({ part }) =>
-    [...part.claims.map(subjectOf), ...part.gaps.flatMap(({ about }) => about ?? [])].flatMap(
-      (name) => graph.assetNamed(name, part.environment) ?? [],
-    ),
-  );
-  return [...new Set(assets)];
+  const assets = new Set<Asset | undefined>();
+  for (const { part } of entries)
+    for (const name of new Set([...part.claims.map(subjectOf), ...part.gaps.map(({ about }) => about)]))
+      assets.add(name && graph.assetNamed(name, part.environment));
+  return [...assets].filter((asset) => asset !== undefined);
 }
 
 /** Where a file defines an asset anew, what older SQL says of that one asset is taken out of the overlay. */
@@ -85,18 +88,19 @@ function withNewestDefinitions(
   return ledger.rewind(graph, graph.at);
 }
 
-/** The store's graph with these reports in place of what `coverage` takes in. Nothing is written. */
+/** A time after all that the store knows. */
+export async function timeAfter({ ledger }: Workspace): Promise<number> {
+  return Math.max(await ledger.peek(readLastSighted), ledger.clock()) + 1;
+}
+
+/** The store's graph with these reports, of `time` or later, in place of what `coverage` takes in. Nothing is written. */
 export async function overlaid(
   workspace: Workspace,
+  time: number,
   reports: readonly Report[],
   coverage: readonly Omit<ScanCoverage, "time">[],
-  isNew: (report: Report) => boolean = () => false,
 ): Promise<{ graph: Graph; touched: Asset[] }> {
-  const time = Math.max(await workspace.ledger.peek(readLastSighted), workspace.ledger.clock()) + 1;
-  const batch = {
-    reports: reports.map((report) => ({ ...report, time: time + Number(isNew(report)) })),
-    coverage: coverage.map((one) => ({ ...one, time })),
-  };
+  const batch = { reports, coverage: coverage.map((one) => ({ ...one, time })) };
   const preview = await (await workspace.intake()).preview(batch);
   const entries = [...preview.writes.entries.values()].flat().filter(({ until }) => until >= time);
   const own = new Set(reports.map(({ environment, scope }) => scopeId(environment, scope)));
@@ -174,9 +178,14 @@ export async function comparisonOf(
   const scripts = new Set([...stored, ...before].map((one) => scriptIn(one)?.text));
   const isNew = (report: Report): boolean => scriptIn(report) !== undefined && !scripts.has(scriptIn(report)?.text);
   const after = filledIn(renderedAlike(proposed, base ? named : builds), earlier).map(distrustingCatalog);
-  const [oldReports, freshReports] = base ? withinReach(before, after) : [before, after];
-  const old = base ? await overlaid(workspace, oldReports, coverage) : { graph: team, touched: [] };
-  const fresh = await overlaid(workspace, freshReports, coverage, isNew);
+  const time = await timeAfter(workspace);
+  const isAll = (await workspace.ledger.peek(readCounters)).revision === 0;
+  const narrowed = base ? withinReach(before, after, isAll) : { base: before, head: after, leftOut: 0 };
+  // Intake files a report once, however many sides it is on.
+  const dated = oncePer((report: Report): Report => ({ ...report, time: time + Number(isNew(report)) }));
+  const old = base ? await overlaid(workspace, time, narrowed.base.map(dated), coverage) : { graph: team, touched: [] };
+  const fresh = await overlaid(workspace, time, narrowed.head.map(dated), coverage);
   const losses = heads.flatMap((one) => lossesIn(earlierVersionsOf(one, base ? reportsOf(bases) : stored).versions));
-  return { ...paired({ base: old.graph, head: fresh.graph }, [...fresh.touched, ...old.touched]), losses };
+  const pairs = paired({ base: old.graph, head: fresh.graph }, [...fresh.touched, ...old.touched]);
+  return { ...pairs, losses, leftOut: narrowed.leftOut };
 }

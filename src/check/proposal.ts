@@ -15,7 +15,7 @@ import type { Account } from "../model/reports.ts";
 import type { Lens } from "../shapes/lens.ts";
 import { find, lookAtAll } from "../shapes/looking.ts";
 import { sqlLineage } from "../sql/index.ts";
-import { overlaid, paired } from "./overlay.ts";
+import { overlaid, paired, timeAfter } from "./overlay.ts";
 import type { CheckResult } from "./result.ts";
 import { verdictOn } from "./verdict.ts";
 
@@ -117,7 +117,8 @@ export async function judgeProposal(context: Context, asked: ProposedChange): Pr
       : { logic: logic && [logic] };
   const environment = asset?.environment ?? asked.environment ?? PRODUCTION;
   const report = { ...said, source: PROPOSAL, scope: PROPOSAL, place: PROPOSAL, environment, time: 0 };
-  const { graph, touched } = await overlaid(context, [report], []);
+  const time = await timeAfter(context);
+  const { graph, touched } = await overlaid(context, time, [{ ...report, time }], []);
   const head = asset && (columns || logic?.into) ? superseding(context, graph, asset, !columns) : graph;
   if (lens.view.whole) return verdictOn(context, paired({ base: lens.graph, head }, touched));
   const seen = limitedChange(context, context.caller, await context.ledger.graph(), head);

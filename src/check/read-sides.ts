@@ -104,6 +104,12 @@ async function surroundingsOf(
   return { paths: [top, ...named], places };
 }
 
+/** Has git hand over the first of a tree's files while other work goes on. A failure shows when the tree is read. */
+function fetchedAhead(tree: Promise<FileTree>): Promise<FileTree> {
+  tree.then(async (one) => (await one.list()).files[0]?.start()).catch(() => {});
+  return tree;
+}
+
 export async function readSides(
   { base: given, ...asked }: CheckInput,
   kind: BaseKind,
@@ -123,8 +129,16 @@ export async function readSides(
       readings.set(path, own);
       return { ...(await treeAt(path, shownFrom)), readings: kind === "git" ? own : undefined };
     };
+  const openBase: TreeAt = async (path, shownFrom) => {
+    if (!around) return gitTree(path, given, shownFrom);
+    const patches = await Promise.all(around.places.map((place) => gitTree(place, given, shownFrom)));
+    return patchedTree(await folderTree(path, shownFrom), patches);
+  };
+  const bases = new Map<string, Promise<FileTree>>();
+  const treeAt: TreeAt = (path, shownFrom) => bases.get(`${shownFrom}\0${path}`) ?? openBase(path, shownFrom);
   const roots: string[] = [];
   const headAt = async (path: string, shownFrom: string): Promise<FileTree> => {
+    if (kind === "git") bases.set(`${shownFrom}\0${path}`, fetchedAhead(openBase(path, shownFrom)));
     const tree = await folderTree(path, shownFrom);
     roots.push(tree.root);
     // The base's files may lie inside the folder that is checked.
@@ -136,11 +150,6 @@ export async function readSides(
   const [refusal] = head.flatMap(({ unread = [], error }) => error ?? unread);
   if (refusal) throw new Failure("bad-input", refusal);
 
-  const treeAt = async (path: string, shownFrom: string): Promise<FileTree> => {
-    if (!around) return gitTree(path, given, shownFrom);
-    const patches = await Promise.all(around.places.map((place) => gitTree(place, given, shownFrom)));
-    return patchedTree(await folderTree(path, shownFrom), patches);
-  };
   const copyAt: TreeAt = async (path, shownFrom) => {
     const [tree, [root, other]] = [await folderTree(path, shownFrom), roots];
     const isCopy = root && !other && [root, tree.root].every((place) => statSync(place).isDirectory());

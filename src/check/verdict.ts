@@ -103,7 +103,7 @@ export async function verdictOn(
   files: ReadonlyMap<string, string> = new Map(),
 ): Promise<CheckResult> {
   const { config } = context;
-  const { base, head, pairs, losses = [] } = comparison;
+  const { base, head, pairs, losses = [], leftOut = 0 } = comparison;
   const policy: Record<Rule, Level> = { ...POLICY, ...config.document.read(["check"], policySchema) };
   const remarks = review(comparison, pairs, { compare: sqlDifference, tags: config.sensitiveTags });
   for (const { file, line, columns } of losses) {
@@ -167,7 +167,7 @@ export async function verdictOn(
   });
   return {
     verdict: findings[0]?.level ?? "pass",
-    compared: pairs.filter(({ before, after }) => (after ?? before)?.kind !== "job").length,
+    compared: leftOut + pairs.filter(({ before, after }) => (after ?? before)?.kind !== "job").length,
     findings,
     affected,
     owners: ownersToTell(config, affected),

@@ -22,5 +22,5 @@ const script = new Script(`(function (require, moduleUrl) {${readFileSync(source
 if (process.env.HEADWATER_COMPILE) process.on("exit", () => writeFileSync(compiled, script.createCachedData()));
 // Node 20's optimising compiler costs a run of some seconds more than it saves, so it is made to wait.
 else if (code !== "cli" && process.versions.node.startsWith("20."))
-  process.getBuiltinModule("node:v8").setFlagsFromString("--interrupt-budget=800000");
+  process.getBuiltinModule("node:v8").setFlagsFromString("--interrupt-budget=250000");
 script.runInThisContext()(createRequire(source), source.href);

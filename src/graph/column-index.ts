@@ -56,7 +56,7 @@ export class ColumnIndex {
       const [to, way] = [page[cell + 1] ?? ANY, page[cell + 2] ?? 0];
       const target = to === ANY ? null : (names[to] ?? "");
       edges ??= [];
-      edges.push(unpackEdge(names[page[cell] ?? ANY] ?? "", target, way % 2 ** CODE_BITS, way >> CODE_BITS));
+      edges.push(unpackEdge([names[page[cell] ?? ANY] ?? "", target, way % 2 ** CODE_BITS, way >> CODE_BITS]));
     }
     return edges ?? NO_EDGES;
   }

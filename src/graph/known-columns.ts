@@ -13,11 +13,10 @@ export function knownColumns(graph: Graph, asset: Asset): readonly Column[] {
 }
 
 export function columnsOnEdges(graph: Graph, asset: Asset): string[] {
-  const written = graph
-    .edges(asset, "upstream")
-    .flatMap((edge) => graph.columnEdgesOf(edge)?.map(({ to }) => to) ?? []);
-  const read = graph
-    .edges(asset, "downstream")
-    .flatMap((edge) => graph.columnEdgesOf(edge)?.map(({ from }) => from) ?? []);
-  return [...new Set([...written, ...read])].flatMap((name) => (name === null || isStar(name) ? [] : name));
+  const names = new Set<string | null>();
+  for (const edge of graph.edges(asset, "upstream"))
+    for (const { to } of graph.columnEdgesOf(edge) ?? []) names.add(to);
+  for (const edge of graph.edges(asset, "downstream"))
+    for (const { from } of graph.columnEdgesOf(edge) ?? []) names.add(from);
+  return [...names].filter((name) => name !== null).filter((name) => !isStar(name));
 }

@@ -23,17 +23,11 @@ export interface Names {
 
 /** No name is short for another where all have equally many parts, and a host or one platform: the `orders` of a thousand tenants. */
 export function areAllFull(group: readonly Identity[]): boolean {
-  const dots = ({ folded }: Identity): number => {
-    let count = 0;
-    for (let at = folded.indexOf("."); at >= 0; at = folded.indexOf(".", at + 1)) count++;
-    return count;
-  };
   if (group.some(isRelativeFile)) return false;
   const [first] = group;
-  const parts = first && dots(first);
   const home = first?.namespace;
   return (
-    group.every((node) => dots(node) === parts) &&
+    group.every(({ dots }) => dots === first?.dots) &&
     (group.every(({ namespace }) => !namespace.bare) ||
       group.every(({ namespace }) => namespace.text === home?.text && namespace.platform !== ANY_DATABASE))
   );

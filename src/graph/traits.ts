@@ -71,7 +71,7 @@ function merged(claims: readonly Pick<Held<StatedTraits>, "claim" | "entry">[]):
     url: first("url"),
     checks: distinctBy(checks, ({ name, column }) => `${name}\t${column}`),
     localNames: sortedSet(claims.flatMap(({ claim }) => claim.localNames ?? [])),
-    properties: Object.fromEntries(claims.toReversed().flatMap(({ claim }) => Object.entries(claim.properties ?? {}))),
+    properties: Object.assign({}, ...claims.map(({ claim }) => claim.properties).reverse()),
   };
 }
 

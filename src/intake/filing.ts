@@ -21,8 +21,9 @@ export interface SightingChanges {
   /** Sightings of runs that further events have changed. */
   readonly withdrawn: readonly Sighting[];
   readonly contents: ReadonlyMap<string, string>;
-  /** Of a large batch: what has its other contents, and by their hashes a guess at their wiring. */
+  /** Of a large batch: what has its other contents. */
   readonly stage?: Stage;
+  /** By the hash of a content, a guess at its wiring. */
   readonly guesses?: Map<string, Wiring | undefined>;
   /** Other scopes to replay, each from its time. */
   readonly replays?: ReadonlyMap<string, number>;
@@ -48,19 +49,33 @@ function sightingOf(report: Report, hash: string): NewSighting {
   return { scope: scopeId(environment, report.scope), time, until: time, hash, run: "", commit, origin };
 }
 
-export function fileReports(reports: readonly Report[]): SightingChanges {
-  const contents = new Map<string, string>();
-  const added = reports.map((report): NewSighting => {
-    const { hash, text } = hashContent(contentOf(report));
-    contents.set(hash, text);
-    return sightingOf(report, hash);
-  });
-  return { added, withdrawn: [], contents };
+/** A report without its secrets, as a sighting of a content. */
+export interface FiledReport {
+  readonly report: Report;
+  readonly sighting: NewSighting;
+  readonly text: string;
+  readonly guess: Wiring | undefined;
+}
+
+export function fileReport(given: Report): FiledReport {
+  const report = redactReport(given);
+  const content = contentOf(report);
+  const { hash, text } = hashContent(content);
+  return { report, sighting: sightingOf(report, hash), text, guess: guessWiring(content) };
+}
+
+export function changesOf(filed: readonly FiledReport[]): SightingChanges {
+  return {
+    added: filed.map(({ sighting }) => sighting),
+    withdrawn: [],
+    contents: new Map(filed.map(({ sighting, text }) => [sighting.hash, text])),
+    guesses: new Map(filed.map(({ sighting, guess }) => [sighting.hash, guess])),
+  };
 }
 
 const STAGED_AT_ONCE = 500;
 
-/** The same for very many reports, whose secrets it takes out. Their contents go to the stage. */
+/** Files very many reports. Their contents go to the stage. */
 export async function stageReports(ledger: Ledger, reports: readonly Report[]): Promise<SightingChanges> {
   const [stage, added, guesses] = [new Stage(ledger), [] as NewSighting[], new Map<string, Wiring | undefined>()];
   for (let start = 0; start < reports.length; start += STAGED_AT_ONCE) {

@@ -12,7 +12,9 @@ import { redactReport } from "../secrets/report.ts";
 import { fileEvents } from "./events/fold/runs.ts";
 import type { ReadEvent } from "./events/translate/read.ts";
 import {
-  fileReports,
+  changesOf,
+  type FiledReport,
+  fileReport,
   fileRetired,
   fileVanished,
   type ReportHead,
@@ -74,9 +76,9 @@ function readingsOf({ reports, events = [] }: Filed): { runs: StoredRun[]; readi
 }
 
 /** Events have lost their secrets when they were read. */
-function filed(batch: Batch): Filed {
-  const reports = batch.reports?.map(redactReport) ?? [];
-  return { ...batch, reports, stated: fileReports(reports) };
+function filed(batch: Batch, file: (report: Report) => FiledReport = fileReport): Filed {
+  const all = batch.reports?.map((report) => file(report)) ?? [];
+  return { ...batch, reports: all.map(({ report }) => report), stated: changesOf(all) };
 }
 
 /** The batch with nothing stored ahead. */
@@ -88,6 +90,8 @@ function unstaged(batch: Filed): Filed {
 /** The one way into the ledger for reports and events. */
 export class Intake {
   readonly #ledger: Ledger;
+  /** The two sides of a check have most of their reports in common. */
+  readonly #previewed = new WeakMap<Report, FiledReport>();
   #memory = new Memory();
   #epoch = 0;
   #written: Written | undefined;
@@ -190,7 +194,12 @@ export class Intake {
 
   /** The graph as it would be with the batch in it. The store is left as it is. */
   async preview(batch: Batch): Promise<{ graph: Graph; writes: Writes }> {
-    const { writes } = await this.#ledger.read((session) => this.#work(session, filed(batch), new Written(), "whole"));
+    const ready = filed(batch, (report) => {
+      const known = this.#previewed.get(report) ?? fileReport(report);
+      this.#previewed.set(report, known);
+      return known;
+    });
+    const { writes } = await this.#ledger.read((session) => this.#work(session, ready, new Written(), "whole"));
     return { graph: this.#ledger.overlay(await this.#ledger.graph(), writes), writes };
   }
 

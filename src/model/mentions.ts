@@ -62,7 +62,8 @@ const DEEPEST = 8;
 
 /** FNV-1a and a twin of it give 40 bits: too few to give a literal back, and enough that names rarely collide. */
 function hashOf(text: string, seed = 0): number {
-  let [high, low] = [0x811c9dc5 ^ seed, 0x9e3779b9];
+  let high = 0x811c9dc5 ^ seed;
+  let low = 0x9e3779b9;
   for (let at = 0; at < text.length; at++) {
     high = Math.imul(high ^ text.charCodeAt(at), 0x01000193);
     low = Math.imul(low ^ text.charCodeAt(at), 0x5bd1e995);
@@ -93,40 +94,46 @@ function standsAsName(before: string, after: string, kind: TextKind): boolean {
 }
 
 /** Whether a word of a configuration is there for another reason than to name data. `keys` are those that it is under. */
-function isSetting(word: string, before: string, keys: string): boolean {
+function isSetting(word: string, before: string, keys: () => string): boolean {
   if (BEFORE_TABLE.test(before)) return false;
-  return OTHER_KEY.test(before) || (EVERYDAY.test(word) && !ABOUT_DATA.test(`${keys} ${before}`));
+  return OTHER_KEY.test(before) || (EVERYDAY.test(word) && !ABOUT_DATA.test(`${keys()} ${before}`));
 }
 
 /** Makes a function that is given each line in turn, and gives the lines that open the blocks around it. */
-function blockTracker(): (row: string) => string {
+function blockTracker(): (row: string) => () => string {
   let open: { readonly indent: number; readonly row: string }[] = [];
   return (row) => {
     // YAML's items may stand as far left as their key, and so do the keys under an INI file's `[section]`.
     const indent = /^\[.*\]\s*$/.test(row) ? -1 : (/^[\s-]*/.exec(row)?.[0].length ?? 0);
-    open = open.filter((one) => one.indent < indent).slice(-DEEPEST);
-    const around = open.map((one) => one.row).join(" ");
-    if (row.length < LONGEST && OPENS_BLOCK.test(row)) open.push({ indent, row: row.trim() });
-    return around;
+    const around = open.filter((one) => one.indent < indent).slice(-DEEPEST);
+    open = row.length < LONGEST && OPENS_BLOCK.test(row) ? [...around, { indent, row: row.trim() }] : around;
+    return () => around.map((one) => one.row).join(" ");
   };
 }
 
+type Note = (form: MentionForm, name: string) => void;
+
 /** The names in one line of a text. `previous` is the line before, which may end in `FROM`. */
-function* namesIn(row: string, previous: string, keys: string, kind: TextKind): Iterable<[MentionForm, string]> {
-  for (const { 0: spelt, index } of row.matchAll(NAME)) {
+function namesIn(row: string, previous: string, keys: () => string, kind: TextKind, note: Note): void {
+  NAME.lastIndex = 0;
+  for (let found = NAME.exec(row); found; found = NAME.exec(row)) {
+    const { 0: spelt, index } = found;
     const start = row.slice(Math.max(0, index - CONTEXT), index);
     const before = start.trim() === "" && BEFORE_TABLE.test(`${previous.slice(-CONTEXT)} `) ? "from " : start;
     const after = row.slice(index + spelt.length, index + spelt.length + CONTEXT);
     const named = standsAsName(before, after, kind);
     if (!named && after.startsWith("(")) continue;
-    const parts = spelt.toLowerCase().match(PARTS) ?? [];
-    const [first = "", leaf = ""] = [parts[0], parts.at(-1)];
+    const lower = spelt.toLowerCase();
+    const parts = /^\w+$/.test(lower) ? [lower] : (lower.match(PARTS) ?? []);
+    const first = parts[0] ?? "";
+    const leaf = parts.at(-1) ?? "";
+    if (parts.length === 1 && !named && !COMPOUND.test(first)) continue;
     if (kind === "config" && parts.length === 1 && isSetting(leaf, before, keys)) continue;
-    for (let at = 1; at < parts.length; at++) yield ["qualified", `${parts[at - 1]}.${parts[at]}`];
-    if (named) yield [parts.length > 1 ? "last" : "named", leaf];
-    else if (COMPOUND.test(first)) yield ["word", first];
+    for (let at = 1; at < parts.length; at++) note("qualified", `${parts[at - 1]}.${parts[at]}`);
+    if (named) note(parts.length > 1 ? "last" : "named", leaf);
+    else if (COMPOUND.test(first)) note("word", first);
     // In SQL `a-b` is also a subtraction.
-    if (kind === "sql" && parts.length === 1) for (const word of leaf.split("-")) yield ["named", word];
+    if (kind === "sql" && parts.length === 1) for (const word of leaf.split("-")) note("named", word);
   }
 }
 
@@ -137,19 +144,19 @@ export function mentionsIn(text: string, kind: TextKind = "sql", line = 1): Ment
   // A statement is one thing, however it is laid out. Other code changes line by line.
   const whole = kind === "sql" ? digestOf(code.toLowerCase()) : undefined;
   const found = new Map<string, { line: number; digest: number }>();
-  const keysOf = kind === "config" ? blockTracker() : () => "";
+  const keysOf = kind === "config" ? blockTracker() : () => () => "";
   let previous = "";
   code.split("\n").forEach((row, position) => {
     if (row.trim() === "" || (kind !== "sql" && COMMENT_LINE.test(row))) return;
     let digest: number | undefined;
-    for (const [form, name] of namesIn(row, previous, keysOf(row), kind)) {
-      if (name.length > LONGEST || !/[\p{L}\uFFFD]/u.test(name)) continue;
-      digest ??= digestOf(row);
+    namesIn(row, previous, keysOf(row), kind, (form, name) => {
+      if (name.length > LONGEST || !/[\p{L}\uFFFD]/u.test(name)) return;
+      digest ??= whole ?? digestOf(row);
       const hash = hashOfMention(form, name);
       const known = found.get(hash) ?? { line: line + position, digest: 0 };
       known.digest = whole ?? (known.digest + digest) % DIGESTS;
       found.set(hash, known);
-    }
+    });
     previous = row;
   });
   return [...found].map(([hash, one]) => `${hash}:${one.line}:${one.digest.toString(36)}`).join(" ");
@@ -187,7 +194,7 @@ export interface Mention {
 
 export function eachMention(mentions: Mentions | undefined): Mention[] {
   return (mentions ? mentions.split(" ") : []).map((entry) => {
-    const [hash = "", line, digest = ""] = entry.split(":");
+    const { 0: hash = "", 1: line, 2: digest = "" } = entry.split(":");
     return { hash, line: Number(line), digest };
   });
 }

@@ -15,6 +15,8 @@ export interface Identity {
   /** As it is compared. */
   readonly folded: string;
   readonly leaf: string;
+  /** How many the name has. */
+  readonly dots: number;
   readonly job: boolean;
   /** Its name says that it does not outlive a job. */
   readonly temporary: boolean;
@@ -92,17 +94,60 @@ function namespaceOf(spelt: string): Namespace {
   return known;
 }
 
+function dotsIn(name: string): number {
+  let count = 0;
+  for (let at = name.indexOf("."); at >= 0; at = name.indexOf(".", at + 1)) count++;
+  return count;
+}
+
 const OPAQUE: Namespace = { text: OPAQUE_NAMESPACE, platform: RESTRICTED, bare: false };
 
 /** The user's rules have been applied to the name that it stands for. */
 function opaqueIdentity(name: string, job: boolean, environment: string): Identity {
   const key = `${OPAQUE_NAMESPACE}${name}`;
-  return { key, environment, namespace: OPAQUE, name, folded: name, leaf: key, job, temporary: false, excluded: false };
+  return {
+    key,
+    environment,
+    namespace: OPAQUE,
+    name,
+    folded: name,
+    leaf: key,
+    dots: dotsIn(name),
+    job,
+    temporary: false,
+    excluded: false,
+  };
 }
 
-export function identify(spelt: AssetName, environment: string, rules: NameRules = NO_RULES): Identity {
+interface Identified {
+  readonly namespace: string;
+  readonly environment: string;
+  readonly rules: NameRules;
+  readonly identity: Identity;
+  readonly next: Identified | undefined;
+}
+
+// Each step of a scan asks about the same few names, one scope after another.
+const recent = new Map<string, Identified>();
+const [MOST_RECENT, MOST_NAMESAKES] = [4000, 6];
+
+export function identify(spelt: AssetName, given: string, rules: NameRules = NO_RULES): Identity {
+  const { namespace, name, environment = given } = spelt;
+  const first = recent.get(name);
+  let namesakes = 0;
+  for (let known = first; known; known = known.next, namesakes++) {
+    const isSame = known.namespace === namespace && known.environment === environment && known.rules === rules;
+    if (isSame && known.identity.job === (spelt.job === true)) return known.identity;
+  }
+  const identity = identityOf(spelt, environment, rules);
+  if (recent.size >= MOST_RECENT) recent.clear();
+  recent.set(name, { namespace, environment, rules, identity, next: namesakes < MOST_NAMESAKES ? first : undefined });
+  return identity;
+}
+
+function identityOf(spelt: AssetName, environment: string, rules: NameRules): Identity {
   const job = spelt.job === true;
-  if (isOpaque(spelt)) return opaqueIdentity(spelt.name, job, spelt.environment ?? environment);
+  if (isOpaque(spelt)) return opaqueIdentity(spelt.name, job, environment);
   const given = namespaceOf(spelt.namespace);
   const namespace = job
     ? { text: spelt.namespace, platform: given.platform, bare: false }
@@ -113,7 +158,7 @@ export function identify(spelt: AssetName, environment: string, rules: NameRules
   const unrooted = paths && !namespace.bare ? name.replace(/^\/+/, "") : name;
   const folded = caseRule === "ignore" ? name.toLowerCase() : unrooted;
   const assigned = rules.environments.find(({ pattern }) => matchesAny([pattern], namespace.text, name));
-  const home = assigned?.environment ?? spelt.environment ?? environment;
+  const home = assigned?.environment ?? environment;
   const included = job || rules.include.length === 0 || matchesAny(rules.include, namespace.text, name);
   return {
     key: `${job ? "j" : "d"}${home}\t${namespace.text}\t${folded}`,
@@ -122,6 +167,7 @@ export function identify(spelt: AssetName, environment: string, rules: NameRules
     name,
     folded,
     leaf: leafOf(dataset),
+    dots: dotsIn(folded),
     job,
     temporary: !job && (namespace.platform === "inmemory" || (qualified === true && TEMPORARY.test(name))),
     excluded: !included || matchesAny(rules.exclude, namespace.text, name),

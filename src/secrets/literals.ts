@@ -29,7 +29,7 @@ function passesLuhn(text: string): boolean {
 
 /** Whether a whole literal is an email address, or the number of a phone, a person, an account or a card. */
 export function looksPersonal(text: string): boolean {
-  if (text.length < 6 || text.length > 2000) return false;
+  if (text.length < 6 || text.length > 2000 || !/[@\d]/.test(text)) return false;
   const isOne = (one: string): boolean =>
     EMAIL.test(one) ||
     PHONE.test(one) ||

@@ -22,7 +22,7 @@ const ESCAPING = lexerOf(String.raw`'[^'\\]*(?:(?:\\[^]|'')[^'\\]*)*'`);
 
 const ASSIGNS = /^(?:=|=>|:=|:)$/;
 /** From one of these on, a name is a column's and no option's. */
-const STARTS_QUERY = /^(?:SELECT|WHERE|UPDATE|MERGE|CASE)$/;
+const STARTS_QUERY = /^(?:SELECT|WHERE|UPDATE|MERGE|CASE)$/i;
 const ENCRYPTS = /CRYPT|HMAC/;
 const ALGORITHM =
   /^(?:sha-?\d*|md5|aes[\w/:-]*|bf|gcm|cbc|ecb|pkcs|none|default|utf-?8|hex|base64|escape|[\w-]+-algo=.*)$/i;
@@ -80,6 +80,10 @@ function lineBreaks(text: string): string {
   return text.includes("\n") ? text.replace(/[^\n]+/g, "") : "";
 }
 
+function keyOf(token: string): string {
+  return token.startsWith("'") ? token : token.toUpperCase();
+}
+
 function isKeyArgument({ name, argument }: Call, value: string): boolean {
   if (ENCRYPTS.test(name)) return !ALGORITHM.test(value);
   const from = CREDENTIALS_FROM.get(name) ?? Infinity;
@@ -94,8 +98,11 @@ class Redactor {
   readonly #escapes: boolean;
   readonly #pieces: string[] = [];
   readonly #calls: Call[] = [];
-  /** The last two tokens, words in upper case, the newest first. */
-  #before = ["", ""];
+  /** The text up to here is in the pieces. What stays as it is goes there only when something after it changes. */
+  #copied = 0;
+  /** The token before this one, and the one before that. */
+  #last = "";
+  #earlier = "";
   #inQuery = false;
   #inTag = false;
   #rows: Rows | undefined;
@@ -106,52 +113,70 @@ class Redactor {
   }
 
   run(): string {
-    let end = 0;
-    for (const { 0: token, index } of this.#text.matchAll(this.#escapes ? ESCAPING : PLAIN)) {
-      this.#pieces.push(this.#text.slice(end, index));
-      end = index + token.length;
-      this.#take(token, index);
+    const [text, lexer] = [this.#text, this.#escapes ? ESCAPING : PLAIN];
+    for (let end = 0; ; ) {
+      // A string may hold SQL, which is read with the same pattern.
+      lexer.lastIndex = end;
+      const token = lexer.exec(text)?.[0];
+      if (token === undefined) break;
+      end = lexer.lastIndex;
+      this.#take(token, end - token.length);
     }
     this.#endRows();
-    return this.#pieces.join("") + this.#text.slice(end);
+    return this.#pieces.join("") + text.slice(this.#copied);
+  }
+
+  #copyUpTo(end: number): void {
+    this.#pieces.push(this.#text.slice(this.#copied, end));
+    this.#copied = end;
+  }
+
+  #replace(token: string, at: number, written: string): void {
+    if (written === token) return;
+    this.#copyUpTo(at);
+    this.#pieces.push(written);
+    this.#copied += token.length;
   }
 
   #take(token: string, at: number): void {
-    const [first, call] = [token.charAt(0), this.#calls.at(-1)];
+    const first = token.charAt(0);
+    const call = this.#calls.at(-1);
     if (first === "-" || first === "/" || token.startsWith("{#")) {
-      this.#pieces.push(token.slice(0, 2) + this.#inner(token.slice(2).replace(TOLD_PASSWORD, `$1${REDACTED}`)));
+      this.#replace(token, at, token.slice(0, 2) + this.#inner(token.slice(2).replace(TOLD_PASSWORD, `$1${REDACTED}`)));
       return;
     }
     if (first === "{" || first === "}" || first === "%") this.#inTag = first === "{";
     if (this.#calls.length === this.#rows?.depth && token !== "," && token !== "(") this.#endRows();
     const isValue = call?.inRow && !this.#inTag;
-    if (first === "'" || first === '"')
-      this.#pieces.push(isValue && first === "'" ? this.#rowValue(token) : this.#literal(token));
-    else if (isValue && /\d/.test(first))
-      this.#pieces.push(/(?:CHAR|DECIMAL|NUMERIC)2?$/.test(call.name) ? token : "0");
+    if (isValue && first === "'") this.#blankValue(token, at);
+    else if (first === "'" || first === '"') this.#replace(token, at, this.#literal(token));
+    else if (isValue && /\d/.test(first) && !/(?:CHAR|DECIMAL|NUMERIC)2?$/.test(call.name))
+      this.#replace(token, at, "0");
     else if (token === "(") this.#open(at);
-    else this.#pieces.push(token);
-    const key = first === "'" ? token : token.toUpperCase();
-    if (token === ")") this.#close(at);
+    else if (token === ")") this.#close(at);
     else if (token === "," && call) call.argument++;
     else if (token === ";" && !this.#inTag) [this.#inQuery, this.#calls.length] = [false, 0];
-    else if (STARTS_QUERY.test(key) && !this.#inTag) {
+    else if (!this.#inTag && token.length > 3 && token.length < 7 && STARTS_QUERY.test(token)) {
       this.#inQuery = true;
-      if (call && key === "SELECT") call.inRow = false;
+      if (call && keyOf(token) === "SELECT") call.inRow = false;
     }
     // The prefix of a string, as in N'text'.
-    if (this.#text[at + 1] !== "'" || !/^[NEU]$/.test(key)) this.#before = [key, this.#before[0] ?? ""];
+    if (token.length === 1 && this.#text[at + 1] === "'" && /[NEU]/i.test(token)) return;
+    this.#earlier = this.#last;
+    this.#last = token;
   }
 
   #open(at: number): void {
-    const [name = ""] = this.#before;
+    const name = keyOf(this.#last);
     const starts = name === "VALUES" && !this.#inTag && !this.#rows;
     if (starts) this.#rows = { depth: this.#calls.length, start: at, end: at, rowAt: 0, count: 0 };
     const isRow = this.#rows?.depth === this.#calls.length;
-    if (isRow && this.#rows) this.#rows.rowAt = this.#pieces.length;
+    if (isRow && this.#rows) {
+      this.#copyUpTo(at);
+      this.#rows.rowAt = this.#pieces.length;
+    }
     const inRow = isRow || (this.#calls.at(-1)?.inRow ?? false);
     this.#calls.push({ name: name.slice(name.lastIndexOf(".") + 1), argument: 0, inRow, wasInQuery: this.#inQuery });
-    this.#pieces.push("(");
   }
 
   /** A row that is like the one before it, once its values are gone, goes too. Its lines stay. */
@@ -159,6 +184,7 @@ class Redactor {
     const [call, rows] = [this.#calls.pop(), this.#rows];
     this.#inQuery = call?.wasInQuery ?? this.#inQuery;
     if (rows?.depth !== this.#calls.length) return;
+    this.#copyUpTo(at + 1);
     const row = this.#pieces.slice(rows.rowAt).join("").replace(/\s+/g, "");
     const since = this.#pieces.slice(rows.lastEnd ?? rows.rowAt).join("");
     if (row === rows.lastRow && rows.lastEnd !== undefined && !/\{[{%]/.test(since))
@@ -166,9 +192,11 @@ class Redactor {
     Object.assign(rows, { lastRow: row, lastEnd: this.#pieces.length, end: at, count: rows.count + 1 });
   }
 
-  #rowValue(token: string): string {
+  #blankValue(token: string, at: number): void {
+    this.#copyUpTo(at);
     if (this.#rows) this.#rows.mark ??= this.#pieces.length;
-    return `''${lineBreaks(token)}`;
+    this.#pieces.push(`''${lineBreaks(token)}`);
+    this.#copied += token.length;
   }
 
   #endRows(): void {
@@ -182,7 +210,8 @@ class Redactor {
   }
 
   #isSecret(token: string, value: string): boolean {
-    const [last = "", earlier = ""] = this.#before;
+    const last = keyOf(this.#last);
+    const earlier = keyOf(this.#earlier);
     const call = this.#calls.at(-1);
     const isOption = !this.#inQuery && !this.#inTag;
     // In a query, double quotes make a name.

@@ -53,6 +53,8 @@ export interface ScanContext extends Settings {
   /** The files are a change that is being checked, so what a tool built from them must be as new as they are. */
   readonly proposed?: boolean;
   readonly around?: Surroundings;
+  /** The same object in the scans of several versions of one tree, under which a reader may keep what it has worked out. */
+  readonly versions?: object;
 }
 
 export interface SourceFile {

@@ -123,5 +123,5 @@ export function scanFiles(tree: Version, context: ScanContext, options: ScanOpti
   const systems = readings
     ? SYSTEMS.map((one) => ({ ...one, files: one.files && remembering(one.files, readings) }))
     : SYSTEMS;
-  return scanTree(systems, tree, context, options);
+  return scanTree(systems, tree, { ...context, versions: readings }, options);
 }

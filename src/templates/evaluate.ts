@@ -6,15 +6,20 @@ import type { Run, Scope } from "./run.ts";
 import type { Arguments, Expression } from "./syntax/tree.ts";
 import { derived, isThing, isUnknown, itemsOf, type Named, NO_NAMES, textOf, tupleOf, type Value } from "./values.ts";
 
-function argumentsOf(given: Arguments, scope: Scope, run: Run): [Value[], Named] {
-  let args = given.positional.map((one) => evaluate(one, scope, run));
-  if (given.named.length + given.spread.length === 0) return [args, NO_NAMES];
-  const named = new Map(given.named.map(([name, one]) => [name, evaluate(one, scope, run)]));
-  for (const value of given.spread.map((one) => evaluate(one, scope, run))) {
+function evaluateAll(expressions: readonly Expression[], scope: Scope, run: Run): Value[] {
+  return expressions.map((one) => evaluate(one, scope, run));
+}
+
+function argumentsOf(given: Arguments, scope: Scope, run: Run): { args: Value[]; named: Named } {
+  let args = evaluateAll(given.positional, scope, run);
+  if (given.named.length + given.spread.length === 0) return { args, named: NO_NAMES };
+  const named = new Map<string, Value>();
+  for (const { name, value } of given.named) named.set(name, evaluate(value, scope, run));
+  for (const value of evaluateAll(given.spread, scope, run)) {
     if (value instanceof Map) for (const [name, item] of value) named.set(textOf(name), item);
     else args = [...args, ...itemsOf(value)];
   }
-  return [args, named];
+  return { args, named };
 }
 
 function dottedName(expression: Expression): string {
@@ -25,7 +30,7 @@ function dottedName(expression: Expression): string {
 /** `extra` is passed by name, as a `call` block passes its `caller`. */
 export function evaluateCall(call: Expression & { kind: "call" }, scope: Scope, run: Run, extra?: Named): Value {
   const callee = evaluate(call.callee, scope, run);
-  const [args, own] = argumentsOf(call.args, scope, run);
+  const { args, named: own } = argumentsOf(call.args, scope, run);
   const named = extra ? new Map([...own, ...extra]) : own;
   if (isThing(callee) && callee.call) return callee.call(args, named);
   const given = [...args, ...named.values()];
@@ -43,37 +48,49 @@ function evaluateBinary({ operator, left, right }: Expression & { kind: "binary"
   return opposite ? !run.isTrue(result) : result;
 }
 
+function dictOf(entries: readonly (readonly [Expression, Expression])[], scope: Scope, run: Run): Value {
+  return new Map(entries.map(([key, item]) => [evaluate(key, scope, run), evaluate(item, scope, run)]));
+}
+
 function resultOf(expression: Expression, scope: Scope, run: Run): Value {
-  const value = (inner: Expression): Value => evaluate(inner, scope, run);
   switch (expression.kind) {
     case "literal":
       return expression.value;
     case "name":
       return scope.get(expression.name);
     case "list":
-      return expression.items.map(value);
+      return evaluateAll(expression.items, scope, run);
     case "tuple":
-      return tupleOf(expression.items.map(value));
+      return tupleOf(evaluateAll(expression.items, scope, run));
     case "dict":
-      return new Map(expression.entries.map(([key, item]) => [value(key), value(item)]));
+      return dictOf(expression.entries, scope, run);
     case "attribute":
-      return attributeOf(value(expression.of), expression.name);
+      return attributeOf(evaluate(expression.of, scope, run), expression.name);
     case "item":
-      return itemOf(value(expression.of), value(expression.key));
+      return itemOf(evaluate(expression.of, scope, run), evaluate(expression.key, scope, run));
     case "slice":
-      return sliced(value(expression.of), expression.bounds.map(value));
+      return sliced(evaluate(expression.of, scope, run), evaluateAll(expression.bounds, scope, run));
     case "call":
       return evaluateCall(expression, scope, run);
-    case "filter":
-      return applyFilter(expression.name, value(expression.of), ...argumentsOf(expression.args, scope, run));
+    case "filter": {
+      const value = evaluate(expression.of, scope, run);
+      const { args, named } = argumentsOf(expression.args, scope, run);
+      return applyFilter(expression.name, value, args, named);
+    }
     case "test":
-      return applyTest(expression.name, value(expression.of), argumentsOf(expression.args, scope, run)[0][0]);
+      return applyTest(
+        expression.name,
+        evaluate(expression.of, scope, run),
+        argumentsOf(expression.args, scope, run).args[0],
+      );
     case "not":
-      return !run.isTrue(value(expression.of));
+      return !run.isTrue(evaluate(expression.of, scope, run));
     case "binary":
       return evaluateBinary(expression, scope, run);
     case "choice":
-      return run.isTrue(value(expression.test)) ? value(expression.yes) : expression.no && value(expression.no);
+      return run.isTrue(evaluate(expression.test, scope, run))
+        ? evaluate(expression.yes, scope, run)
+        : expression.no && evaluate(expression.no, scope, run);
   }
 }
 

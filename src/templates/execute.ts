@@ -6,9 +6,19 @@ import { plainSink, type Sink } from "./output.ts";
 import type { Run, Scope } from "./run.ts";
 import { parseTemplate } from "./syntax/parse.ts";
 import { BLOCK_TEXT, type Body, type Expression, type Macro, type Statement } from "./syntax/tree.ts";
-import { callable, isUnknown, itemsOf, type Thing, textOf, thingWith, unknown, type Value } from "./values.ts";
+import {
+  callable,
+  type Dict,
+  isUnknown,
+  itemsOf,
+  type Named,
+  type Thing,
+  textOf,
+  unknown,
+  type Value,
+} from "./values.ts";
 
-/** Thrown by dbt's `return()`, to end a macro with a value in place of its text. It is no error, and needs no stack. */
+/** Ends a macro with a value in place of its text. It is no error, and needs no stack where it is thrown. */
 export class Returned {
   readonly value: Value;
 
@@ -17,7 +27,12 @@ export class Returned {
   }
 }
 
-type Jump = "break" | "continue" | undefined;
+/** dbt's `return()`. */
+export const RETURN = callable(([value]) => {
+  throw new Returned(value);
+});
+
+type Jump = "break" | "continue" | Returned | undefined;
 type Of<Kind extends Statement["kind"]> = Statement & { kind: Kind };
 
 function assign(target: Expression, value: Value, scope: Scope, run: Run): void {
@@ -36,21 +51,29 @@ function captured(body: Body, scope: Scope, run: Run): string {
   return sink.text;
 }
 
+function scopeOfCall({ parameters }: Macro, args: readonly Value[], named: Named, outer: Scope, run: Run): Scope {
+  const scope = outer.inner();
+  parameters.forEach(({ name, fallback }, position) => {
+    const given = position < args.length ? args[position] : named.get(name);
+    scope.names.set(name, given === undefined && fallback ? evaluate(fallback, scope, run) : given);
+  });
+  const rest: Dict = new Map();
+  named.forEach((value, name) => {
+    if (!parameters.some((one) => one.name === name)) (name === "caller" ? scope.names : rest).set(name, value);
+  });
+  scope.names.set("varargs", args.slice(parameters.length)).set("kwargs", rest);
+  return scope;
+}
+
 /** A macro as a function. It sees the names of the scope in which it was defined. */
-export function macroValue({ name, parameters, body }: Macro, outer: Scope, run: Run): Thing {
+export function macroValue(macro: Macro, outer: Scope, run: Run): Thing {
   return callable((args, named) =>
-    run.within(name, () => {
-      const scope = outer.inner();
-      const rest = new Map(named);
-      for (const [position, { name: parameter, fallback }] of parameters.entries()) {
-        const given = position < args.length ? args[position] : named.get(parameter);
-        scope.names.set(parameter, given === undefined && fallback ? evaluate(fallback, scope, run) : given);
-        rest.delete(parameter);
-      }
-      if (rest.delete("caller")) scope.names.set("caller", named.get("caller"));
-      scope.names.set("varargs", args.slice(parameters.length)).set("kwargs", rest);
+    run.within(macro.name, () => {
+      const scope = scopeOfCall(macro, args, named, outer, run);
+      const sink = plainSink();
       try {
-        return captured(body, scope, run);
+        const jump = executeAll(macro.body, scope, run, sink);
+        return jump instanceof Returned ? jump.value : sink.text;
       } catch (thrown) {
         if (thrown instanceof Returned) return thrown.value;
         throw thrown;
@@ -59,23 +82,26 @@ export function macroValue({ name, parameters, body }: Macro, outer: Scope, run:
   );
 }
 
-function loopValue(items: readonly Value[], position: number): Thing {
-  return thingWith({
-    index: position + 1,
-    index0: position,
-    revindex: items.length - position,
-    revindex0: items.length - position - 1,
-    first: position === 0,
-    last: position === items.length - 1,
-    length: items.length,
-    previtem: items[position - 1],
-    nextitem: items[position + 1],
-    cycle: callable((choices) => choices[position % choices.length]),
-  });
-}
+type LoopFact = (position: number, items: readonly Value[]) => Value;
 
-function executeFor({ target, items: given, test, body, empty }: Of<"for">, scope: Scope, run: Run, sink: Sink): void {
-  const [value, line] = [evaluate(given, scope, run), run.line];
+const LOOP: ReadonlyMap<string, LoopFact> = new Map(
+  Object.entries<LoopFact>({
+    index: (position) => position + 1,
+    index0: (position) => position,
+    revindex: (position, { length }) => length - position,
+    revindex0: (position, { length }) => length - position - 1,
+    first: (position) => position === 0,
+    last: (position, { length }) => position === length - 1,
+    length: (_position, { length }) => length,
+    previtem: (position, items) => items[position - 1],
+    nextitem: (position, items) => items[position + 1],
+    cycle: (position) => callable((choices) => choices[position % choices.length]),
+  }),
+);
+
+function executeFor({ target, items: given, test, body, empty }: Of<"for">, scope: Scope, run: Run, sink: Sink): Jump {
+  const value = evaluate(given, scope, run);
+  const { line } = run;
   const scopeFor = (item: Value): Scope => {
     const inner = scope.inner();
     run.spend(1);
@@ -84,12 +110,22 @@ function executeFor({ target, items: given, test, body, empty }: Of<"for">, scop
   };
   const items = itemsOf(value).filter((item) => !test || run.isTrue(evaluate(test, scopeFor(item), run)));
   if (isUnknown(value)) run.note("loop", value.name, line);
-  for (const [position, item] of items.entries()) {
-    const inner = scopeFor(item);
-    inner.names.set("loop", loopValue(items, position));
-    if (execute(body, inner, run, sink) === "break") break;
+  let jump = items.length === 0 ? executeAll(empty, scope, run, sink) : undefined;
+  for (let position = 0; position < items.length && (!jump || jump === "continue"); position++) {
+    const inner = scopeFor(items[position]);
+    inner.names.set("loop", { kind: "thing", attribute: (name) => LOOP.get(name)?.(position, items) });
+    jump = executeAll(body, inner, run, sink);
   }
-  if (items.length === 0) execute(empty, scope, run, sink);
+  return jump instanceof Returned ? jump : undefined;
+}
+
+/** Nearly every `return(x)` is a whole tag, and then needs no throw, which costs as much as a hundred steps. */
+function returnedBy(expression: Expression, scope: Scope, run: Run): Returned | undefined {
+  if (expression.kind !== "call" || expression.callee.kind !== "name" || expression.callee.name !== "return")
+    return undefined;
+  const { positional } = expression.args;
+  const value = positional.length === 1 && scope.get("return") === RETURN ? positional[0] : undefined;
+  return value && new Returned(evaluate(value, scope, run));
 }
 
 /** Renders the template that `path` names in a scope of its own. Undefined when it is not at hand. */
@@ -108,23 +144,32 @@ function executeImport({ path: given, names }: Of<"import">, scope: Scope, run: 
   }
 }
 
+function print(value: Value, { line }: Statement, sink: Sink): void {
+  sink.write(textOf(value), line, false);
+}
+
 function executeOne(statement: Statement, scope: Scope, run: Run, sink: Sink): Jump {
-  const print = (value: Value): void => sink.write(textOf(value), statement.line, false);
   switch (statement.kind) {
     case "text":
       sink.write(statement.text, statement.line, true);
       break;
     case "print":
-      print(evaluate(statement.value, scope, run));
+    case "do": {
+      const returned = returnedBy(statement.value, scope, run);
+      if (returned) return returned;
+      const value = evaluate(statement.value, scope, run);
+      if (statement.kind === "print") print(value, statement, sink);
       break;
-    case "do":
-      evaluate(statement.value, scope, run);
-      break;
+    }
     case "if":
-      return execute(run.isTrue(evaluate(statement.test, scope, run)) ? statement.yes : statement.no, scope, run, sink);
+      return executeAll(
+        run.isTrue(evaluate(statement.test, scope, run)) ? statement.yes : statement.no,
+        scope,
+        run,
+        sink,
+      );
     case "for":
-      executeFor(statement, scope, run, sink);
-      break;
+      return executeFor(statement, scope, run, sink);
     case "break":
     case "continue":
       return statement.kind;
@@ -136,23 +181,24 @@ function executeOne(statement: Statement, scope: Scope, run: Run, sink: Sink): J
       inner.names.set(BLOCK_TEXT, captured(statement.body, inner, run));
       const value = evaluate(statement.value, inner, run);
       if (statement.target) assign(statement.target, value, scope, run);
-      else print(value);
+      else print(value, statement, sink);
       break;
     }
     case "scope":
-      return execute(statement.body, scope.inner(), run, sink);
+      return executeAll(statement.body, scope.inner(), run, sink);
     case "macro":
       scope.names.set(statement.macro.name, macroValue(statement.macro, scope, run));
       break;
     case "call": {
       if (statement.call.kind !== "call") throw new TemplateError('a "call" tag calls nothing');
-      print(evaluateCall(statement.call, scope, run, new Map([["caller", macroValue(statement.caller, scope, run)]])));
+      const caller = new Map([["caller", macroValue(statement.caller, scope, run)]]);
+      print(evaluateCall(statement.call, scope, run, caller), statement, sink);
       break;
     }
     case "include": {
       const path = textOf(evaluate(statement.path, scope, run));
       const text = included(path, scope, run)?.text;
-      if (text !== undefined) print(text);
+      if (text !== undefined) print(text, statement, sink);
       else if (!statement.optional)
         run.note(
           "include",
@@ -166,11 +212,16 @@ function executeOne(statement: Statement, scope: Scope, run: Run, sink: Sink): J
   return undefined;
 }
 
-export function execute(body: Body, scope: Scope, run: Run, sink: Sink): Jump {
-  for (const statement of body) {
+function executeAll(body: Body, scope: Scope, run: Run, sink: Sink): Jump {
+  for (let at = 0, statement = body[0]; statement; statement = body[++at]) {
     run.reach(statement.line);
     const jump = executeOne(statement, scope, run, sink);
     if (jump) return jump;
   }
   return undefined;
+}
+
+export function execute(body: Body, scope: Scope, run: Run, sink: Sink): void {
+  const jump = executeAll(body, scope, run, sink);
+  if (jump instanceof Returned) throw jump;
 }

@@ -8,6 +8,7 @@ import {
   itemsOf,
   literalOf,
   textOf,
+  unknown,
   type Value,
 } from "./values.ts";
 
@@ -57,11 +58,18 @@ function repeated(value: string | Value[], times: number): Value {
   return typeof value === "string" ? value.repeat(count) : Array.from({ length: count }, () => value).flat();
 }
 
+function hasDoubt(value: Value): boolean {
+  return Array.isArray(value) ? value.some(isUncertain) : isUncertain(value);
+}
+
 function comparison(operator: string, holds: (a: Value, b: Value) => boolean, left: Value, right: Value): Value {
-  if (isUnknown(left) || isUnknown(right)) return { ...derived(operator, [left, right]), given: undefined };
-  const outcome = holds(left, right);
-  const open = [left, right].flat().some(isUncertain) && left !== "" && right !== "" && right !== null;
-  return !outcome && open ? derived(operator, [left, right]) : outcome;
+  if (isUnknown(left) || isUnknown(right)) {
+    const { name, key } = derived(operator, [left, right]);
+    return unknown(name, key);
+  }
+  if (holds(left, right)) return true;
+  const isOpen = (hasDoubt(left) || hasDoubt(right)) && left !== "" && right !== "" && right !== null;
+  return isOpen && derived(operator, [left, right]);
 }
 
 /** Any operator but `and`, `or` and those in `OPPOSITES`. */

@@ -11,27 +11,33 @@ export class Output {
   write(text: string, line: number, isOwnText: boolean): void {
     this.text += text;
     checkSize(this.text.length);
-    for (const [position, part] of text.split("\n").entries()) {
-      if (position > 0) {
-        this.lines.push(line);
-        this.#isBlank = true;
+    const { lines } = this;
+    for (let start = 0, own = line; ; own++) {
+      const end = text.indexOf("\n", start);
+      if (this.#isBlank) lines[lines.length - 1] = isOwnText ? own : line;
+      if (end < 0) {
+        this.#isBlank &&= text.slice(start).trim() === "";
+        return;
       }
-      if (!this.#isBlank) continue;
-      this.lines[this.lines.length - 1] = isOwnText ? line + position : line;
-      this.#isBlank = part.trim() === "";
+      lines.push(line);
+      this.#isBlank = true;
+      start = end + 1;
     }
   }
 }
 
 export type Sink = Pick<Output, "text" | "write">;
 
+class PlainSink {
+  text = "";
+
+  write(text: string): void {
+    this.text += text;
+    checkSize(this.text.length);
+  }
+}
+
 /** Takes text whose lines are of no interest: that of a macro, or of a `set` block. */
 export function plainSink(): Sink {
-  return {
-    text: "",
-    write(text) {
-      this.text += text;
-      checkSize(this.text.length);
-    },
-  };
+  return new PlainSink();
 }

@@ -13,18 +13,20 @@ export interface Problem {
 /** The names that a part of a template has set, over those of the parts around it. */
 export class Scope {
   readonly names = new Map<string, Value>();
-  readonly #outer: (name: string) => Value;
+  readonly #outer: Scope | ((name: string) => Value);
 
-  constructor(outer: (name: string) => Value) {
+  constructor(outer: Scope | ((name: string) => Value)) {
     this.#outer = outer;
   }
 
   get(name: string): Value {
-    return this.names.has(name) ? this.names.get(name) : this.#outer(name);
+    const value = this.names.get(name);
+    if (value !== undefined || this.names.has(name)) return value;
+    return typeof this.#outer === "function" ? this.#outer(name) : this.#outer.get(name);
   }
 
   inner(): Scope {
-    return new Scope((name) => this.get(name));
+    return new Scope(this);
   }
 }
 

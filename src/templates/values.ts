@@ -1,3 +1,4 @@
+import type { DbtRelation } from "../model/dbt.ts";
 import { isRecord } from "../model/parsed.ts";
 import { firstHoleIn, holdsHole, holeFor } from "./holes.ts";
 import { checkSize, TemplateError } from "./limits.ts";
@@ -16,6 +17,8 @@ export interface Thing {
   readonly call?: Call;
   attribute?(name: string): Value;
   text?(): string;
+  /** The table that it is, where it is a dbt relation. */
+  readonly relation?: DbtRelation;
 }
 
 /** What is known only when the template really runs: a date, a parameter, the result of a query. */
@@ -57,7 +60,7 @@ export function derived(how: string, values: readonly Value[]): Unknown {
   const first = values.find(isUnknown);
   const key = `${how}(${values.map((one) => (isUnknown(one) ? one.key : literalOf(one))).join()})`;
   checkSize(key.length);
-  return { ...unknown(first?.name ?? firstHoleIn(key) ?? "value", key), given: first?.given };
+  return { kind: "unknown", name: first?.name ?? firstHoleIn(key) ?? "value", key, given: first?.given };
 }
 
 export function callable(call: Call): Thing {
@@ -73,10 +76,13 @@ export function inOrder(names: readonly string[], args: readonly Value[], named:
   return names.map((name, position) => (position < args.length ? args[position] : named.get(name)));
 }
 
-export function thingWith(attributes: Readonly<Record<string, Value>>, more: Omit<Thing, "kind"> = {}): Thing {
+export function thingWith(
+  attributes: Readonly<Record<string, Value>>,
+  more: Pick<Thing, "call" | "text" | "attribute"> = {},
+): Thing {
   const attribute = (name: string): Value =>
     Object.hasOwn(attributes, name) ? attributes[name] : more.attribute?.(name);
-  return { kind: "thing", ...more, attribute };
+  return { kind: "thing", call: more.call, text: more.text, attribute };
 }
 
 const tuples = new WeakSet<Value[]>();
@@ -151,13 +157,14 @@ export function itemsOf(value: Value): Value[] {
 export function fromData(data: unknown): Value {
   if (Array.isArray(data)) return data.map(fromData);
   if (data instanceof Date) return data.toISOString().slice(0, 10);
-  if (isRecord(data)) return new Map(Object.entries(data).map(([key, item]) => [key, fromData(item)]));
+  if (isRecord(data)) return new Map(Object.keys(data).map((key) => [key, fromData(data[key])]));
   if (typeof data === "string" || typeof data === "number" || typeof data === "boolean") return data;
   return data === undefined ? undefined : null;
 }
 
 /** A value as JSON. What is not known becomes a text with a hole. */
 export function toData(value: Value): unknown {
+  if (typeof value !== "object") return value;
   const visit = (one: Value): unknown => {
     if (Array.isArray(one)) return one.map(visit);
     if (one instanceof Map) return Object.fromEntries([...one].map(([key, item]) => [textOf(key), visit(item)]));

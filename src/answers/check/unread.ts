@@ -29,8 +29,11 @@ export function gapKey({ claim: { kind, code, params, about, file, mentions } }:
 
 /** The gaps that the change brings, or whose text it edits. */
 export function freshGaps({ base, head }: Sides): Held<Gap>[] {
-  const known = new Set(base.looseGaps().map(gapKey));
-  return head.looseGaps().filter((gap) => !known.has(gapKey(gap)));
+  const placeOf = ({ entry, position }: Held<Gap>): string => `${entry.part.hash} ${position}`;
+  const same = new Set(base.looseGaps().map(placeOf));
+  const others = head.looseGaps().filter((gap) => !same.has(placeOf(gap)));
+  const known = new Set(others.length > 0 ? base.looseGaps().map(gapKey) : []);
+  return others.filter((gap) => !known.has(gapKey(gap)));
 }
 
 const PROGRAM = /\.(?:py|ipynb|java|kts?|scala|go|[cm]?[jt]sx?|cs|sh)$/i;

@@ -98,7 +98,7 @@ export class CellsBuilder {
   /** Gives where they start. */
   add(edges: readonly PackedEdge[]): number {
     const [runs, link] = [[] as Run[], ++this.#links];
-    for (const [fromName, toName, code, , except] of edges) {
+    for (const { 0: fromName, 1: toName, 2: code, 4: except } of edges) {
       const spelt = this.#named(fromName);
       const to = toName === null ? ROWS : (toName === SAME_NAME ? spelt : this.#named(toName))?.number;
       if (!spelt || to === undefined || except) return IN_PART;
@@ -107,7 +107,8 @@ export class CellsBuilder {
       let run = from.link === link ? from.run : 0;
       while (run < runs.length && runs[run]?.head !== head) run++;
       if (run === runs.length) runs.push({ head, cells: [] });
-      [from.link, from.run] = [link, run];
+      from.link = link;
+      from.run = run;
       if (head & WIDE) runs[run]?.cells.push(from.number, to);
       else runs[run]?.cells.push((from.number << HALF) | to);
     }

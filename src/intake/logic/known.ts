@@ -10,7 +10,7 @@ import type { Column } from "../../model/columns.ts";
 import type { RoutineText, WriteRules } from "../../model/definitions.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { type Identity, identify, leafOfPlatform } from "../../model/names.ts";
-import { tailOf } from "../../model/sameness.ts";
+import { hasTail } from "../../model/sameness.ts";
 import { FOREVER } from "../../model/time.ts";
 import { type KnownName, listNames } from "./known-names.ts";
 import { routineTexts } from "./known-routines.ts";
@@ -43,8 +43,17 @@ export function writeRulesIn(answer: string): WriteRules[] {
   return end < 0 ? [] : JSON.parse(answer.slice(end + 1));
 }
 
+// One answer lists a whole platform, and each query with a wildcard asks for it.
+let listed: { readonly answer: string; readonly names: readonly KnownName[] } = { answer: "", names: [] };
+
+export function namesListed(answer: string): readonly KnownName[] {
+  if (answer !== listed.answer) listed = { answer, names: JSON.parse(answer || "[]") };
+  return listed.names;
+}
+
 export function schemaIn(whole: string): KnownSchema | undefined {
-  const [answer = ""] = whole.split("\n", 1);
+  const end = whole.indexOf("\n");
+  const answer = end < 0 ? whole : whole.slice(0, end);
   const space = answer.indexOf(" ");
   return space < 0
     ? undefined
@@ -121,16 +130,18 @@ export class Lookups {
     const { leaf } = identity;
     const [nodes, known, own] = [this.#index.withLeaf(leaf), this.watched.get(leaf), watchedOf(identity)];
     // Through a lone name, any other of the leaf can decide what this one is joined with.
-    const isWide =
-      (known ?? own) !== own || nodes.some((node) => !node.identity.job && tailOf(node.identity) === undefined);
+    const isWide = (known ?? own) !== own || nodes.some(({ identity: other }) => !other.job && !hasTail(other));
     this.watched.set(leaf, isWide ? leaf : own);
     if (known !== undefined) return nodes;
     for (const { facts, aliases } of nodes) {
-      for (const { entry } of [...facts, ...aliases]) {
-        const change = entry.since > this.#at ? entry.since : entry.until;
-        if (change > this.#at && change < this.nextChange) this.nextChange = change;
-      }
+      facts.forEach(this.#noteChange);
+      aliases.forEach(this.#noteChange);
     }
     return nodes;
   }
+
+  readonly #noteChange = ({ entry }: { readonly entry: Entry }): void => {
+    const change = entry.since > this.#at ? entry.since : entry.until;
+    if (change > this.#at && change < this.nextChange) this.nextChange = change;
+  };
 }

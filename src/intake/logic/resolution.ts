@@ -6,12 +6,12 @@ import { type Claim, subjectOf } from "../../model/claims.ts";
 import { messageOf } from "../../model/failure.ts";
 import { type Gap, gap, hidesClaims } from "../../model/gaps.ts";
 import type { Logic } from "../../model/logic.ts";
-import { identify, leafOfPlatform, nameKey } from "../../model/names.ts";
+import { identify, leafOfPlatform } from "../../model/names.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Content } from "../content.ts";
 import { resolveContract } from "./contract.ts";
-import { type Answer, type Known, schemaIn, writeRulesIn } from "./known.ts";
+import { type Answer, type Known, namesListed, schemaIn, writeRulesIn } from "./known.ts";
 import { resolveRelay } from "./relay.ts";
 import { type Derived, resolveSql } from "./sql.ts";
 import { resolveStreamSql } from "./stream-sql.ts";
@@ -37,8 +37,13 @@ export const NO_SUBJECT = "";
 /** The aspect of edges, gaps and whatever has none of its own. */
 export const MAIN = "";
 
+// The claims of one content are mostly about one asset.
+let last = { key: "", subject: "" };
+
 export function subjectIn(environment: string, name: AssetName): string {
-  return hashOf(identify(name, environment).key).slice(0, 12);
+  const { key } = identify(name, environment);
+  if (key !== last.key) last = { key, subject: hashOf(key).slice(0, 12) };
+  return last.subject;
 }
 
 export function partKey(origin: string, subject: string, aspect: string): string {
@@ -116,7 +121,9 @@ function resolve(content: Content, known: Known): Resolution {
   const whole = mode === "full" && unread.size === 0;
   return {
     effect: whole ? "replace" : mode === "additive" ? "add" : "replace-subjects",
-    parts: new Map([...groups].map(([key, group]) => [key, pack({ source, environment, ...group, failed })])),
+    parts: new Map(
+      [...groups].map(([key, { claims, gaps }]) => [key, pack({ source, environment, claims, gaps, failed })]),
+    ),
     unread,
     kept: new Set(keeps?.map(subjectKey)),
   };
@@ -134,18 +141,20 @@ export interface Noted {
 export function resolveNoting(content: Content, answerFor: (name: AssetName) => string): Noted {
   const answers = new Map<string, Answer>();
   const ask = (asset: AssetName): string => {
-    const name = { ...asset, environment: asset.environment ?? content.environment };
-    const key = nameKey(name);
-    const answer = answers.get(key) ?? [name, answerFor(name)];
-    answers.set(key, answer);
+    const { key } = identify(asset, content.environment);
+    let answer = answers.get(key);
+    if (!answer) {
+      const name = { ...asset, environment: asset.environment ?? content.environment };
+      answer = [name, answerFor(name)];
+      answers.set(key, answer);
+    }
     return answer[1];
   };
   const resolution = resolve(content, {
     schemaOf: (asset) => schemaIn(ask(asset)),
     writeRulesOf: (asset) => writeRulesIn(ask(asset)),
     routinesOf: (job) => JSON.parse(ask(job) || "[]"),
-    namesIn: (namespace) =>
-      JSON.parse(ask({ namespace, name: leafOfPlatform(parseNamespace(namespace).platform) }) || "[]"),
+    namesIn: (namespace) => namesListed(ask({ namespace, name: leafOfPlatform(parseNamespace(namespace).platform) })),
   });
   return { resolution, answers: [...answers.values()] };
 }

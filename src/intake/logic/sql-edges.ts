@@ -81,7 +81,9 @@ function edgesOf(flow: Flow, logic: SqlLogic, assetOf: (table: TableName) => Ass
     if (!input) return [];
     const quoted = position === 0 || text.length < QUOTED_EVERYWHERE;
     const named = mentions && sortedSet(mentions.get(key)?.map(({ column }) => column) ?? []);
-    const used = sortedSet(columns.get(key)?.flatMap(({ from }) => (isStar(from) ? [] : from)) ?? []);
+    const read = columns.get(key) ?? [];
+    const used = named && new Set(read.map(({ from }) => from).filter((from) => !isStar(from)));
+    const namesOthers = used && (used.size !== named.length || !named.every((name) => used.has(name)));
     return [
       {
         kind: "edge",
@@ -89,10 +91,8 @@ function edgesOf(flow: Flow, logic: SqlLogic, assetOf: (table: TableName) => Ass
         to,
         ...(via && { via }),
         basis: logic.basis,
-        ...(flow.recovered
-          ? { doubt: RECOVERED }
-          : { columns: (columns.get(key) ?? []).map((edge) => withoutTable(edge, redact)) }),
-        ...(named && named.join() !== used.join() && { named }),
+        ...(flow.recovered ? { doubt: RECOVERED } : { columns: read.map((edge) => withoutTable(edge, redact)) }),
+        ...(namesOthers && { named }),
         ...(via && touches && position === 0 && { touches }),
         ...(flow.through.length > 0 && { through: flow.through }),
         evidence: { ...evidence, ...(quoted && { text }) },

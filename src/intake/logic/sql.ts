@@ -90,8 +90,12 @@ function ownersOfWritten(claims: readonly Claim[], { codeOwners }: SqlLogic): Cl
 export function resolveSql(logic: SqlLogic, known: Known): Derived {
   const { assetOf, tableOf } = namingOf(logic);
   const distances = new Map<string, number>();
-  const knownTables = (): TableName[] =>
-    known.namesIn(logic.namespace).map(({ name }) => ({ kind: "table", parts: name.split(".") }));
+  const knownTables = (start = ""): TableName[] =>
+    known
+      .namesIn(logic.namespace)
+      .filter(({ name }) => name.includes(start))
+      .map(({ name }): TableName => ({ kind: "table", parts: name.split(".") }))
+      .filter(({ parts }) => parts.at(-1)?.startsWith(start));
   const written = sqlLineage(logic.text, {
     dialect: logic.dialect,
     defaultDatabase: logic.database,
@@ -105,7 +109,7 @@ export function resolveSql(logic: SqlLogic, known: Known): Derived {
     },
     writeRulesOf: (table) => known.writeRulesOf(assetOf(table)),
     routinesOf: (name) => known.routinesOf({ ...assetOf(name), job: true }),
-    tablesStarting: ({ parts }) => knownTables().filter((table) => table.parts.at(-1)?.startsWith(parts.at(-1) ?? "")),
+    tablesStarting: ({ parts }) => knownTables(parts.at(-1)),
   });
   const lineage = withoutOutdated(written, logic, known, assetOf);
   const definitions = lineage.definitions.flatMap((definition) => {

@@ -3,7 +3,7 @@ import { columnEdgeKey } from "../../model/column-paths.ts";
 import type { Column } from "../../model/columns.ts";
 import { type DbtModel, SWITCHED_OFF } from "../../model/dbt.ts";
 import { type Gap, gap, hidesClaims, textOf } from "../../model/gaps.ts";
-import { distinctBy, sortedSet } from "../../model/grouping.ts";
+import { addTo, distinctBy, sortedSet } from "../../model/grouping.ts";
 import type { SqlLogic } from "../../model/logic.ts";
 import { mentionsIn } from "../../model/mentions.ts";
 import { isNarrow } from "../../model/name-patterns.ts";
@@ -22,6 +22,13 @@ function isEdge(claim: Claim): claim is EdgeClaim {
   return claim.kind === "edge";
 }
 
+/** The numbers of a text's lines. */
+function linesFrom(first: number, text: string): number[] {
+  const numbers = [first];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) numbers.push(first + numbers.length);
+  return numbers;
+}
+
 /** What one rendering gives, with each line number made that of the template's file. */
 function resolveVariant({ sql, lines }: Variant, position: number, logic: SqlLogic, known: Known): Derived {
   const { line: first = 1, record } = logic.evidence;
@@ -36,7 +43,7 @@ function resolveVariant({ sql, lines }: Variant, position: number, logic: SqlLog
   let last = { text: "", textLine: 0, packed: "" };
   const linesOf = (text: string, textLine: number): string => {
     if (text !== last.text || textLine !== last.textLine)
-      last = { text, textLine, packed: packLines(text.split("\n").map((_line, offset) => inFile(textLine + offset))) };
+      last = { text, textLine, packed: packLines(linesFrom(textLine, text).map(inFile)) };
     return last.packed;
   };
   const placed = (edge: EdgeClaim): EdgeClaim => {
@@ -57,32 +64,44 @@ function resolveVariant({ sql, lines }: Variant, position: number, logic: SqlLog
   };
 }
 
+function endsOf({ from, to }: EdgeClaim): string {
+  return `${nameKey(from)}\t${nameKey(to)}`;
+}
+
 /** One key for the edge, and one for each of its column edges. */
-function keysOf({ from, to, columns = [] }: EdgeClaim): string[] {
-  const edge = `${nameKey(from)}\t${nameKey(to)}`;
-  return [edge, ...columns.map((column) => `${edge}\t${columnEdgeKey(column)}`)];
+function keysOf(edge: EdgeClaim): string[] {
+  const ends = endsOf(edge);
+  return [ends, ...(edge.columns ?? []).map((column) => `${ends}\t${columnEdgeKey(column)}`)];
 }
 
 function mergedSchema(schemas: readonly SchemaClaim[], isOpen: boolean): SchemaClaim[] {
   const [first] = schemas;
   if (!first) return [];
-  const all = distinctBy(
-    schemas.flatMap(({ columns }) => columns),
-    ({ name }) => name.toLowerCase(),
+  const all = distinctBy(first.columns.concat(...schemas.slice(1).map(({ columns }) => columns)), ({ name }) =>
+    name.toLowerCase(),
   );
   const columns = all.filter(({ name }) => !name.includes("{{"));
   const partial = isOpen || columns.length < all.length || schemas.some((one) => one.partial);
   return [{ ...first, columns, ...(partial && { partial }) }];
 }
 
+/** Whether an edge says something that the earlier ones between its ends do not. Most repeat one of them in order. */
+function addsTo(earlier: readonly EdgeClaim[], { columns = [] }: EdgeClaim): boolean {
+  const repeats = ({ columns: known = [] }: EdgeClaim): boolean =>
+    columns.every(({ from, to, how }, at) => known[at]?.from === from && known[at].to === to && known[at].how === how);
+  if (earlier.some(repeats)) return false;
+  const keys = new Set<string>();
+  for (const edge of earlier) for (const column of edge.columns ?? []) keys.add(columnEdgeKey(column));
+  return earlier.length === 0 || columns.some((column) => !keys.has(columnEdgeKey(column)));
+}
+
 /** A later rendering keeps the edges that add something, and one that quotes its text. */
 function mergedEdges(variants: readonly EdgeClaim[][]): EdgeClaim[] {
   if (variants.length < 2) return variants.flat();
-  const seen = new Set<string>();
+  const seen = new Map<string, EdgeClaim[]>();
   return variants.flatMap((own) => {
-    const keys = own.map(keysOf);
-    const kept = own.filter((_edge, position) => position === 0 || keys[position]?.some((key) => !seen.has(key)));
-    for (const key of keys.flat()) seen.add(key);
+    const kept = own.filter((edge, position) => position === 0 || addsTo(seen.get(endsOf(edge)) ?? [], edge));
+    for (const edge of kept) addTo(seen, endsOf(edge), edge);
     return kept;
   });
 }
@@ -90,9 +109,9 @@ function mergedEdges(variants: readonly EdgeClaim[][]): EdgeClaim[] {
 /** All that any rendering gives. */
 function merged(variants: readonly Derived[], isOpen: boolean): Derived {
   const edges = mergedEdges(variants.map(({ claims }) => claims.filter(isEdge)));
-  const all = variants.flatMap(({ claims }) => claims);
-  const schemas = all.flatMap((claim) => (claim.kind === "schema" && !claim.migration ? claim : []));
-  const others = all.filter((claim) => !isEdge(claim) && (claim.kind !== "schema" || claim.migration));
+  const all = variants.flatMap(({ claims }) => claims.filter((claim) => !isEdge(claim)));
+  const schemas = all.filter((claim) => claim.kind === "schema").filter(({ migration }) => !migration);
+  const others = all.filter((claim) => claim.kind !== "schema" || claim.migration);
   const assets = new Set(schemas.map(({ asset }) => nameKey(asset)));
   return {
     claims: [

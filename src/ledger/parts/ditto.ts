@@ -14,12 +14,21 @@ export function withDittos(claims: readonly Claim[]): object[] {
   return claims.map((claim) => {
     if (claim.kind !== "edge") return claim;
     const short: Record<string, unknown> = { ...claim };
-    for (const key of REPEATED)
-      if (claim[key] && JSON.stringify(claim[key]) === JSON.stringify(last?.[key])) short[key] = DITTO;
-    if (JSON.stringify(claim.from) === JSON.stringify(beside(claim.to, claim.from.name))) short.from = claim.from.name;
+    for (const key of REPEATED) if (areSpeltAlike(claim[key], last?.[key])) short[key] = DITTO;
+    if (areSpeltAlike(claim.from, beside(claim.to, claim.from.name))) short.from = claim.from.name;
     last = claim;
     return short;
   });
+}
+
+/** Whether two flat objects have the same JSON. A part's hash is of that, so even the order of their keys counts. */
+function areSpeltAlike(a: object | undefined, b: object | undefined): boolean {
+  if (!a || !b) return false;
+  if (a === b) return true;
+  const [own, other] = [Object.entries(a), Object.entries(b)];
+  return (
+    own.length === other.length && own.every(([key, value], at) => other[at]?.[0] === key && other[at][1] === value)
+  );
 }
 
 function beside({ namespace }: AssetName, name: string): AssetName {

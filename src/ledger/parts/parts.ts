@@ -23,9 +23,9 @@ export interface UnpackedPart {
  */
 export interface Part extends UnpackedPart {
   readonly hash: string;
-  /** A line of JSON for each claim, compressed where it is long. */
+  /** A line of JSON for each claim. Once it has been stored, this is compressed where it is long, and `texts` always. */
   readonly columns: string | Uint8Array;
-  readonly texts: Uint8Array | null;
+  readonly texts: string | Uint8Array | null;
   /** Where it is known without reading the part. */
   readonly outline?: Outline;
 }
@@ -68,8 +68,13 @@ type PackedColumn = [name: string, type?: string | null, rest?: Omit<Column, "na
 export type PackedEdge = [from: string, to: string | null | 0, code: number, line?: number, except?: readonly string[]];
 type Texts = ([evidence: string | null, expressions: (string | null)[]] | null)[];
 
-function packColumn({ name, type, ...rest }: Column): PackedColumn {
-  if (Object.values(rest).some((value) => value !== undefined)) return [name, type ?? null, rest];
+function packColumn(column: Column): PackedColumn {
+  const { name, type } = column;
+  for (const key in column) {
+    if (key === "name" || key === "type" || Reflect.get(column, key) === undefined) continue;
+    const { name: _name, type: _type, ...rest } = column;
+    return [name, type ?? null, rest];
+  }
   return type === undefined ? [name] : [name, type];
 }
 
@@ -87,7 +92,8 @@ export function isUnconfirmed(code: number): boolean {
 }
 
 function packEdge(edge: ColumnEdge): PackedEdge {
-  const [{ from, to, line, except }, code] = [edge, codeOf(edge)];
+  const { from, to, line, except } = edge;
+  const code = codeOf(edge);
   const target = to === from ? SAME_NAME : to;
   if (except) return [from, target, code, line ?? 0, except];
   return line === undefined ? [from, target, code] : [from, target, code, line];
@@ -126,21 +132,20 @@ export function pack(whole: UnpackedPart): Part {
   const head = { ...whole, claims: packed.map((claim) => claim.head) };
   const columns = packed.map(({ line }) => line).join("\n");
   const texts = packed.some((claim) => claim.texts) ? JSON.stringify(packed.map((claim) => claim.texts)) : "";
-  const zipped = columns.length < WORTH_COMPRESSING ? undefined : zip(columns);
-  if (zipped) unzipped.set(zipped, columns);
-  return {
-    ...head,
-    hash: hashOf(`${headOf(head)}\n${columns}\n${texts}`),
-    columns: zipped ?? columns,
-    texts: texts === "" ? null : zip(texts),
-  };
+  return { ...head, hash: hashOf(`${headOf(head)}\n${columns}\n${texts}`), columns, texts: texts || null };
 }
 
 export function partRow(part: Part): Tables["parts"] {
   const { hash, columns, texts } = part;
-  const isText = typeof columns === "string";
-  const head = headOf({ ...part, claims: withDittos(part.claims) });
-  return { hash, head, columns: isText ? columns : "", texts, zipped: isText ? null : columns };
+  const isText = typeof columns === "string" && columns.length < WORTH_COMPRESSING;
+  const zipped = (given: string | Uint8Array): Uint8Array => (typeof given === "string" ? zip(given) : given);
+  return {
+    hash,
+    head: headOf({ ...part, claims: withDittos(part.claims) }),
+    columns: isText ? columns : "",
+    texts: texts === null ? null : zipped(texts),
+    zipped: isText ? null : zipped(columns),
+  };
 }
 
 export function partOfRow({ hash, head, columns, texts, zipped }: Tables["parts"]): Part {
@@ -169,7 +174,10 @@ export function columnsIn(part: Part, position: number): Column[] {
 
 export function unpackColumns(line: string): Column[] {
   const packed: PackedColumn[] = JSON.parse(line || "[]");
-  return packed.map(([name, type, rest]) => (type == null ? { name, ...rest } : { name, type, ...rest }));
+  return packed.map(({ 0: name, 1: type, 2: rest }) => {
+    const column = type == null ? { name } : { name, type };
+    return rest ? { ...column, ...rest } : column;
+  });
 }
 
 export function packedEdgesIn(part: Part, position: number): PackedEdge[] {
@@ -183,7 +191,7 @@ export function countOfEdges(line: string): number {
   return count;
 }
 
-export function unpackEdge(...[from, to, code, line, except]: PackedEdge): ColumnEdge {
+export function unpackEdge({ 0: from, 1: to, 2: code, 3: line, 4: except }: PackedEdge): ColumnEdge {
   const edge: { -readonly [K in keyof ColumnEdge]: ColumnEdge[K] } = {
     from,
     to: to === SAME_NAME ? from : to,
@@ -198,11 +206,11 @@ export function unpackEdge(...[from, to, code, line, except]: PackedEdge): Colum
 
 /** The column edges of an edge claim, without their expressions. */
 export function columnEdgesIn(part: Part, position: number): ColumnEdge[] {
-  return packedEdgesIn(part, position).map((packed) => unpackEdge(...packed));
+  return packedEdgesIn(part, position).map(unpackEdge);
 }
 
 function textsOf({ texts }: Part): Texts {
-  return texts ? JSON.parse(inflateRawSync(texts).toString()) : [];
+  return texts ? JSON.parse(typeof texts === "string" ? texts : inflateRawSync(texts).toString()) : [];
 }
 
 /** For each claim, the text that its evidence quotes. */

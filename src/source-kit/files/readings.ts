@@ -35,7 +35,7 @@ function comparable(answer: Answer): unknown {
 
 function givenIn(
   files: readonly SourceFile[],
-  { around, signal: _signal, proposed: _proposed, ...settings }: ScanContext,
+  { around, signal: _signal, proposed: _proposed, versions: _versions, ...settings }: ScanContext,
 ): string {
   return JSON.stringify([settings, files.map(({ path }) => path), around?.files.map(({ place }) => place)]);
 }

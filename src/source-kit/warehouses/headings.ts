@@ -45,10 +45,15 @@ export function headingOf(head: string): Heading | undefined {
   return undefined;
 }
 
+// Each platform asks about a file in turn.
+let last: { readonly head: string; readonly heading?: Heading } = { head: "" };
+
 /** Whether a file is an export of this platform's views; with no platform, of anyone's. */
 export function isExport(file: SourceFile, head: string, platform?: Platform): boolean {
   if (platform?.isLog?.(head)) return true;
-  const heading = EXTENSIONS.has(file.extension) ? headingOf(head) : undefined;
+  if (!EXTENSIONS.has(file.extension)) return false;
+  if (head !== last.head) last = { head, heading: headingOf(head) };
+  const { heading } = last;
   if (!heading) return false;
   const { columns, holds } = heading;
   if (platform) return platform.signs.some((sign) => sign.every((column) => columns.has(column)));

@@ -17,7 +17,7 @@ export function codeOf({ raw_code, raw_sql }: Built): string | undefined {
 }
 
 export function squeezed(text: string): string {
-  return text.trim().replace(/\s+/g, " ");
+  return text.trim().replace(/\s\s+|[^\S ]/g, " ");
 }
 
 export function isBuiltFrom(member: Built, text: string): boolean {

@@ -42,8 +42,10 @@ export function macroFinder(texts: MacroTexts): (template: string) => Macro[] {
       for (const word of new Set([name, name.replace(/^[a-z]+__/, "")])) addTo(byWord, word, macro);
     }
   }
+  const shortest = [...byWord.keys()].reduce((least, word) => Math.min(least, word.length), 100);
+  const longWord = new RegExp(String.raw`\b\w{${Math.max(1, shortest)},}`, "g");
   const namedIn = (text: string): Macro[] => {
-    const words = text.slice(Math.max(0, text.indexOf("{"))).match(/\w+/g) ?? [];
+    const words = text.slice(Math.max(0, text.indexOf("{"))).match(longWord) ?? [];
     return [...new Set(words.filter((word) => byWord.has(word)))].flatMap((word) => byWord.get(word) ?? []);
   };
   const calls = new Map<Macro, Macro[]>();

@@ -25,7 +25,7 @@ export function assetOf(node: Node, namespace: string): AssetName {
   const location = externalLocation(node);
   if (location !== undefined) return nameOfPath(location);
   const parts = [databaseOf(node), node.schema, node.identifier ?? node.alias ?? node.name];
-  return { namespace, name: parts.flatMap((part) => (part ? [unquoted(part)] : [])).join(".") };
+  return { namespace, name: unquoted(parts.filter(Boolean).join(".")) };
 }
 
 /** Adapters with two-part names leave the database empty, or repeat the schema in it. */

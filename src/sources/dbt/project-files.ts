@@ -3,6 +3,7 @@ import { z } from "zod";
 import { isUnder } from "../../model/reports.ts";
 import { causeOf } from "../../source-kit/failure.ts";
 import { recordOf } from "../../source-kit/formats/loose.ts";
+import { once, oncePer } from "../../source-kit/once.ts";
 import type { SourceFile } from "../../source-kit/source.ts";
 import { loadYaml } from "./yaml.ts";
 
@@ -75,8 +76,12 @@ export async function readLayout(file: SourceFile): Promise<Layout> {
   return { file, folder: posix.dirname(file.place), name, settings, fault, paths: pathsIn(settings) };
 }
 
-export function holds({ folder, paths }: Layout, kinds: readonly FolderKind[], { place }: SourceFile): boolean {
-  return kinds.some((kind) => paths[kind].some((path) => isUnder(place, posix.join(folder, path, "."))));
+const placesOf = oncePer(({ folder, paths }: Layout) =>
+  once((kind: FolderKind) => paths[kind].map((path) => posix.join(folder, path, ".")), []),
+);
+
+export function holds(layout: Layout, kinds: readonly FolderKind[], { place }: SourceFile): boolean {
+  return kinds.some((kind) => placesOf(layout)(kind).some((folder) => isUnder(place, folder)));
 }
 
 /** The folders that make a file of this kind dbt's. */

@@ -2,7 +2,7 @@ import type { AssetName } from "../../model/assets.ts";
 import { type DbtModel, type DbtPackage, type DbtReference, type DbtRelation, referenceKey } from "../../model/dbt.ts";
 import { isRecord } from "../../model/parsed.ts";
 import { isSecretKey, redactSecretsInSql } from "../../model/secrets.ts";
-import { oncePer } from "../../source-kit/once.ts";
+import { once, oncePer } from "../../source-kit/once.ts";
 import { relationOf, surveyModel } from "../../templates/dbt/index.ts";
 import { type GraphEntry, graphFields, neededEntries, readsGraph } from "./graph.ts";
 import { type Macro, textsOf } from "./macros.ts";
@@ -81,15 +81,18 @@ function relationFor(node: Node, adapter: string | undefined): DbtRelation {
 
 /** Logic is stored, so it holds no setting that may be a secret, and no hook. */
 function withoutSecrets(record: Readonly<Record<string, unknown>>): Record<string, unknown> {
-  const kept = (value: unknown): unknown =>
-    Array.isArray(value) ? value.map(kept) : isRecord(value) ? withoutSecrets(value) : value;
-  return Object.fromEntries(
-    Object.entries(record).flatMap(([key, value]) =>
-      value === undefined || /^(?:p\w+.hook|sql_header)$/.test(key) || (typeof value === "string" && isSecretKey(key))
-        ? []
-        : [[key, kept(value)]],
-    ),
-  );
+  const kept: Record<string, unknown> = {};
+  for (const key of Object.keys(record)) {
+    const value = record[key];
+    const isLeftOut =
+      /^(?:p\w+.hook|sql_header|__proto__)$/.test(key) || (typeof value === "string" && isSecretKey(key));
+    if (value !== undefined && !isLeftOut) kept[key] = valueWithoutSecrets(value);
+  }
+  return kept;
+}
+
+function valueWithoutSecrets(value: unknown): unknown {
+  return Array.isArray(value) ? value.map(valueWithoutSecrets) : isRecord(value) ? withoutSecrets(value) : value;
 }
 
 /** A macro's argument may be named `token` and hold part of a table's name, so that word alone is no reason to redact. */
@@ -100,6 +103,8 @@ function redacted(code: string): string {
 }
 
 const redactedMacro = oncePer((macro: Macro): Macro => ({ ...macro, text: redacted(macro.text) }));
+
+const wordTestOf = oncePer(({ text }: Macro) => once((word: string) => text.includes(word), false));
 
 /** A manifest alone has the templates and macros, and lacks the variables. */
 function originInManifest(member: Member, project: Project): Pick<Origin, "links" | "template"> | undefined {
@@ -160,7 +165,7 @@ export function templateOf(
   const macros = project.macrosFor(/\{[{%]/.test(values) ? text.trim() + values : text.trim());
   // Once the columns of a table are known, a template may reach a variable that it did not before.
   const isUsed = (name: string): boolean =>
-    variables.has(name) || text.includes(name) || macros.some((macro) => macro.text.includes(name));
+    variables.has(name) || text.includes(name) || macros.some((macro) => wordTestOf(macro)(name));
   const model: DbtModel = {
     ...setting,
     id: member.id,

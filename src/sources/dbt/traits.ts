@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { AssetKind } from "../../model/assets.ts";
 import type { AssetClaim } from "../../model/claims.ts";
 import type { Column } from "../../model/columns.ts";
@@ -54,14 +54,14 @@ export function assetClaim(member: Member, project: Project): AssetClaim {
     url: member.url ?? undefined,
     checks: member.checks.length > 0 ? member.checks.toSorted((a, b) => (a.name < b.name ? -1 : 1)) : undefined,
     localNames: member.asset.name === member.id ? undefined : [member.id],
-    properties: Object.fromEntries(Object.entries(facts).flatMap(([key, value]) => (value ? [[key, value]] : []))),
+    properties: Object.fromEntries(Object.entries(facts).filter((fact): fact is [string, string] => Boolean(fact[1]))),
   };
 }
 
 /** It changes with the node's own file, whether or not dbt has compiled that. */
 function checksumOf({ checksum, raw_code, raw_sql }: Node): string | undefined {
   const text = `${checksum?.checksum ?? ""}${raw_code ?? raw_sql ?? ""}`;
-  return text === "" ? undefined : createHash("sha256").update(text).digest("hex").slice(0, 16);
+  return text === "" ? undefined : hash("sha256", text, "hex").slice(0, 16);
 }
 
 const squeezedText = oncePer(({ text }: Macro) => squeezed(text));
@@ -72,7 +72,7 @@ function digestOfCode(member: Member, { macrosFor }: Project): string | undefine
   if (code === undefined) return undefined;
   const macros = macrosFor(code).filter(({ owner }) => owner === member.package_name);
   const texts = [squeezed(code), ...macros.sort((a, b) => byText(a.text, b.text)).map(squeezedText)];
-  return createHash("sha256").update(texts.join(" ").trim()).digest("hex").slice(0, 16);
+  return hash("sha256", texts.join(" ").trim(), "hex").slice(0, 16);
 }
 
 export function documentedColumns(node: Node): Column[] {

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { groupBy } from "../../model/grouping.ts";
 import { once } from "../../source-kit/once.ts";
 import type { SourceFile } from "../../source-kit/source.ts";
@@ -16,7 +15,7 @@ export function moduleFinder(files: readonly SourceFile[]): (name: string, from:
         const path = name.slice(steps).replaceAll(".", "/");
         const roots =
           steps > 0 ? above.slice(steps - 1, steps) : above.flatMap((one) => [one, `${one}/src`, `${one}/plugins`]);
-        return roots.flatMap((root) => byPath.get(posix.join(root, path)) ?? []);
+        return roots.flatMap((root) => byPath.get(root && path ? `${root}/${path}` : root || path) ?? []);
       }, []);
     },
     () => [],

@@ -72,7 +72,7 @@ export function headerOf(
   let group = "";
   for (const [position, cell] of cells.entries()) {
     group = above[position]?.trim() || group;
-    if (cell.length > 80 || squeezed(cell) === "") continue;
+    if (cell.length > 80 || !/\p{L}|\d/u.test(cell)) continue;
     const named = given.find((role) => squeezed(titles[role] ?? "") === squeezed(cell));
     const role =
       named ?? roleOf(cell) ?? (/^name$/i.test(cell) ? undefined : roleOf(`${group.split(/\s/)[0]} ${cell}`));
@@ -111,6 +111,7 @@ export function delimiterOf(head: string, titles?: Titles): string | undefined {
     .replace(/"[^"]{0,300}"/g, (quoted) => quoted.slice(1, -1).replace(/[\n,;\t|]\s*/g, "+"));
   const lines = start.split("\n").slice(0, MOST_TITLE_ROWS + 20);
   return DELIMITERS.find((delimiter) => {
+    if (!start.includes(delimiter)) return false;
     const rows = lines.map((line) => line.split(delimiter));
     return rows.slice(0, MOST_TITLE_ROWS).some((cells, at) => {
       const header = headerOf(cells, rows[at - 1], titles);

@@ -50,6 +50,14 @@ export interface World {
   readonly incremental?: boolean;
 }
 
+const INCREMENTAL: Value = { ...unknown("is_incremental"), likely: false };
+
+/** BigQuery's words for the parts of a target. */
+const TARGET_WORDS: ReadonlyMap<string, string> = new Map([
+  ["project", "database"],
+  ["dataset", "schema"],
+]);
+
 /** The names that one model's template sees, for one rendering. */
 export class Context {
   readonly #model: DbtModel;
@@ -61,6 +69,8 @@ export class Context {
   /** The text of each `statement` block, by its name. */
   readonly #queries = new Map<string, string>();
   #settings: Dict | undefined;
+  /** The calls of `config()` that are not in `#settings` yet. Few templates ask what they have set. */
+  readonly #configured: Dict[] = [];
 
   constructor(model: DbtModel, world: World, run: Run) {
     this.#model = model;
@@ -70,7 +80,7 @@ export class Context {
     const caller: Caller = {
       adapter: this.#adapter,
       isAdapter: (type) => run.isTrue(this.#adapterIs(type)),
-      target: (key) => own(model.target, key) ?? unknown(`target.${key}`),
+      target: (key) => this.#target(key),
       columnsOf: (relation) => this.#columnsOf(relation),
       variable: (name, fallback) => this.#variable(textOf(name), fallback),
       source: (source, table) => this.#source(source, table),
@@ -85,13 +95,15 @@ export class Context {
   }
 
   #lookUp(name: string): Value {
-    if (!this.#known.has(name))
-      this.#known.set(name, this.#macros.unqualified(name) ?? this.#builtIn(name) ?? this.#macros.global(name));
-    return this.#known.get(name);
+    const known = this.#known.get(name);
+    if (known !== undefined || this.#known.has(name)) return known;
+    const value = this.#macros.unqualified(name) ?? this.#builtIn(name) ?? this.#macros.global(name);
+    this.#known.set(name, value);
+    return value;
   }
 
   #builtIn(name: string): Value {
-    const { target, self, root, config } = this.#model;
+    const { self, root, config } = this.#model;
     switch (name) {
       case "ref":
         return callable((args, named) => this.#ref(args, named.get("version") ?? named.get("v")));
@@ -104,19 +116,11 @@ export class Context {
       case "config":
         return this.#config();
       case "is_incremental": {
-        const open = { ...unknown("is_incremental"), likely: false };
         const never = config.materialized === "view" || config.materialized === "table";
-        return callable(() => this.#world.incremental ?? (never ? false : open));
+        return callable(() => this.#world.incremental ?? (never ? false : INCREMENTAL));
       }
       case "target":
-        return thingWith(
-          {
-            ...target,
-            project: target.database ?? unknown("target.database"),
-            dataset: target.schema ?? unknown("target.schema"),
-          },
-          { attribute: (key) => unknown(`target.${key}`) },
-        );
+        return thingWith({}, { attribute: (key) => this.#target(TARGET_WORDS.get(key) ?? key) });
       case "database":
       case "schema":
         return self[name] ?? unknown(name);
@@ -162,6 +166,10 @@ export class Context {
       default:
         return own(FUNCTIONS, name) ?? GLOBALS.get(name);
     }
+  }
+
+  #target(key: string): Value {
+    return own(this.#model.target, key) ?? unknown(`target.${key}`);
   }
 
   #result(name: string, asked: Value, query: string = ""): Value {
@@ -225,8 +233,10 @@ export class Context {
   }
 
   #settingsSoFar(): Dict {
-    this.#settings ??= new Map(entriesOf(fromData(this.#model.config)));
-    return this.#settings;
+    const settings = this.#settings ?? new Map(entriesOf(fromData(this.#model.config)));
+    for (const given of this.#configured.splice(0)) for (const [key, value] of given) settings.set(key, value);
+    this.#settings = settings;
+    return settings;
   }
 
   #config(): Thing {
@@ -241,8 +251,9 @@ export class Context {
       {
         attribute: (name) => this.#settingsSoFar().get(name),
         call: ([given], named) => {
-          const settings: Dict = new Map([...entriesOf(given), ...named]);
-          for (const [key, value] of settings) this.#settingsSoFar().set(key, value);
+          const settings: Dict = new Map(given === undefined ? named : [...entriesOf(given), ...named]);
+          this.#configured.push(settings);
+          if (this.#settings) this.#settingsSoFar();
           this.#world.configure?.(settings);
           return "";
         },

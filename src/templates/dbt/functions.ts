@@ -1,6 +1,6 @@
 import { parse as parseYaml } from "yaml";
 import { isSecretKey } from "../../model/secrets.ts";
-import { Returned } from "../execute.ts";
+import { RETURN } from "../execute.ts";
 import {
   callable,
   derived,
@@ -47,9 +47,7 @@ const zip = callable((lists) => {
 export const FUNCTIONS: Readonly<Record<string, Value>> = {
   execute: true,
   modules: MODULES,
-  return: callable(([value]) => {
-    throw new Returned(value);
-  }),
+  return: RETURN,
   // The environment of the machine that scans is never read. A default that may be a secret is not used.
   env_var: withParameters(["var", "default"], (name, fallback) =>
     fallback === undefined || isSecretKey(textOf(name)) ? unknown(textOf(name)) : fallback,

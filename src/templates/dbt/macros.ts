@@ -30,8 +30,8 @@ export function own<T>(record: Readonly<Record<string, T>> | undefined, key: str
 
 function parsedMacro(name: string, text: string): Macro {
   try {
-    const [macro] = parseTemplate(text).flatMap((one) => (one.kind === "macro" ? one.macro : []));
-    if (macro) return macro;
+    const found = parseTemplate(text).find((one) => one.kind === "macro");
+    if (found) return found.macro;
   } catch (thrown) {
     if (!(thrown instanceof TemplateError)) throw thrown;
     throw new TemplateError(`on line ${thrown.line} of the macro ${name}, ${thrown.message}`);
@@ -56,7 +56,8 @@ export class Macros {
 
   /** A macro of the model's package or of the project, which may take the place of one of dbt's own. */
   unqualified(name: string): Value {
-    return this.#written(this.#setting.package, name) ?? this.#written(this.#setting.root, name);
+    const { package: local, root } = this.#setting;
+    return this.#written(local, name) ?? (root === local ? undefined : this.#written(root, name));
   }
 
   /** One of dbt's own macros, or a package with its macros as attributes. */
@@ -90,10 +91,13 @@ export class Macros {
 
   #dispatched(name: string, packages: readonly string[]): Value {
     const { type } = this.#setting.target;
-    const prefixes = [type, PARENT_ADAPTERS.get(type), "default"].flatMap((prefix) => prefix ?? []);
-    return packages
-      .flatMap((owner) => prefixes.map((prefix) => this.#written(owner, `${prefix}__${name}`)))
-      .find(Boolean);
+    for (const owner of packages) {
+      for (const prefix of [type, PARENT_ADAPTERS.get(type), "default"]) {
+        const found = prefix && this.#written(owner, `${prefix}__${name}`);
+        if (found) return found;
+      }
+    }
+    return undefined;
   }
 
   #standIn(owner: string, name: string): Value {

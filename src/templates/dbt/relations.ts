@@ -1,6 +1,6 @@
 import type { Column } from "../../model/columns.ts";
 import type { DbtRelation } from "../../model/dbt.ts";
-import { callable, isUncertain, type Named, type Thing, textOf, thingWith, unknown, type Value } from "../values.ts";
+import { callable, isThing, isUncertain, type Named, type Thing, textOf, unknown, type Value } from "../values.ts";
 
 // dbt's Relation and Column: https://docs.getdbt.com/reference/dbt-classes
 
@@ -18,16 +18,13 @@ export function spelt(name: string, adapter: string | undefined): string {
 
 export function relationOf(parts: Omit<DbtRelation, "text">, adapter: string | undefined): DbtRelation {
   const { database, schema, identifier } = parts;
-  const text = [schema && database, schema, identifier].flatMap((part) => (part ? spelt(part, adapter) : [])).join(".");
-  return { ...parts, text };
+  const qualifier = schema ? `${database ? `${spelt(database, adapter)}.` : ""}${spelt(schema, adapter)}` : "";
+  const leaf = identifier && spelt(identifier, adapter);
+  return { database, schema, identifier, text: qualifier && leaf ? `${qualifier}.${leaf}` : qualifier || leaf };
 }
 
-const relations = new WeakMap<Thing, DbtRelation>();
-
 export function relationIn(value: Value): DbtRelation | undefined {
-  return typeof value === "object" && value && "kind" in value && value.kind === "thing"
-    ? relations.get(value)
-    : undefined;
+  return isThing(value) ? value.relation : undefined;
 }
 
 function partOf(value: Value): string | undefined {
@@ -86,18 +83,17 @@ export function relationValue(relation: DbtRelation, adapter: string | undefined
         return unknown(name, `${text}.${name}`);
     }
   };
-  const value: Thing = { kind: "thing", text: () => text, attribute };
-  relations.set(value, relation);
+  const value: Thing = { kind: "thing", text: () => text, attribute, relation };
   return value;
 }
 
-const KINDS_OF_TYPE: Readonly<Record<string, RegExp>> = {
-  is_string: /char|text|string/i,
-  is_integer: /^\w*int/i,
-  is_float: /float|double|real/i,
-  is_numeric: /numeric|decimal/i,
-  is_number: /^\w*int|float|double|real|num|decimal/i,
-};
+const KINDS_OF_TYPE: ReadonlyMap<string, RegExp> = new Map([
+  ["is_string", /char|text|string/i],
+  ["is_integer", /^\w*int/i],
+  ["is_float", /float|double|real/i],
+  ["is_numeric", /numeric|decimal/i],
+  ["is_number", /^\w*int|float|double|real|num|decimal/i],
+]);
 
 /** `isUpper` is asked only when a name is: Snowflake gives those that were not quoted in upper case. */
 export function columnValue(
@@ -108,16 +104,12 @@ export function columnValue(
   const listed = (): string => (!keepsCase && isUpper() ? name.toUpperCase() : name);
   // One key for all columns, so that a question about their types has two sides and not two for each.
   const dataType = type ?? unknown("data_type");
-  const questions = Object.entries(KINDS_OF_TYPE).map(([question, pattern]) => [
-    question,
-    callable(() => (type === undefined ? unknown(question) : pattern.test(type))),
-  ]);
   const attribute = (key: string): Value => {
+    if (key === "name" || key === "column") return listed();
+    if (key === "dtype" || key === "data_type") return dataType;
     if (key === "quoted") return quoted(listed(), adapter);
-    return key === "name" || key === "column" ? listed() : unknown(key);
+    const pattern = KINDS_OF_TYPE.get(key);
+    return pattern ? callable(() => (type === undefined ? unknown(key) : pattern.test(type))) : unknown(key);
   };
-  return thingWith(
-    { dtype: dataType, data_type: dataType, ...Object.fromEntries(questions) },
-    { text: listed, attribute },
-  );
+  return { kind: "thing", text: listed, attribute };
 }

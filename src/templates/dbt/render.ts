@@ -68,7 +68,8 @@ export function surveyModel(text: string, unnamed: UnnamedModel, open?: readonly
   const [variables, switches] = [new Set<string>(), new Set<string>()];
   const worldOf = (keepsConfig: boolean): World => ({
     relationOf(reference, line) {
-      if (!references.has(referenceKey(reference))) references.set(referenceKey(reference), { ...reference, line });
+      const key = referenceKey(reference);
+      if (!references.has(key)) references.set(key, { ...reference, line });
       return relationOf({ identifier: reference.name }, model.target.type);
     },
     configure(settings) {

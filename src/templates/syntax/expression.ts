@@ -33,6 +33,7 @@ function withKnownEscapes(literal: string): string {
 
 /** Spells what the library does not parse in a way that it does. A test with an argument travels as a filter. */
 function respelt(code: string): string {
+  if (!/\bis\s|[(,]\s*\)|\d/.test(code)) return code;
   return code
     .replace(TEST_WITH_ARGUMENT, (_whole, not: string | undefined, name: string, bare: string | undefined) => {
       return `| __${not ? "isnot" : "is"}_${name}${bare ? `(${bare})` : ""}`;
@@ -64,7 +65,7 @@ function argumentsOf(given: unknown): Arguments {
     positional: nodes.filter(({ type }) => !/Keyword|Spread/.test(String(type))).map(expressionOf),
     named: nodes
       .filter(({ type }) => type === "KeywordArgumentExpression")
-      .map(({ key, value }) => [wordOf(key), expressionOf(value)]),
+      .map(({ key, value }) => ({ name: wordOf(key), value: expressionOf(value) })),
     spread: nodes.filter(({ type }) => /Spread/.test(String(type))).map(({ argument }) => expressionOf(argument)),
   };
 }

@@ -80,7 +80,7 @@ function parametersOf(list: string, line: number): Macro["parameters"] {
   if (call.kind !== "call") throw new TemplateError("a list of parameters is not valid Jinja", line);
   return [
     ...call.args.positional.flatMap((one) => (one.kind === "name" ? { name: one.name } : [])),
-    ...call.args.named.map(([name, fallback]) => ({ name, fallback })),
+    ...call.args.named.map(({ name, value }) => ({ name, fallback: value })),
   ];
 }
 

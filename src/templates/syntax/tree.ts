@@ -1,6 +1,6 @@
 export interface Arguments {
   readonly positional: readonly Expression[];
-  readonly named: readonly (readonly [name: string, value: Expression])[];
+  readonly named: readonly { readonly name: string; readonly value: Expression }[];
   /** `*rest` and `**options`. */
   readonly spread: readonly Expression[];
 }

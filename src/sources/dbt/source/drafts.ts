@@ -55,17 +55,13 @@ export function lineOfName({ text }: CodeFile, name: string): number | undefined
 
 /** The fields that describe a node. */
 export function describedBy(entry: Entry, scope: Scope): Entry {
-  const columns = entriesIn(entry.columns).flatMap(({ name, description, data_type, tags, meta, config }) =>
-    name === undefined
-      ? []
-      : [
-          [
-            String(name),
-            { name: String(name), description: descriptionOf(description, scope), data_type, tags, meta, config },
-          ],
-        ],
-  );
-  const { meta, tags, access } = { ...entry, ...recordOf(entry.config) };
+  const columns = entriesIn(entry.columns)
+    .filter(({ name }) => name !== undefined)
+    .map(({ name, description, data_type, tags, meta, config }) => [
+      String(name),
+      { name: String(name), description: descriptionOf(description, scope), data_type, tags, meta, config },
+    ]);
+  const { meta = entry.meta, tags = entry.tags, access = entry.access } = recordOf(entry.config);
   return {
     description: descriptionOf(entry.description, scope),
     columns: Object.fromEntries(columns),

@@ -1,7 +1,8 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type DbtPackage, referenceKey } from "../../../model/dbt.ts";
 import { distinctBy } from "../../../model/grouping.ts";
 import { itemsOf, recordOf } from "../../../source-kit/formats/loose.ts";
+import { oncePer } from "../../../source-kit/once.ts";
 import {
   ADAPTER,
   blocksIn,
@@ -105,7 +106,7 @@ function draftOfDefinition(definition: Definition, scope: Scope): Draft[] {
     language: isPython ? "python" : "sql",
     ...(survey && {
       raw_code: text.trim(),
-      checksum: { checksum: createHash("sha256").update(text.trim()).digest("hex") },
+      checksum: { checksum: hash("sha256", text.trim(), "hex") },
     }),
   };
   const more = {
@@ -121,6 +122,27 @@ function draftOfDefinition(definition: Definition, scope: Scope): Draft[] {
     ...(!survey && { header: headerOf(code, typeof config.delimiter === "string" ? config.delimiter : ",") }),
   };
   return [draftOf(kind, name, code, scope, fields, more)];
+}
+
+type Drafted = Pick<Definition, "text" | "entry"> & { readonly drafts: Draft[] };
+
+const drafted = oncePer((_versions: object) => new Map<string, Map<string, Drafted>>());
+
+/** Drafts a definition once for all versions of a project that have the same settings, macros and docs. */
+function remembered(scope: Scope, versions: object): (definition: Definition) => Draft[] {
+  const { own, root, setting, docs } = scope;
+  const surroundings = JSON.stringify([own.layout.settings, root.layout.settings, setting, [...docs]]);
+  const known = drafted(versions).get(surroundings) ?? new Map<string, Drafted>();
+  drafted(versions).set(surroundings, known);
+  return (definition) => {
+    const { text, entry, code, ...rest } = definition;
+    const key = JSON.stringify([rest, code.file.path, code.path, code.folders]);
+    const earlier = known.get(key);
+    const drafts =
+      earlier?.text === text && earlier.entry === entry ? earlier.drafts : draftOfDefinition(definition, scope);
+    known.set(key, { text, entry, drafts });
+    return drafts;
+  };
 }
 
 /** A version has its model's columns, less those that it excludes, and its own. */
@@ -160,7 +182,7 @@ function versionsIn(models: Iterable<Entry>, files: ReadonlySet<string>): Map<st
 }
 
 /** The models, snapshots and seeds of a package. */
-export function modelDrafts(scope: Scope): Draft[] {
+export function modelDrafts(scope: Scope, versions?: object): Draft[] {
   const { code, properties } = scope.own;
   const described = (section: string): Map<string, Entry> =>
     new Map(
@@ -168,7 +190,7 @@ export function modelDrafts(scope: Scope): Draft[] {
     );
   const [models, seeds, snapshots] = [described("models"), described("seeds"), described("snapshots")];
   const modelFiles = code.get("models") ?? [];
-  const versions = versionsIn(models.values(), new Set(modelFiles.map(({ name }) => name)));
+  const ofVersions = versionsIn(models.values(), new Set(modelFiles.map(({ name }) => name)));
   const whole = (kind: Definition["kind"], file: CodeFile): Definition => {
     const { name, text } = file;
     return {
@@ -209,9 +231,9 @@ export function modelDrafts(scope: Scope): Draft[] {
     }),
   );
   return [
-    ...modelFiles.map((file) => ({ ...whole("model", file), ...versions.get(file.name) })),
+    ...modelFiles.map((file) => ({ ...whole("model", file), ...ofVersions.get(file.name) })),
     ...(code.get("seeds") ?? []).map((file) => whole("seed", file)),
     ...inBlocks,
     ...inYaml,
-  ].flatMap((definition) => draftOfDefinition(definition, scope));
+  ].flatMap(versions ? remembered(scope, versions) : (definition) => draftOfDefinition(definition, scope));
 }

@@ -5,6 +5,7 @@ import { distinctBy } from "../../../model/grouping.ts";
 import { isUnder } from "../../../model/reports.ts";
 import { causeOf } from "../../../source-kit/failure.ts";
 import { recordOf } from "../../../source-kit/formats/loose.ts";
+import { oncePer } from "../../../source-kit/once.ts";
 import type { ScanContext, SourceFile } from "../../../source-kit/source.ts";
 import { blocksIn } from "../../../templates/dbt/index.ts";
 import { CODE_FOLDERS, type FolderKind, type Layout } from "../project-files.ts";
@@ -68,10 +69,21 @@ export function headerOf({ text }: CodeFile, delimiter: string): string[] | unde
   }
 }
 
-/** Makes the reader of one scan's packages. Projects may share a folder, which is then parsed once. */
+/** Projects may share a folder, and two versions of a project most of their files. */
+const yamlReader = oncePer((_versions: object) => {
+  const known = new Map<string, { readonly text: string; readonly content: Entry }>();
+  return ({ place }: SourceFile, text: string): Entry => {
+    const earlier = known.get(place);
+    const content = earlier?.text === text ? earlier.content : recordOf(loadYaml(text));
+    known.set(place, { text, content });
+    return content;
+  };
+});
+
+/** Makes the reader of one scan's packages. */
 export function packageReader(context: ScanContext): (layout: Layout, isInstalled: boolean) => Promise<Package> {
   const scanned = context.around?.files ?? [];
-  const contents = new Map<string, Entry>();
+  const contentOf = yamlReader(context.versions ?? {});
 
   /** The scan decides which files there are where it reaches, since it may exclude some, or have another version. */
   async function filesIn(
@@ -106,11 +118,8 @@ export function packageReader(context: ScanContext): (layout: Layout, isInstalle
         text,
       };
       if (file.extension === "md") for (const block of blocksIn(text, "docs")) docs.set(block.name, block.body.trim());
-      else if (/^ya?ml$/.test(file.extension)) {
-        const content = contents.get(file.place) ?? recordOf(loadYaml(text));
-        contents.set(file.place, content);
-        properties.push({ ...one, content });
-      } else if (file.extension !== "py" || /^def model\s*\(/m.test(text)) code.get(kind)?.push(one);
+      else if (/^ya?ml$/.test(file.extension)) properties.push({ ...one, content: contentOf(file, text) });
+      else if (file.extension !== "py" || /^def model\s*\(/m.test(text)) code.get(kind)?.push(one);
     }
 
     for (const kind of [...CODE_FOLDERS, "docs"] as const) {

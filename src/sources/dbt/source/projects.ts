@@ -2,7 +2,7 @@ import { count } from "../../../model/count.ts";
 import { dialectNamed } from "../../../model/dialects.ts";
 import { groupBy } from "../../../model/grouping.ts";
 import { itemsOf, recordOf } from "../../../source-kit/formats/loose.ts";
-import type { Settings, SourceFile } from "../../../source-kit/source.ts";
+import type { ScanContext, Settings, SourceFile } from "../../../source-kit/source.ts";
 import { detectDialect } from "../../../sql/index.ts";
 import { type MacroTexts, macroFinder, macrosIn } from "../macros.ts";
 import { MANIFEST, type Manifest } from "../manifest.ts";
@@ -21,6 +21,8 @@ import { semanticDrafts } from "./semantic-layer.ts";
 import { entriesIn, type Scope, variablesOf } from "./settings.ts";
 import { placeSourceSeeds } from "./source-seeds.ts";
 import { primaryKeyOf, testNodes } from "./tests.ts";
+
+type Asked = Settings & Pick<ScanContext, "versions">;
 
 export interface Built {
   readonly file: SourceFile;
@@ -61,7 +63,7 @@ function profileFor({ root, profile }: Checkout, built: Built | undefined, setti
   return { ...profile, type, ...(!profile.type && !settings.dialect && { guessed: "type" }), database, schema };
 }
 
-function parse(checkout: Checkout, built: Built | undefined, settings: Settings): Parsed {
+function parse(checkout: Checkout, built: Built | undefined, settings: Asked): Parsed {
   const { root, packages } = checkout;
   const profile = profileFor(checkout, built, settings);
   const macros = {
@@ -87,7 +89,7 @@ function parse(checkout: Checkout, built: Built | undefined, settings: Settings)
     return { own, root, docs, setting };
   });
   const all = scopes.flatMap((scope) => {
-    const models = modelDrafts(scope);
+    const models = modelDrafts(scope, settings.versions);
     return [
       ...sourceDrafts(scope),
       ...models,
@@ -241,7 +243,7 @@ function notesOnDisabled({ checkout: { root }, drafts }: Parsed): string[] {
 export function projectsOf(
   checkouts: readonly Checkout[],
   builds: readonly Built[],
-  settings: Settings,
+  settings: Asked,
 ): { checkout: Checkout; built?: Built; project: Project; notes: string[] }[] {
   const all: Parsed[] = [];
   for (const checkout of checkouts) {

@@ -22,12 +22,9 @@ function tableDrafts(source: Entry, file: PropertiesFile, scope: Scope): Draft[]
     const config = configOf(scope, "sources", [...file.folders, sourceName, name], stated);
     if (enablement(config.enabled, setting) === "no") return [];
     const identifier = knownText(table.identifier, setting) ?? name;
-    const { external_location: location } = {
-      ...recordOf(source.meta),
-      ...config,
-      ...recordOf(config.meta),
-      ...recordOf(table.meta),
-    };
+    const location = [table.meta, config.meta, config, source.meta]
+      .map(recordOf)
+      .find((level) => "external_location" in level)?.external_location;
     const freshness = [recordOf(table.config), table, config, source].find((level) => "freshness" in level)?.freshness;
     const fields = {
       ...describedBy(table, scope),

@@ -26,6 +26,7 @@ export function knownText(value: unknown, setting: DbtPackage): string | undefin
 
 export function descriptionOf(value: unknown, { docs, setting }: Scope): string | undefined {
   if (typeof value !== "string") return undefined;
+  if (!value.includes("{")) return withoutHoles(value);
   const call = /\{\{-?\s*doc\(\s*(?:['"]\w+['"]\s*,\s*)?['"](\w+)['"]\s*\)\s*-?\}\}/g;
   const text = value.replace(call, (_call, name: string) => docs.get(name) ?? "");
   return withoutHoles(renderSetting(text, setting) ?? text);
@@ -53,20 +54,25 @@ export function variablesOf(own: Package, root: Package, given: Readonly<Record<
 
 const HOOK = /^(pre|post)[-_]hook$/;
 
+function mergedSetting(key: string, earlier: unknown, value: unknown): unknown {
+  if (key === "meta") return { ...recordOf(earlier), ...recordOf(value) };
+  if (key === "tags") return [...itemsOf(earlier), ...itemsOf(value).map(String)];
+  if (key !== "pre-hook" && key !== "post-hook") return value;
+  return [...itemsOf(earlier), ...itemsOf(value).map((hook) => ({ sql: String(isRecord(hook) ? hook.sql : hook) }))];
+}
+
 /** A later level replaces an earlier one, but for tags, hooks and `meta`, which add up. */
 export function mergedConfig(levels: readonly unknown[]): Entry {
-  const config = new Map<string, unknown>();
-  for (const [given, value] of levels.flatMap((level) => Object.entries(recordOf(level)))) {
-    const key = given.replace(/^\+/, "").trim().replace(HOOK, "$1-hook");
-    if (value === undefined) continue;
-    if (key === "meta") config.set(key, { ...recordOf(config.get(key)), ...recordOf(value) });
-    else if (key === "tags") config.set(key, [...itemsOf(config.get(key)), ...itemsOf(value).map(String)]);
-    else if (HOOK.test(key)) {
-      const hooks = itemsOf(value).map((hook) => ({ sql: String(isRecord(hook) ? hook.sql : hook) }));
-      config.set(key, [...itemsOf(config.get(key)), ...hooks]);
-    } else config.set(key, value);
+  const config: Record<string, unknown> = {};
+  for (const level of levels) {
+    if (!isRecord(level)) continue;
+    for (const given of Object.keys(level)) {
+      const value = level[given];
+      const key = /^\+|\s|hook/.test(given) ? given.replace(/^\+/, "").trim().replace(HOOK, "$1-hook") : given;
+      if (value !== undefined && key !== "__proto__") config[key] = mergedSetting(key, config[key], value);
+    }
   }
-  return Object.fromEntries(config);
+  return config;
 }
 
 function isSetting([key, value]: [string, unknown]): boolean {
@@ -104,9 +110,12 @@ export function configOf(
 
 /** A config whose templates are rendered. Those of hooks are for later, and `enabled` is for `enablement`. */
 export function renderedConfig(config: Entry, setting: DbtPackage): Entry {
-  const rendered = (value: unknown): unknown =>
-    typeof value === "string" ? (renderSetting(value, setting) ?? value) : value;
-  return Object.fromEntries(Object.entries(config).map(([key, value]) => [key, rendered(value)]));
+  const rendered = { ...config };
+  for (const key of Object.keys(config)) {
+    const value = config[key];
+    if (typeof value === "string" && value.includes("{")) rendered[key] = renderSetting(value, setting) ?? value;
+  }
+  return rendered;
 }
 
 /**
