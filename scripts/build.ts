@@ -7,6 +7,7 @@ import manifest from "../package.json" with { type: "json" };
 import { GRAMMARS } from "./../src/sources/code/syntax/grammars.ts";
 import { buildPage, buildWeb } from "./build-web.ts";
 import { compileAhead } from "./compile-ahead.ts";
+import { slowForms } from "./slow-forms.ts";
 
 /** Every question loads these. As a few bundled files they start in a third of the time that their own hundreds take. */
 const BUNDLED = [
@@ -37,7 +38,7 @@ const COMMON: BuildOptions = {
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  plugins: [englishOnly],
+  plugins: [englishOnly, slowForms],
   platform: "node",
   target: "node20",
   external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),

@@ -41,6 +41,8 @@ export class ClaimIndex implements ListingSource {
   version = 0;
   /** The version at which a decision last came or changed. */
   decided = 0;
+  /** None of the entries that were added starts or ends after this, but for those that hold for ever. */
+  lastChange = 0;
   readonly #parts: IndexParts;
   readonly #base: Base | undefined;
   readonly #names = new Names();
@@ -144,6 +146,7 @@ export class ClaimIndex implements ListingSource {
     if (own.has(place)) return;
     this.version++;
     own.set(place, entry);
+    this.lastChange = Math.max(this.lastChange, entry.until === FOREVER ? entry.since : entry.until);
     const node = (name: AssetName): NameNode => this.#node(name, entry.part.environment);
     entry.part.claims.forEach((claim, position) => {
       if (claim.kind === "edge") {

@@ -74,11 +74,6 @@ export function tailOf({ folded: whole, namespace }: Identity): string | undefin
   return last <= 0 ? undefined : folded.slice(folded.lastIndexOf(".", last - 1) + 1).toLowerCase();
 }
 
-export function hasTail(identity: Identity): boolean {
-  const { folded, namespace } = identity;
-  return namespace.text === "file" ? tailOf(identity) !== undefined : folded.includes(".", 1);
-}
-
 const DBT_JOB = /^(model|snapshot)\.(.+)$/;
 
 /** What OpenLineage's `dbt-ol` calls the job that builds a table, in its default namespace: alone, and under `build`. */

@@ -10,10 +10,10 @@ import type { Column } from "../../model/columns.ts";
 import type { RoutineText, WriteRules } from "../../model/definitions.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { type Identity, identify, leafOfPlatform } from "../../model/names.ts";
-import { hasTail } from "../../model/sameness.ts";
 import { FOREVER } from "../../model/time.ts";
 import { type KnownName, listNames } from "./known-names.ts";
 import { routineTexts } from "./known-routines.ts";
+import { namesakesIn, staysFull } from "./namesakes.ts";
 import { type Watched, watchedOf } from "./watching.ts";
 
 export interface KnownSchema {
@@ -87,7 +87,8 @@ export class Lookups {
     const asked = filed ?? new NameNode(identity);
     const withLeaf = (leaf: string): readonly NameNode[] =>
       filed || leaf !== identity.leaf ? this.#index.withLeaf(leaf) : [...this.#index.withLeaf(leaf), asked];
-    const names = new Resolver({ withLeaf, asked }, this.#at).namesOf(asked);
+    const isAlone = asked.aliases.length === 0 && staysFull(namesakesIn(this.#index.withLeaf(identity.leaf)), identity);
+    const names = isAlone ? [asked] : new Resolver({ withLeaf, asked }, this.#at).namesOf(asked);
     for (const name of names) this.#watch(name.identity);
     // Logic does not learn a schema from itself.
     const counts = ({ entry }: { entry: Entry }): boolean => entry.scope !== this.#scope || !isDerived(entry);
@@ -130,9 +131,9 @@ export class Lookups {
     const { leaf } = identity;
     const [nodes, known, own] = [this.#index.withLeaf(leaf), this.watched.get(leaf), watchedOf(identity)];
     // Through a lone name, any other of the leaf can decide what this one is joined with.
-    const isWide = (known ?? own) !== own || nodes.some(({ identity: other }) => !other.job && !hasTail(other));
+    const isWide = (known ?? own) !== own || namesakesIn(nodes).hasLone;
     this.watched.set(leaf, isWide ? leaf : own);
-    if (known !== undefined) return nodes;
+    if (known !== undefined || this.#index.lastChange <= this.#at) return nodes;
     for (const { facts, aliases } of nodes) {
       facts.forEach(this.#noteChange);
       aliases.forEach(this.#noteChange);

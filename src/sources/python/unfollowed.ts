@@ -12,10 +12,10 @@ const WAYS: readonly (readonly [string, RegExp])[] = [
     /session\w*\.(?:query|add|add_all|merge|scalars|bulk_\w+)\(|\.exec(?:ute)?\(\s*(?:\w+\.)?(?:select|insert|update|delete)\(|\b[A-Z]\w*\.query\.\w+\(/,
   ],
   ["Django's ORM", /\b[A-Z]\w*\.objects\.\w+\(/],
-  ["Apache Beam", /^(?:from|import) apache_beam\b/],
+  ["Apache Beam", /^(?:from|import) apache_beam\b/m],
   [
     "one of Dagster's integrations",
-    /^\s*@(?:\w+\.)?(?:sling|dlt|airbyte|fivetran)_assets\b|\b(?:build|load)_(?:airbyte|fivetran|tableau|powerbi|looker|sigma)\w*_(?:assets\w*|specs)\(/,
+    /^\s*@(?:\w+\.)?(?:sling|dlt|airbyte|fivetran)_assets\b|\b(?:build|load)_(?:airbyte|fivetran|tableau|powerbi|looker|sigma)\w*_(?:assets\w*|specs)\(/m,
   ],
   ["a MongoDB client", /\.(?:insert_(?:one|many)|find_one|update_many|bulk_write)\(/],
   [
@@ -28,8 +28,8 @@ const TEST_OR_MIGRATION = /(?:^|\/)(?:tests?|migrations)\/|(?:^|\/)(?:test_[^/]*
 /** A gap for each way that a file uses, with the names in the file. A `lineage:` comment answers for its file. */
 export function unfollowedIn(file: SourceFile, code: string, root: string): Gap[] {
   if (TEST_OR_MIGRATION.test(file.place.slice(root.length)) || /#\s*@?lineage:/i.test(code)) return [];
-  const lines = code.split("\n");
   return WAYS.flatMap(([library, call]) => {
+    const lines = call.test(code) ? code.split("\n") : [];
     const line = lines.findIndex((text) => !/^\s*(?:#|>>>)/.test(text) && call.test(text)) + 1;
     return line > 0 ? gap("python-library", { library }, { file: file.path, line, ...mentionsOfFile(file, code) }) : [];
   });

@@ -149,6 +149,7 @@ function keepApart(projects: readonly Parsed[]): void {
  * further such source, which may be the model, the name stays open.
  */
 function keepApartFromSources(nodes: Map<string, Entry>, all: readonly Parsed[]): string[] {
+  if ([...nodes].every(([id, node]) => node.database || !/^(?:model|seed|snapshot)\./.test(id))) return [];
   const keyOf = (node: Entry): string => `${node.schema}.${node.identifier ?? node.alias ?? node.name}`.toLowerCase();
   const sources = groupBy(
     all.flatMap((project) => [...project.nodes].filter(([id, node]) => id.startsWith("source.") && node.database)),
