@@ -12,12 +12,13 @@ export function compileAhead(outdir: string): void {
       env: { PATH: process.env.PATH, HEADWATER_COMPILE: "1", HEADWATER_DB: join(scratch, "store.db") },
       input,
     });
-  const cases = ["queries", "statements"]
+  const cases = ["queries", "statements", "values", "clauses"]
     .flatMap((name) => readFileSync(`src/sql/cases/${name}.sql`, "utf8").split(/^(?=-- case: )/m))
     .map((sql) => JSON.stringify({ sql, dialect: /^-- dialect: (\w+)/m.exec(sql)?.[1], schema: { orders: ["id"] } }));
   run(["sql", "--batch"], cases.join("\n"));
   run(["sql", "--batch", "--json"], cases.join("\n"));
   run(["scan"]);
+  run(["check", "--base", "."]);
   run(["search", "email"]);
   run(["impact", "dim_customers.email"]);
   run(["upstream", "dim_customers"]);

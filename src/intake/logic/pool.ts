@@ -43,7 +43,7 @@ export class LogicPool {
           maxThreads: threads,
           concurrentTasksPerWorker: 16,
           useAtomics: false,
-          resourceLimits: { maxYoungGenerationSizeMb: 24 },
+          resourceLimits: { maxYoungGenerationSizeMb: 72 },
         }),
     );
     const [pool, runs] = [await this.#pool, [] as Promise<Result[]>[]];
