@@ -1,5 +1,6 @@
 import { type ColumnEdgeKind, type How, kindOf } from "../model/columns.ts";
 import { DIALECTS, type Dialect, dialectNamed } from "../model/dialects.ts";
+import { addTo } from "../model/grouping.ts";
 import { isRecord } from "../model/parsed.ts";
 import { sqlLineage } from "./analyse.ts";
 import type { Flow, SqlGap, SqlLineage, SqlOptions, TableName } from "./lineage.ts";
@@ -78,29 +79,41 @@ function nameOf({ parts }: TableName): string {
   return parts.length === 1 ? (parts[0] ?? "") : parts.join(".");
 }
 
-function addEdges(flow: Flow, columns: Map<string, BatchColumnEdge>): void {
+/** By the two tables and then the column that is read, the edges so far. */
+type Seen = Map<string, Map<string, BatchColumnEdge[]>>;
+
+function addEdges(flow: Flow, columns: BatchColumnEdge[], seen: Seen): void {
   const prefix = flow.target ? `${nameOf(flow.target)}.` : "";
-  for (const edge of flow.columns) {
-    const from = `${nameOf(edge.table)}.${edge.from}`;
-    const to = prefix + (edge.to ?? "*");
-    const kind = kindOf(edge.how);
-    const key = `${from}\0${to}\0${kind}`;
-    if (columns.has(key)) continue;
+  const inputs = new Map<TableName, { readonly start: string; readonly edges: Map<string, BatchColumnEdge[]> }>();
+  flow.columns.forEach((edge) => {
+    let input = inputs.get(edge.table);
+    if (!input) {
+      const start = `${nameOf(edge.table)}.`;
+      input = { start, edges: seen.get(`${start}\0${prefix}`) ?? new Map() };
+      seen.set(`${start}\0${prefix}`, input.edges);
+      inputs.set(edge.table, input);
+    }
     const { how, masking, unconfirmed } = edge;
-    const marks =
-      masking || unconfirmed ? { ...(masking && { masking }), ...(unconfirmed && { unconfirmed }) } : undefined;
-    columns.set(key, marks ? { from, to, kind, how, ...marks } : { from, to, kind, how });
-  }
+    const to = prefix + (edge.to ?? "*");
+    const kind = kindOf(how);
+    if (input.edges.get(edge.from)?.some((known) => known.kind === kind && known.to === to)) return;
+    const plain = { from: input.start + edge.from, to, kind, how };
+    const marked =
+      masking || unconfirmed ? { ...plain, ...(masking && { masking }), ...(unconfirmed && { unconfirmed }) } : plain;
+    addTo(input.edges, edge.from, marked);
+    columns.push(marked);
+  });
 }
 
 function answerOf(id: unknown, lineage: SqlLineage): BatchAnswer {
   const inputs = new Set<string>();
   const outputs = new Set<string>();
-  const columns = new Map<string, BatchColumnEdge>();
+  const columns: BatchColumnEdge[] = [];
+  const seen: Seen = new Map();
   for (const flow of lineage.flows) {
     for (const input of flow.inputs) inputs.add(nameOf(input));
     if (flow.target) outputs.add(nameOf(flow.target));
-    addEdges(flow, columns);
+    addEdges(flow, columns, seen);
   }
   for (const definition of lineage.definitions) outputs.add(nameOf(definition.table));
   const gaps = lineage.gaps.map(({ kind, code, message, line }) => ({ kind, code, message, line }));
@@ -110,7 +123,7 @@ function answerOf(id: unknown, lineage: SqlLineage): BatchAnswer {
     dialect,
     inputs: [...inputs].sort(),
     outputs: [...outputs].sort(),
-    columns: [...columns.values()],
+    columns,
     gaps,
     ...(error !== undefined && { error }),
   };

@@ -229,11 +229,14 @@ export class Catalog {
     return this.keyOf(kind, session ? parts.slice(-1) : parts);
   }
 
-  private add(kind: TableName["kind"], parts: readonly Name[]): Table {
+  private lasting(kind: TableName["kind"], parts: readonly Name[]): Table {
+    const key = this.keyOf(kind, parts);
+    const known = this.live.get(key);
+    if (known) return known;
     const name = { kind, parts: parts.map((part) => part.text) };
     const table = new Table(this.server?.foreign ? { ...name, foreign: true } : name, this);
     this.tables.push(table);
-    this.live.set(this.keyOf(kind, parts), table);
+    this.live.set(key, table);
     return table;
   }
 
@@ -252,6 +255,8 @@ export class Catalog {
 
   find(reference: Reference): Table {
     this.lookups++;
+    if (this.temporary.size === 0 && this.schemas.length <= 1 && !isTemporaryName(reference))
+      return this.lasting(reference.kind, this.qualified(reference));
     const known = this.peek(reference);
     if (known) return known;
     if (isTemporaryName(reference)) return this.create(reference, true);
@@ -260,19 +265,17 @@ export class Catalog {
       this.options.schemaOf?.({ kind, parts: this.qualified(reference, schema).map((part) => part.text) }) !==
       undefined;
     const schema = parts.length === 1 && this.schemas.length > 1 ? this.schemas.find(holds) : undefined;
-    return this.add(kind, this.qualified(reference, schema));
+    return this.lasting(kind, this.qualified(reference, schema));
   }
 
   /** A table that the caller names, which takes no defaults. */
   given(name: TableName): Table {
-    const parts = name.parts.map(plainName);
-    return this.live.get(this.keyOf(name.kind, parts)) ?? this.add(name.kind, parts);
+    return this.lasting(name.kind, name.parts.map(plainName));
   }
 
   create(reference: Reference, temporary: boolean): Table {
     const parts = this.qualified(reference);
-    if (!temporary && !isTemporaryName(reference))
-      return this.live.get(this.keyOf(reference.kind, parts)) ?? this.add(reference.kind, parts);
+    if (!temporary && !isTemporaryName(reference)) return this.lasting(reference.kind, parts);
     const table = new Table({ kind: reference.kind, parts: reference.parts.map((part) => part.text) }, this);
     table.transient = true;
     this.tables.push(table);

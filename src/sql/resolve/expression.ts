@@ -96,7 +96,7 @@ function collectionIn({ context }: Scope, expression: Expression): string | unde
 
 /** A table's name alone, as an argument. Where its columns are unknown, only the function tells a row from a column. */
 function rowArgument(scope: Scope, name: string, argument: Expression): Value | undefined {
-  const row = rowNamed(scope, argument);
+  const row = argument.kind === "column" ? rowNamed(scope, argument) : undefined;
   if (!row || takesRows(name)) return row;
   if (isCommonFunction(name) || factsOfFunction(name).aggregates || argument.kind !== "column") return undefined;
   return { origins: doubted(either([row, resolveColumn(scope, argument.parts, argument.line)]).origins) };
@@ -174,7 +174,9 @@ function collect(scope: Scope, expression: Expression, sink: Sink): void {
 }
 
 function collectAll(scope: Scope, expressions: readonly Expression[], sink: Sink): void {
-  for (let at = 0, each = expressions[0]; each; each = expressions[++at]) collect(scope, each, sink);
+  const hasHoles = scope.context.session.holes.size > 0;
+  for (let at = 0, each = expressions[0]; each; each = expressions[++at])
+    if (hasHoles || each.kind !== "constant") collect(scope, each, sink);
 }
 
 function collectInto(scope: Scope, origins: Origins, expression: Expression, how: How, site: Site): void {

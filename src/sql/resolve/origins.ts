@@ -109,21 +109,29 @@ function slotOf(origin: Origin): number {
   return origin.leaf.id * 8 + (rank <= 2 ? 0 : rank - 2);
 }
 
+const FEW = 12;
+
 /** A set of origins: one direct origin for each leaf, and one for each indirect role. */
 export class Origins {
   readonly list: Origin[] = [];
-  /** The position in the list of each leaf and role. Most sets never have a second origin. */
+  /** The position in the list of each leaf and role, once the list is too long to go through. */
   private index: Map<number, number> | undefined;
 
   add(origin: Origin): void {
     const { list } = this;
-    const first = list[0];
-    if (first === undefined) return void list.push(origin);
-    this.index ??= new Map<number, number>().set(slotOf(first), 0);
-    const slot = slotOf(origin);
-    const at = this.index.get(slot);
-    if (at === undefined) this.index.set(slot, list.push(origin) - 1);
-    else list[at] = merged(list[at] ?? origin, origin);
+    const at = list.length === 0 ? -1 : this.positionOf(origin);
+    if (at >= 0) list[at] = merged(list[at] ?? origin, origin);
+    else if (this.index) this.index.set(slotOf(origin), list.push(origin) - 1);
+    else if (list.push(origin) > FEW) this.index = new Map(list.map((each, position) => [slotOf(each), position]));
+  }
+
+  private positionOf(origin: Origin): number {
+    if (this.index) return this.index.get(slotOf(origin)) ?? -1;
+    const { list } = this;
+    const { leaf } = origin;
+    for (let at = 0, each = list[0]; each; each = list[++at])
+      if (each.leaf === leaf && slotOf(each) === slotOf(origin)) return at;
+    return -1;
   }
 
   addAll(origins: readonly Origin[]): this {
@@ -148,10 +156,12 @@ export function originsOfRows(rows: Rows): Origin[] {
 export function allOfRows(rows: Rows): Origins {
   const all = new Origins();
   const reached = new Set([rows]);
-  for (const each of reached) {
-    all.addAll(each.origins.list);
-    for (const parent of each.parents) reached.add(parent);
-  }
+  reached.forEach(({ origins, parents }) => {
+    all.addAll(origins.list);
+    // Those of a table are empty.
+    for (let at = 0, parent = parents[0]; parent; parent = parents[++at])
+      if (parent.parents.length + parent.origins.list.length > 0) reached.add(parent);
+  });
   return all;
 }
 
@@ -197,7 +207,9 @@ export function fieldOf(value: Value, name: string): Value {
 export function columnOfStar(origin: Origin, name: string, quoted: boolean): Origin {
   const { leaf } = origin;
   if (!origin.structured || !isStar(leaf)) return origin;
-  return { ...origin, leaf: leaf.table.leaf([...leaf.path.slice(0, -1), name], quoted), except: undefined };
+  const own = leaf.table.leaf(leaf.path.length === 1 ? [name] : [...leaf.path.slice(0, -1), name], quoted);
+  const { how, masking, unconfirmed, site } = origin;
+  return { leaf: own, how, masking, unconfirmed, structured: true, except: undefined, site };
 }
 
 /** An element of an array, or a document read out of a value: changed, but with the same paths under it. */

@@ -100,8 +100,9 @@ function resolveItem(scope: Scope, item: Item, earlier: readonly Output[]): read
     const outputs = item.aliases ? renamed({ outputs: all, rows: scope.rows }, item.aliases).outputs : all;
     return spendOnStar(scope.context, outputs.length) ? outputs.map((output) => atLine(output, line)) : outputs;
   }
-  const repeated =
-    scope.context.catalog.rules.repeatsColumns && expression.kind !== "column" ? repeatedStar(expression) : undefined;
+  const mayRepeat =
+    scope.context.catalog.rules.repeatsColumns && expression.kind !== "column" && /^$|columns|\*/i.test(item.text);
+  const repeated = mayRepeat ? repeatedStar(expression) : undefined;
   if (repeated) return repeatedOutputs(scope, item, repeated);
   // `a AS b, b AS a` swaps two columns: a bare name does not mean an alias that only renames.
   const renames =
@@ -227,7 +228,7 @@ export function resolveSelect(parent: Scope, select: Select): Rowset {
     });
   if (select.scalars)
     scope.scalars = new Map(select.scalars.map((item) => [item.alias?.text.toLowerCase() ?? "", item]));
-  if (select.group?.length) addTimeWindows(scope, select.group);
+  if (select.group?.some(({ expression }) => expression.kind === "call")) addTimeWindows(scope, select.group);
   const grouping: Output[] | undefined = select.groupsByAll ? [] : undefined;
   const outputs = resolveItems(scope, select.items, grouping);
   scope.prefersAliases = scope.context.catalog.rules.lateralAliases;

@@ -2,8 +2,8 @@ import type { Table } from "./catalog.ts";
 import { copyOf, newRows, type Rows } from "./origins.ts";
 import { type Output, type Rowset, star } from "./rowset.ts";
 
-/** Up to this many searches of the names are cheaper than an index of them. */
-const SEARCHES = 128;
+/** Searches through up to this many names in all are cheaper than an index of them. */
+const SEARCHED = 20_000;
 const NONE: readonly Output[] = [];
 
 function topLevel(names: readonly string[]): readonly string[] {
@@ -22,7 +22,9 @@ export class TableRowset implements Rowset {
   private readonly keys: readonly string[];
   private readonly hidden: readonly string[] | undefined;
   private readonly rest: readonly Output[];
-  private readonly found = new Map<string, readonly Output[]>();
+  /** By position, the outputs that have been named. */
+  private readonly found: (readonly Output[] | undefined)[];
+  private searched = 0;
   private all: readonly Output[] | undefined;
 
   constructor(table: Table, listed: readonly string[] | undefined, complete: boolean) {
@@ -32,6 +34,7 @@ export class TableRowset implements Rowset {
     this.schemaOf = complete ? table : undefined;
     this.names = listed && text.includes(".") ? topLevel(listed) : (listed ?? []);
     this.keys = text === text.toLowerCase() ? this.names : this.names.map((name) => name.toLowerCase());
+    this.found = new Array(this.names.length);
     this.hasFields = this.names.length < (listed?.length ?? 0);
     const rules = listed ? table.writeRules : [];
     this.hidden = rules.length > 0 ? rules.flatMap(({ hidden = [] }) => hidden) : undefined;
@@ -63,12 +66,12 @@ export class TableRowset implements Rowset {
   lookUp(key: string): readonly Output[] | undefined {
     if (key === "*") return this.rest;
     const { keys, found } = this;
-    let outputs = found.get(key);
-    if (outputs || found.size > SEARCHES) return outputs;
+    this.searched += keys.length;
+    if (this.searched > SEARCHED) return undefined;
     const position = keys.indexOf(key);
-    if (position >= 0 && keys.includes(key, position + 1)) return undefined;
-    outputs = position < 0 ? NONE : [this.outputAt(position)];
-    found.set(key, outputs);
-    return outputs;
+    if (position < 0) return NONE;
+    if (!found[position] && keys.includes(key, position + 1)) return undefined;
+    found[position] ??= [this.outputAt(position)];
+    return found[position];
   }
 }

@@ -9,6 +9,7 @@ import { wordOf } from "./lexemes.ts";
 import { asLookup, keptString } from "./lookup.ts";
 import { parseNameList } from "./names.ts";
 import { atQuery, parseQuery } from "./nested.ts";
+import { plainOperand } from "./short-cuts.ts";
 import { parseColumnsCall } from "./star.ts";
 import { type Call, CONSTANT, type Expression, type Member, type Name, plainName, type Window } from "./tree.ts";
 
@@ -30,6 +31,10 @@ const FRAMES = words("ROWS RANGE GROUPS");
 const MODIFIERS =
   words(`AS USING IGNORE RESPECT LIMIT ON RETURNING NULL ABSENT ERROR EMPTY DEFAULT WITH WITHOUT FORMAT TRUE FALSE
   UNKNOWN KEEP OMIT PRETTY ASCII STRICT BY COLUMNS PRESERVE WELLFORMED DETERMINISTIC ASC DESC TO ENCODING TRUNCATE INCLUDE EXCLUDE`);
+
+/** The commonest calls, none of which has a keyword among its arguments or is simplified. */
+const ORDINARY = words(`SUM COUNT AVG MIN MAX COALESCE NULLIF IFNULL NVL ROUND ABS FLOOR CEIL LOWER UPPER CONCAT SUBSTR
+  SUBSTRING REPLACE LENGTH GREATEST LEAST IF IFF RANK ROW_NUMBER LAG LEAD GROUPING POWER`);
 
 interface Arguments {
   readonly args: Expression[];
@@ -84,10 +89,23 @@ function parseSortKeys(cursor: Cursor): Expression[] {
   return cursor.list(parseSortKey).map((term) => term.expression);
 }
 
+/** A column or a constant that is a whole argument, with its comma. */
+function takePlainArgument(cursor: Cursor, { args, labels }: Arguments): boolean {
+  const { key } = cursor.peek(cursor.peek().key === "." ? 3 : 1);
+  const operand = (key === ")" || key === ",") && plainOperand(cursor);
+  if (!operand) return false;
+  args.push(operand);
+  labels.push(undefined);
+  cursor.take(",");
+  return true;
+}
+
 function parseArguments(cursor: Cursor, name: string, found: Arguments): void {
   cursor.expect("(");
-  const isXml = name.startsWith("XML");
+  const isOrdinary = ORDINARY.has(name);
+  const isXml = !isOrdinary && name.startsWith("XML");
   while (!cursor.at(")")) {
+    if (isOrdinary && takePlainArgument(cursor, found)) continue;
     const after = cursor.peek();
     const marked = after.kind !== "symbol" || after.key === "(" || after.key === "*" || after.key === "-";
     if (
@@ -218,7 +236,7 @@ function parseSuffixes(cursor: Cursor, found: Arguments): Window | undefined {
 function simplify(cursor: Cursor, call: Call): Expression {
   const { name, args } = call;
   const base = args[0];
-  if (!base) return call;
+  if (!base || ORDINARY.has(name)) return call;
   const lookup = asLookup(cursor, call);
   if (lookup) return lookup;
   // In MySQL's upsert, `VALUES(a)` is the proposed row's column.

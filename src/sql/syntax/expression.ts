@@ -1,8 +1,9 @@
 import type { Cursor } from "./cursor.ts";
 import { parseDataType } from "./data-type.ts";
 import { jsonPath } from "./json-path.ts";
-import { ENDS_EXPRESSION, words } from "./keywords.ts";
+import { ENDS_EXPRESSION, PREFIX_WORDS, QUANTIFIERS, words } from "./keywords.ts";
 import { parseCall, parseMethodCall, parsePrimary, parseReference, parseStar } from "./nested.ts";
+import { plainOperand } from "./short-cuts.ts";
 import { CONSTANT, type Expression, selectAll, type Term, tableRelation } from "./tree.ts";
 
 const INFIX =
@@ -22,8 +23,6 @@ const COMPARISONS = words("IN BETWEEN LIKE ILIKE RLIKE REGEXP GLOB SIMILAR MATCH
 const SOFT_INFIX = words("XOR DIV MOD ESCAPE OVERLAPS EQ NE LT LE GT GE");
 const ENDS_OPERAND = words(", ) ; FROM AS WHERE");
 const PREFIX = words("- + ~ ! NOT @ ||/ <@ # |");
-const PREFIX_WORDS = words("PRIOR CONNECT_BY_ROOT BINARY VARIADIC RUNNING FINAL");
-const QUANTIFIERS = words("ANY ALL SOME");
 const ANY_PREFIX = new Set([...PREFIX, ...PREFIX_WORDS, ...QUANTIFIERS, "*"]);
 const POSTFIXES = words(":: ?:: . [ : -> ->> #> #>> (");
 const IS_WORDS =
@@ -44,8 +43,10 @@ export function operation(operands: readonly Expression[]): Expression {
 }
 
 export function parseExpression(cursor: Cursor): Expression {
+  const plain = plainOperand(cursor);
+  if (plain && ENDS_EXPRESSION.has(cursor.token.key)) return plain;
   cursor.enter();
-  const first = parseOperand(cursor);
+  const first = plain ?? parseAnyOperand(cursor);
   const expression = ENDS_EXPRESSION.has(cursor.token.key) ? first : parseOperators(cursor, first);
   cursor.leave();
   return expression;
@@ -91,6 +92,7 @@ function continuesOperator(cursor: Cursor): boolean {
 function takeOperator(cursor: Cursor): "infix" | "postfix" | "none" {
   const { key } = cursor.token;
   if (key === "" || ENDS_EXPRESSION.has(key)) return "none";
+  if ((key === "AND" || key === "=") && cursor.peek().kind !== "symbol" && cursor.take(key)) return "infix";
   if (
     INFIX.has(key) ||
     (CUSTOM_STARTS.has(key) && cursor.speaks("postgres")) ||
@@ -115,6 +117,8 @@ function takeWordOperator(cursor: Cursor, key: string): "infix" | "postfix" | "n
   const after = cursor.peek();
   if (key === "IS") return takeIs(cursor);
   if (key === "IN" && cursor.take(key)) return "infix";
+  // No operator has an underscore, and many an alias does.
+  if (key.includes("_")) return "none";
   if (cursor.rules.registers && UNITS.test(key) && cursor.take(key)) return "postfix";
   if (cursor.rules.registers && after.key !== "," && cursor.take("CONCAT")) return "infix";
   if (cursor.rules.attributes && cursor.take("NOT", "=")) return "infix";
@@ -184,6 +188,10 @@ function takePrefix(cursor: Cursor): boolean {
 
 /** One value with its prefixes and postfixes, and no binary operator. */
 export function parseOperand(cursor: Cursor): Expression {
+  return plainOperand(cursor) ?? parseAnyOperand(cursor);
+}
+
+function parseAnyOperand(cursor: Cursor): Expression {
   let prefixed = false;
   while (ANY_PREFIX.has(cursor.token.key) && takePrefix(cursor)) prefixed = true;
   let operand = parsePrimary(cursor);
@@ -299,7 +307,8 @@ const FILL_BOUNDS = words("FROM TO STEP STALENESS");
 
 export function parseSortKey(cursor: Cursor): Term {
   const term = parseKey(cursor);
-  if (cursor.at(",")) return term;
+  const { key } = cursor.token;
+  if (key === "," || key === ")" || key === "ORDER" || key === "LIMIT") return term;
   if (!cursor.takeAny(DIRECTIONS) && cursor.peek().kind === "symbol" && cursor.take("USING")) cursor.next();
   if (cursor.take("USING", "OPERATOR")) cursor.skipGroup();
   if (!cursor.take("NULLS", "FIRST")) cursor.take("NULLS", "LAST");

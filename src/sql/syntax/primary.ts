@@ -4,7 +4,18 @@ import type { Cursor } from "./cursor.ts";
 import { parseDataType } from "./data-type.ts";
 import { atAttributes, operation, parseExpression, parseOperand, parseTerm } from "./expression.ts";
 import { hasHole } from "./holes.ts";
-import { CONSTANTS, DATE_PARTS, LITERAL_TYPES, RESERVED, TSQL_STARTERS, words } from "./keywords.ts";
+import {
+  ARRAY_WORDS,
+  CONSTANTS,
+  DATE_PARTS,
+  LITERAL_TYPES,
+  RESERVED,
+  SEQUENCE_STEPS,
+  SPECIAL_WORDS,
+  TSQL_STARTERS,
+  TYPED_CONSTRUCTORS,
+  words,
+} from "./keywords.ts";
 import { parseDottedName, parseNamingCall } from "./names.ts";
 import { atQuery, parseQuery } from "./query.ts";
 import { parseStar } from "./star.ts";
@@ -12,21 +23,7 @@ import { isTemplated, type Token } from "./tokens.ts";
 import { CONSTANT, type Expression, type Member, type Name, plainName } from "./tree.ts";
 
 const CURSOR_FACTS = words("ROWCOUNT FOUND NOTFOUND ISOPEN BULK_ROWCOUNT");
-const SEQUENCE_STEPS = words("NEXTVAL CURRVAL");
-const TYPED_CONSTRUCTORS = words("ARRAY STRUCT RANGE MAP");
-const ARRAY_WORDS = words("ARRAY MAP MULTISET");
 
-/** Any other word starts a column or a call. */
-const SPECIAL_WORDS = new Set(
-  [
-    RESERVED,
-    CONSTANTS,
-    LITERAL_TYPES,
-    ARRAY_WORDS,
-    TYPED_CONSTRUCTORS,
-    words("CASE INTERVAL EXISTS NEXT PREVIOUS CURRENT APPROXIMATE U"),
-  ].flatMap((set) => [...set]),
-);
 const CONTINUES_NAME = words(". .. ( %");
 const TEMPLATED = /[{$]/;
 

@@ -16,6 +16,7 @@ import { atQuery, parseQueryOrWrite, parseValues } from "./query.ts";
 import { atResample, parsePivot, parseRecognize, parseResample, parseUnpivot } from "./reshape.ts";
 import { skipSample } from "./result-clauses.ts";
 import { parseItem } from "./select.ts";
+import { plainAlias, plainTable } from "./short-cuts.ts";
 import { functionOver, parseTableFunction } from "./table-function.ts";
 import {
   type Alias,
@@ -274,6 +275,7 @@ function parseBase(cursor: Cursor): Relation {
 
 function withAlias(relation: Relation, alias: Alias, line: number): Relation {
   if (alias === NO_ALIAS) return relation;
+  if (relation.kind === "table" && relation.alias === NO_ALIAS) return { kind: "table", table: relation.table, alias };
   return relation.alias === NO_ALIAS
     ? { ...relation, alias }
     : { kind: "derived", query: selectAll(relation, line), alias };
@@ -286,8 +288,10 @@ function parseOrdinal(cursor: Cursor): Name | undefined {
 }
 
 export function parseRelation(cursor: Cursor): Relation {
-  cursor.enter();
   const { line } = cursor.token;
+  const table = plainTable(cursor);
+  if (table) return ENDS_RELATION.has(cursor.token.key) ? table : parseSuffixes(cursor, table, undefined, line);
+  cursor.enter();
   const leading = cursor.rules.namesFirst && cursor.peek().key === ":" ? cursor.name() : undefined;
   if (leading) cursor.next();
   if (!cursor.take("LATERAL")) cursor.take("::");
@@ -302,6 +306,8 @@ export function parseRelation(cursor: Cursor): Relation {
 
 /** What may follow a table: options, its alias, an ordinal and pivots. */
 function parseSuffixes(cursor: Cursor, base: Relation, leading: Name | undefined, line: number): Relation {
+  const alias = leading ? undefined : plainAlias(cursor);
+  if (alias) return withAlias(base, alias, line);
   let relation = base;
   let ordinal = parseOrdinal(cursor);
   skipTableOptions(cursor);

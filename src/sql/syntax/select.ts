@@ -1,10 +1,11 @@
 import { parseWindow } from "./call.ts";
 import type { Cursor } from "./cursor.ts";
 import { operation, parseExpression, parseKey, parseSortKey, parseTerm } from "./expression.ts";
-import { RESERVED, words } from "./keywords.ts";
+import { RESERVED, SET_OPERATORS, words } from "./keywords.ts";
 import { atBareAlias, parseAliasName, parseDottedName, parseLocation, parseNameList, parseReference } from "./names.ts";
 import { parseFrom } from "./nested.ts";
 import { takeResultClause, takeSort } from "./result-clauses.ts";
+import { plainOperand } from "./short-cuts.ts";
 import { starOfPattern } from "./star.ts";
 import type { Expression } from "./tree.ts";
 import {
@@ -31,6 +32,8 @@ const ASSIGNERS = words("= += -= *= /= :=");
 export function parseItem(cursor: Cursor): Item {
   const first = cursor.token;
   const after = cursor.peek().key;
+  const plain = after === "," && plainOperand(cursor);
+  if (plain) return { expression: plain, text: cursor.textFrom(first), line: first.line, alias: undefined };
   const leads =
     (cursor.dialect === "tsql" && after === "=" && (cursor.atName() || cursor.is("string"))) ||
     (cursor.rules.namesFirst && after === ":" && cursor.atName());
@@ -144,6 +147,12 @@ function parseInto(cursor: Cursor): void {
 function parseGroupKeys(cursor: Cursor, keys: Term[]): void {
   cursor.enter();
   do {
+    const first = cursor.token;
+    const plain = first.kind === "word" && cursor.peek().key === "," && plainOperand(cursor);
+    if (plain) {
+      keys.push({ expression: plain, text: first.text, line: first.line });
+      continue;
+    }
     if (
       RESERVED.has(cursor.token.key) ||
       cursor.at(")") ||
@@ -242,6 +251,7 @@ export function parseSelect(cursor: Cursor, given?: Relation, isWordless = false
   }
   let connects = false;
   while (cursor.is("word")) {
+    if (SET_OPERATORS.has(cursor.token.key)) break;
     if (cursor.take("WHERE") || cursor.take("PREWHERE") || cursor.take("START", "WITH")) where.push(parseTerm(cursor));
     else if (cursor.take("CONNECT", "BY")) {
       cursor.take("NOCYCLE");
