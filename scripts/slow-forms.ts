@@ -1,5 +1,5 @@
-// Two forms that read well are over ten times as slow in Node 20 as others that mean the same. The build respells them,
-// which saves a tenth of a scan.
+// A few forms that read well are five to fifteen times as slow in Node 20 as others that mean the same. The build
+// respells them, which saves over a tenth of a scan.
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import type { SyntaxNode } from "@lezer/common";
@@ -33,7 +33,30 @@ function flatMapEdits(call: SyntaxNode, code: string): Edit[] {
   ];
 }
 
-/** JavaScript that does the same, given `flatMapped`. What does not parse is left as it is. */
+/** `{ a, list: [] }` is copied by the runtime, where an object with no literal inside is copied in line. */
+function innerListEdits(property: SyntaxNode, code: string): Edit[] {
+  const value = property.lastChild;
+  const isEmpty = value?.name === "ArrayExpression" && code.slice(value.from, value.to) === "[]";
+  return isEmpty ? [{ from: value.from, to: value.to, text: "newList()" }] : [];
+}
+
+/** `const [a, b] = [x, y]` makes a list and an iterator. */
+function pairEdits(declaration: SyntaxNode, code: string): Edit[] {
+  const [pattern, list] = [declaration.getChild("ArrayPattern"), declaration.lastChild?.prevSibling];
+  if (!pattern || list?.name !== "ArrayExpression" || pattern.nextSibling?.nextSibling?.from !== list.from) return [];
+  const names = /^\[(\w+(?:, \w+)*)\]$/.exec(code.slice(pattern.from, pattern.to))?.[1]?.split(", ") ?? [];
+  const [commas, end] = [list.getChildren(","), list.lastChild];
+  const isPlain =
+    !list.getChild("Spread") && end?.prevSibling?.name !== "," && !/[[,]\s*,/.test(code.slice(list.from, list.to));
+  if (!isPlain || names.length !== commas.length + 1 || list.to - list.from < 3) return [];
+  return [
+    { from: pattern.from, to: list.from + 1, text: `${names[0]} = ` },
+    ...commas.map(({ from, to }, at) => ({ from, to, text: `, ${names[at + 1]} =` })),
+    { from: list.to - 1, to: list.to, text: "" },
+  ];
+}
+
+/** JavaScript that does the same, given the functions of `quick-forms.ts`. What does not parse is left as it is. */
 export function withoutSlowForms(code: string): string {
   const edits: Edit[] = [];
   let isParsed = true;
@@ -41,6 +64,8 @@ export function withoutSlowForms(code: string): string {
     enter({ name, type, node }) {
       if (type.isError) isParsed = false;
       else if (name === "ObjectExpression") edits.push(...spreadEdits(node));
+      else if (name === "Property") edits.push(...innerListEdits(node, code));
+      else if (name === "VariableDeclaration") edits.push(...pairEdits(node, code));
       else if (name === "CallExpression") edits.push(...flatMapEdits(node, code));
     },
   });
@@ -50,15 +75,14 @@ export function withoutSlowForms(code: string): string {
   return pieces.join("") + code.slice(edits.at(-1)?.to ?? 0);
 }
 
-const HELPER = fileURLToPath(new URL("./flat-mapped.ts", import.meta.url));
+const HELPERS = fileURLToPath(new URL("./quick-forms.ts", import.meta.url));
 const done = new Map<string, Promise<string>>();
 
 async function respelt(path: string): Promise<string> {
   const { code } = await transform(await readFile(path, "utf8"), { loader: "ts", target: "node20", sourcefile: path });
-  const quick = /\{\s*\.\.\.|\.flatMap\(/.test(code) ? withoutSlowForms(code) : code;
-  return quick.includes(" flatMapped(") && path !== HELPER
-    ? `import { flatMapped } from ${JSON.stringify(HELPER)};\n${quick}`
-    : quick;
+  return path === HELPERS
+    ? code
+    : `import { flatMapped, newList } from ${JSON.stringify(HELPERS)};\n${withoutSlowForms(code)}`;
 }
 
 export const slowForms: Plugin = {

@@ -20,7 +20,12 @@ const script = new Script(`(function (require, moduleUrl) {${readFileSync(source
   cachedData: existsSync(compiled) ? readFileSync(compiled) : undefined,
 });
 if (process.env.HEADWATER_COMPILE) process.on("exit", () => writeFileSync(compiled, script.createCachedData()));
-// Node 20's optimising compiler costs a run of some seconds more than it saves, so it is made to wait.
+// Node 20's optimising compiler costs a run of some seconds more than it saves, so it is made to wait, and to
+// inline only small functions.
 else if (code !== "cli" && process.versions.node.startsWith("20."))
-  process.getBuiltinModule("node:v8").setFlagsFromString("--interrupt-budget=250000");
+  process
+    .getBuiltinModule("node:v8")
+    .setFlagsFromString(
+      "--interrupt-budget=150000 --max-inlined-bytecode-size=40 --max-inlined-bytecode-size-small=40",
+    );
 script.runInThisContext()(createRequire(source), source.href);

@@ -114,15 +114,13 @@ function collectCall(scope: Scope, call: Call, sink: Sink): Value["members"] {
   if (own) pour(scope, own.origins, values);
   else if (args.some((argument) => argument.kind === "lambda")) collectLambdas(scope, call, values);
   else {
-    let position = 0;
-    for (const argument of args) {
+    for (let position = 0, argument = args[0]; argument; argument = args[++position]) {
       // `count(*)` counts rows and reads no column.
       const counts = argument.kind === "star" && !argument.repeats && name.startsWith("COUNT");
       const row = rowArgument(scope, name, argument);
       if (row) pour(scope, row.origins, values);
       else if (!counts)
         collect(scope, argument, isCondition(name, position, args.length) ? inRole(sink, "condition") : values);
-      position++;
     }
   }
   if (GENERATORS.has(name))
@@ -186,7 +184,7 @@ function collectInto(scope: Scope, origins: Origins, expression: Expression, how
 /** Notes that the terms decide the rows of the scope's result. */
 export function decideRows(scope: Scope, terms: readonly Term[] | undefined, how: How): void {
   if (!terms?.length) return;
-  for (const term of terms) {
+  for (let at = 0, term = terms[0]; term; term = terms[++at]) {
     // Where steps are kept, two conditions on one column stay apart.
     const rows = scope.context.session.steps ? newRows() : scope.rows;
     if (rows !== scope.rows) scope.rows.parents.push(rows);

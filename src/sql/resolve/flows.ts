@@ -73,14 +73,16 @@ function edgesOf(write: Write, outputs: readonly Output[], rows: Origins): SqlCo
     edges.push(characters > SQL_LIMITS.expressions ? { ...edge, expression: undefined } : edge);
   };
   targets.forEach(({ name, origins, line }) => {
-    for (const origin of origins)
+    for (let at = 0, origin = origins[0]; origin; origin = origins[++at])
       keep(
         name === "*"
           ? besideNamed(edgeOf(origin, isDirect(origin.how) ? name : null, line), named)
           : edgeOf(origin, name, line),
       );
   });
-  for (const origin of rows.list) keep(edgeOf(origin, null, write.statement.line));
+  rows.list.forEach((origin) => {
+    keep(edgeOf(origin, null, write.statement.line));
+  });
   return edges;
 }
 

@@ -109,7 +109,7 @@ function slotOf(origin: Origin): number {
   return origin.leaf.id * 8 + (rank <= 2 ? 0 : rank - 2);
 }
 
-const FEW = 12;
+const FEW = 32;
 
 /** A set of origins: one direct origin for each leaf, and one for each indirect role. */
 export class Origins {

@@ -120,6 +120,7 @@ function naturalNames(scope: Scope, left: readonly FromItem[], right: readonly F
 export function applyJoin(scope: Scope, join: Join, start: number, middle: number): void {
   const { context, sources } = scope;
   decideRows(scope, join.on, "join");
+  if (join.side === "inner" && join.using.length === 0) return;
   if (join.using.length > 0) {
     const [left, right] = [sources.slice(start, middle), sources.slice(middle)];
     for (const name of join.using === "natural" ? naturalNames(scope, left, right, join.line) : join.using) {
@@ -162,7 +163,7 @@ export function addRelation(scope: Scope, relation: Relation): void {
   }
   const start = scope.sources.length;
   addRelation(scope, relation.first);
-  for (const join of relation.joins) {
+  for (let at = 0, join = relation.joins[0]; join; join = relation.joins[++at]) {
     const middle = scope.sources.length;
     addRelation(scope, join.right);
     applyJoin(scope, join, start, middle);

@@ -145,7 +145,7 @@ function allowLaterAliases(scope: Scope, items: readonly Item[]): (item: Item) =
 export function resolveItems(scope: Scope, items: readonly Item[], grouping?: Output[]): Output[] {
   const outputs: Output[] = [];
   const reach = scope.context.catalog.rules.namesAnyExpression ? allowLaterAliases(scope, items) : undefined;
-  for (const item of items) {
+  for (let position = 0, item = items[0]; item; item = items[++position]) {
     reach?.(item);
     const own = resolveItem(scope, item, outputs);
     const groups = grouping && !aggregates(item.expression) ? grouping : undefined;
@@ -171,8 +171,7 @@ export function decideByKeys(
   outputs: readonly Output[],
   how: "group" | "sort",
 ): void {
-  if (terms.length === 0) return;
-  for (const term of terms) {
+  for (let at = 0, term = terms[0]; term; term = terms[++at]) {
     const { expression } = term;
     let output: Value | undefined;
     if (expression.kind === "constant" && expression.token?.kind === "number") {
@@ -191,7 +190,8 @@ export function decideByKeys(
 /** After `SELECT o.id`, a bare `id` in GROUP BY or HAVING is that column. Where the engine allows no more, no other table has one. */
 function settleSelected(scope: Scope, items: readonly Item[]): void {
   const selected = new Map<string, Extract<Expression, { kind: "column" }> | undefined>();
-  for (const { expression, alias } of items) {
+  for (let at = 0, item = items[0]; item; item = items[++at]) {
+    const { expression, alias } = item;
     if (expression.kind !== "column" || !findSource(scope, expression.parts, expression.parts.length - 1)) continue;
     const key = expression.parts.at(-1)?.text.toLowerCase() ?? "";
     if (!alias || alias.text.toLowerCase() === key) selected.set(key, selected.has(key) ? undefined : expression);
@@ -215,17 +215,17 @@ function addTimeWindows(scope: Scope, keys: readonly Term[]): void {
   }
 }
 
+function addOtherNames({ sources }: Scope, names: readonly Name[]): void {
+  const rowset = sources[0]?.rowset ?? emptyRowset();
+  for (const { text } of names) sources.push({ names: [text.toLowerCase()], rowset, qualifiedOnly: true });
+}
+
 export function resolveSelect(parent: Scope, select: Select): Rowset {
   const scope = innerScope(parent, newRows());
   scope.windows = select.windows;
   if (select.connects) scope.locals = new Map([["level", NOTHING]]);
   if (select.from) addRelation(scope, select.from);
-  for (const { text } of select.otherNames ?? [])
-    scope.sources.push({
-      names: [text.toLowerCase()],
-      rowset: scope.sources[0]?.rowset ?? emptyRowset(),
-      qualifiedOnly: true,
-    });
+  if (select.otherNames) addOtherNames(scope, select.otherNames);
   if (select.scalars)
     scope.scalars = new Map(select.scalars.map((item) => [item.alias?.text.toLowerCase() ?? "", item]));
   if (select.group?.some(({ expression }) => expression.kind === "call")) addTimeWindows(scope, select.group);

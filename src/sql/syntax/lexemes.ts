@@ -44,6 +44,7 @@ export interface Word {
 }
 
 const MAY_BE_KEYWORD = /^[a-z]+$/i;
+const LONGEST_KEPT = 128;
 const WORDS = new Map<string, Word>();
 
 /** The one copy of a text that property names share. It is compared by address, and keeps no script alive as a slice does. */
@@ -56,12 +57,29 @@ function interned(text: string): string {
 export function wordOf(written: string): Word {
   let word = WORDS.get(written);
   if (word === undefined) {
-    if (written.length > 128) return { text: written, key: written.toUpperCase() };
+    if (written.length > LONGEST_KEPT) return { text: written, key: written.toUpperCase() };
     if (WORDS.size > 50_000) WORDS.clear();
     const text = interned(written);
     word = { text, key: MAY_BE_KEYWORD.test(text) ? interned(text.toUpperCase()) : text.toUpperCase() };
     WORDS.set(word.text, word);
   }
+  return word;
+}
+
+/** A word's hash gives its place here, and a later word may take that place. */
+const RECENT: (Word | undefined)[] = new Array(4096).fill(undefined);
+
+/** The word between two places of a text. It is mostly found without being cut out. */
+export function wordIn(source: string, start: number, end: number, hash: number): Word {
+  const known = RECENT[hash & 4095];
+  if (known !== undefined && known.text.length === end - start) {
+    const { text } = known;
+    let at = start;
+    while (at < end && source.charCodeAt(at) === text.charCodeAt(at - start)) at++;
+    if (at === end) return known;
+  }
+  const word = wordOf(source.slice(start, end));
+  if (end - start <= LONGEST_KEPT) RECENT[hash & 4095] = word;
   return word;
 }
 

@@ -23,6 +23,7 @@ import {
   STATEMENT_PIPE,
   STRING_PREFIX,
   VERSIONED_COMMENT,
+  wordIn,
   wordOf,
 } from "./lexemes.ts";
 import { type Quoted, readDollarString, readQuoted, readString } from "./quoting.ts";
@@ -50,6 +51,7 @@ export interface Tokens {
 }
 
 const [TAB, LINE_FEED, RETURN, SPACE, QUOTE, HASH, DOLLAR, APOSTROPHE] = [9, 10, 13, 32, 34, 35, 36, 39];
+const BACKSLASH = 92;
 const [OPEN, CLOSE, COMMA, ZERO, NINE, AT, BRACE, END_BRACE, LAST_ASCII] = [40, 41, 44, 48, 57, 64, 123, 125, 127];
 
 /** The sorts of character that `commonTokens` tells apart. A word may go on with, or be changed by, an `OTHER`. */
@@ -72,6 +74,7 @@ function sortOf(code: number): number {
 
 const MARKERS = words("DELIMITER STDIN VALUES");
 const MARKERS_AND_VERBS = words("DELIMITER STDIN VALUES SEL INS UPD DEL");
+const LONGEST_MARKER = "DELIMITER".length;
 const KEPT_ROW_TOKENS = 1000;
 const SHORT_VERBS = new Map([
   ["INS", "INSERT"],
@@ -160,11 +163,13 @@ class Scanner {
       let written = "";
       let key = "";
       if (sort === LETTER) {
-        while (end < last && sortOf(text.charCodeAt(end)) <= DIGIT) end++;
+        let hash = code;
+        for (let next = text.charCodeAt(end); end < last && sortOf(next) <= DIGIT; next = text.charCodeAt(++end))
+          hash = (hash * 31 + next) & 0xffffff;
         const after = sortOf(text.charCodeAt(end));
         if (after <= DIGIT || after === OTHER || (mayBeCommand && tokens.at(-1)?.line !== line)) break;
-        ({ text: written, key } = wordOf(text.slice(at, end)));
-        if (needsCare.has(key)) break;
+        ({ text: written, key } = wordIn(text, at, end, hash));
+        if (key.length <= LONGEST_MARKER && needsCare.has(key)) break;
         kind = "word";
       } else if (sort === DIGIT) {
         while (end < last && sortOf(text.charCodeAt(end)) === DIGIT) end++;
@@ -172,6 +177,16 @@ class Scanner {
         if (after !== BLANK && after !== LISTING) break;
         kind = "number";
         written = text.slice(at, end);
+      } else if (code === APOSTROPHE) {
+        // With no escape, line end or further quote, a string is the same in every dialect.
+        for (
+          let next = text.charCodeAt(end);
+          end < last && next >= SPACE && next !== APOSTROPHE && next !== BACKSLASH;
+        )
+          next = text.charCodeAt(++end);
+        if (end >= last || text.charCodeAt(end) !== APOSTROPHE || text.charCodeAt(++end) === APOSTROPHE) break;
+        kind = "string";
+        written = text.slice(at + 1, end - 1);
       } else {
         const after = sortOf(text.charCodeAt(end));
         if (sort === LISTING ? inRows : sort === POINT ? after !== LETTER : sort !== OPERATOR || after !== BLANK) break;

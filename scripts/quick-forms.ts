@@ -1,3 +1,5 @@
+// What `slow-forms.ts` has the built code call.
+
 /** What `list.flatMap(each)` gives. */
 export function flatMapped<T>(
   list: readonly T[],
@@ -10,4 +12,8 @@ export function flatMapped<T>(
     else for (let inner = 0; inner < result.length; inner++) if (inner in result) all.push(result[inner]);
   });
   return all;
+}
+
+export function newList(): unknown[] {
+  return [];
 }
