@@ -72,8 +72,11 @@ export class Lookups {
   readonly #index: ClaimIndex;
   readonly #scope: string;
   readonly #at: number;
+  readonly #isBlind: boolean;
 
-  constructor(index: ClaimIndex, scope: string, at: number) {
+  /** With `isBlind`, no table has a schema. */
+  constructor(index: ClaimIndex, scope: string, at: number, isBlind = false) {
+    this.#isBlind = isBlind;
     this.#index = index;
     this.#scope = scope;
     this.#at = at;
@@ -109,7 +112,7 @@ export class Lookups {
   #schemaOf(claims: readonly Fact<SchemaClaim>[]): string {
     const [best] = claims;
     const distance = best?.claim.distance ?? 0;
-    if (!best || best.claim.partial || distance > FARTHEST) return "";
+    if (!best || best.claim.partial || distance > FARTHEST || this.#isBlind) return "";
     const line = packedLine(best.entry.part, best.position);
     const isMigrated = claims.some(({ claim }) => claim.migration);
     return `${distance} ${isMigrated ? packColumns(migrated(unpackColumns(line), claims)) : line}`;

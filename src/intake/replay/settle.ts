@@ -24,7 +24,10 @@ const MANY = 2000;
 const AHEAD = 400;
 /** Fewer are not worth the way to a worker and back. */
 const FEW = 20;
-/** Views that are stars over each other may trade schemas for ever. They then keep those of the last round. */
+/**
+ * Templates that choose their columns by each other's may never agree. Past so many rounds, what is still changing is
+ * resolved with no schemas, which gives gaps. A cycle of stars that nothing feeds ends sooner, by its distances.
+ */
 const MOST_ROUNDS = 4000;
 
 type Due = readonly (readonly [scope: string, from: number])[];
@@ -45,6 +48,7 @@ export class Settlement {
   readonly #waiting = new Earliest();
   readonly #wiring = new Map<string, Wiring>();
   #withLogic = 0;
+  #round = 0;
 
   constructor(session: Session, draft: Draft, memory: Memory, pool: LogicPool) {
     this.#session = session;
@@ -56,7 +60,7 @@ export class Settlement {
   /** `guesses` are by the hash of a content, and are used up. */
   async run(scopes: ReadonlyMap<string, number>, guesses?: Map<string, Wiring | undefined>): Promise<void> {
     for (const [scope, from] of scopes) this.#waiting.set(scope, from);
-    for (let round = 0; round < MOST_ROUNDS && this.#waiting.size > 0; round++) {
+    for (; this.#waiting.size > 0 && this.#round < 2 * MOST_ROUNDS; this.#round++) {
       await this.#draft.load(this.#waiting);
       await this.#prepare(guesses);
       guesses?.clear();
@@ -147,7 +151,7 @@ export class Settlement {
       const asks: AssetName[] = [];
       const resolveAt: ResolveAt = (hash, at) => {
         if (hash === VANISHED) return { resolution: NOTHING, until: FOREVER };
-        const lookups = new Lookups(this.#draft.schemas, scope, at);
+        const lookups = new Lookups(this.#draft.schemas, scope, at, this.#round >= MOST_ROUNDS);
         const { answers, resolution } = this.#resolve(hash, lookups, resolved);
         for (const [leaf, own] of lookups.watched) watched.set(leaf, (watched.get(leaf) ?? own) === own ? own : leaf);
         for (const [name] of answers) asks.push(name);

@@ -16,13 +16,15 @@ export class Earliest extends Map<string, number> {
 export class Watchers {
   /** By leaf: a scope, what it watches, the next scope, and so on. */
   readonly #byLeaf = new Map<string, string[]>();
+  readonly #scopes = new Set<string>();
 
   add(scope: string, watched: ReadonlyMap<string, Watched>): void {
+    const isAgain = this.#scopes.size === this.#scopes.add(scope).size;
     for (const own of watched.values()) {
       const leaf = leafIn(own);
       const known = this.#byLeaf.get(leaf);
-      if (known) known.push(scope, own);
-      else this.#byLeaf.set(leaf, [scope, own]);
+      if (!known) this.#byLeaf.set(leaf, [scope, own]);
+      else if (!isAgain || !known.some((one, at) => one === scope && known[at + 1] === own)) known.push(scope, own);
     }
   }
 
