@@ -1,4 +1,4 @@
-// A few forms that read well are five to fifteen times as slow in Node 20 as others that mean the same. The build
+// A few forms that read well are many times as slow in Node 20 as others that mean the same. The build
 // respells them, which saves over a tenth of a scan.
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
@@ -28,7 +28,7 @@ function flatMapEdits(call: SyntaxNode, code: string): Edit[] {
   // The call may be cut short by a `?.` earlier in its chain.
   for (let link: SyntaxNode | null = list; link; link = link.firstChild) if (link.getChild("?.")) return [];
   return [
-    { from: call.from, to: call.from, text: " flatMapped(" },
+    { from: call.from, to: call.from, text: " $flatMapped(" },
     { from: list.to, to: args.from + 1, text: ", " },
   ];
 }
@@ -37,7 +37,7 @@ function flatMapEdits(call: SyntaxNode, code: string): Edit[] {
 function innerListEdits(property: SyntaxNode, code: string): Edit[] {
   const value = property.lastChild;
   const isEmpty = value?.name === "ArrayExpression" && code.slice(value.from, value.to) === "[]";
-  return isEmpty ? [{ from: value.from, to: value.to, text: "newList()" }] : [];
+  return isEmpty ? [{ from: value.from, to: value.to, text: "$newList()" }] : [];
 }
 
 /** `const [a, b] = [x, y]` makes a list and an iterator. */
@@ -56,7 +56,7 @@ function pairEdits(declaration: SyntaxNode, code: string): Edit[] {
   ];
 }
 
-/** JavaScript that does the same, given the functions of `quick-forms.ts`. What does not parse is left as it is. */
+/** JavaScript that does the same, given those of `quick-forms.ts` with a `$`. What does not parse is left as it is. */
 export function withoutSlowForms(code: string): string {
   const edits: Edit[] = [];
   let isParsed = true;
@@ -82,7 +82,7 @@ async function respelt(path: string): Promise<string> {
   const { code } = await transform(await readFile(path, "utf8"), { loader: "ts", target: "node20", sourcefile: path });
   return path === HELPERS
     ? code
-    : `import { flatMapped, newList } from ${JSON.stringify(HELPERS)};\n${withoutSlowForms(code)}`;
+    : `import { flatMapped as $flatMapped, newList as $newList } from ${JSON.stringify(HELPERS)};\n${withoutSlowForms(code)}`;
 }
 
 export const slowForms: Plugin = {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { flatMapped, newList } from "../scripts/quick-forms.ts";
 import { withoutSlowForms } from "../scripts/slow-forms.ts";
 
-const run = (code) => new Function("flatMapped", "newList", code)(flatMapped, newList);
+const run = (code) => new Function("$flatMapped", "$newList", code)(flatMapped, newList);
 
 test.each([
   "return [1, 2, 3].flatMap((n, at, all) => (n > 1 ? [n, [at], all.length] : n));",
