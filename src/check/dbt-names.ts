@@ -113,6 +113,24 @@ export function filledIn(reports: readonly Report[], earlier: readonly Earlier[]
   });
 }
 
+/**
+ * The names that stand in for a call's node when that has gone, each with the table that it had. A model is then known by
+ * its name alone, which may hold dots, and a source by its own and its table's.
+ */
+function formerTables(call: string, known: ReadonlyMap<string, AssetName>): [AssetName, AssetName][] {
+  const [, kind, first, last, version] = /^(ref|source)\((?:'(.*)', )?'(.*)'(?:, v=(.*))?\)$/.exec(call) ?? [];
+  const name = kind === "source" ? `${first}.${last}` : String(last);
+  const isMeant = (id: string): boolean => {
+    const [type = "", owner, ...rest] = id.split(".");
+    const own = rest.join(".");
+    if (kind === "source") return type === "source" && own === name;
+    const isNamed = version ? own === `${name}.v${version}` : own === name || own.replace(/\.v\d+$/, "") === name;
+    return isNamed && /^(?:model|seed|snapshot)$/.test(type) && (first ?? owner) === owner;
+  };
+  const [, asset] = [...known].findLast(([id]) => isMeant(id)) ?? [];
+  return asset ? [name, `ref.${name}`].map((one) => [{ namespace: asset.namespace, name: one }, asset]) : [];
+}
+
 /** Gives each model the name that it had earlier, matched by its id. */
 export function underEarlierNames(reports: readonly Report[], earlier: readonly Earlier[]): Report[] {
   const known = new Map(earlier.flatMap((one) => nodeIn(one) ?? []).map((node) => [node.projectId, node.asset]));
@@ -123,17 +141,12 @@ export function underEarlierNames(reports: readonly Report[], earlier: readonly 
       return node && before ? [[keyOf(node.asset), homeOf(node.asset, before)]] : [];
     }),
   );
-  // A `ref` to a model that has gone is known by the model's name alone, and a source by its own and its table's.
   const lost = new Set(
     reports.flatMap(({ gaps = [] }) =>
       gaps.flatMap(({ code, params }) => (code === "dbt-lost-ref" ? String(params?.call) : [])),
     ),
   );
-  for (const [id, asset] of lost.size > 0 ? known : []) {
-    const parts = id.split(".").slice(2);
-    const call = `${id.startsWith("source.") ? "source" : "ref"}('${parts.join("', '")}')`;
-    if (lost.has(call)) homes.set(keyOf({ namespace: asset.namespace, name: parts.join(".") }), asset);
-  }
+  for (const call of lost) for (const [name, asset] of formerTables(call, known)) homes.set(keyOf(name), asset);
   if ([...homes].every(([key, home]) => key === keyOf(home))) return [...reports];
   return reports.map((report) => (nodeIn(report) || isCatalog(report) ? rehoused(report, homes) : report));
 }
