@@ -179,8 +179,8 @@ export async function comparisonOf(
   const isNew = (report: Report): boolean => scriptIn(report) !== undefined && !scripts.has(scriptIn(report)?.text);
   const after = filledIn(renderedAlike(proposed, base ? named : builds), earlier).map(distrustingCatalog);
   const time = await timeAfter(workspace);
-  const isAll = (await workspace.ledger.peek(readCounters)).revision === 0;
-  const narrowed = base ? withinReach(before, after, isAll) : { base: before, head: after, leftOut: 0 };
+  const store = (await workspace.ledger.peek(readCounters)).revision === 0 ? undefined : team;
+  const narrowed = base ? withinReach(before, after, store) : { base: before, head: after, leftOut: 0 };
   // Intake files a report once, however many sides it is on.
   const dated = oncePer((report: Report): Report => ({ ...report, time: time + Number(isNew(report)) }));
   const old = base ? await overlaid(workspace, time, narrowed.base.map(dated), coverage) : { graph: team, touched: [] };

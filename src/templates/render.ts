@@ -42,12 +42,15 @@ export function failureOf(thrown: unknown): string {
   throw thrown;
 }
 
-/** Renders a template until each side of each undecided condition has been taken. Each time has a scope of its own. */
+/**
+ * Renders a template until each side of each undecided condition has been taken. Each time has a scope of its own.
+ * What is "raw" keeps its holes, and has no lines.
+ */
 export function renderVariants(
   text: string,
   scopeFor: (run: Run) => Scope,
   includes: TemplateOptions["includes"] = {},
-  wanted: "sql" | "text" | "nothing" = "sql",
+  wanted: "sql" | "text" | "raw" = "sql",
 ): Rendering {
   const run = new Run(new Branches(), includes);
   const variants = new Map<string, Variant>();
@@ -65,8 +68,14 @@ export function renderVariants(
   for (let count = 1; ; count++) {
     const output = new Output();
     try {
-      execute(body, scopeFor(run), run, wanted === "nothing" ? plainSink() : output);
-      const sql = wanted === "text" ? placeholders(output.text) : sqlOf(output.text, output.lines, run);
+      const sink = wanted === "raw" ? plainSink() : output;
+      execute(body, scopeFor(run), run, sink);
+      const sql =
+        wanted === "sql"
+          ? sqlOf(sink.text, output.lines, run)
+          : wanted === "text"
+            ? placeholders(sink.text)
+            : sink.text;
       if (!variants.has(sql)) variants.set(sql, { sql, lines: output.lines });
     } catch (thrown) {
       run.note("failure", failureOf(thrown));

@@ -1,5 +1,6 @@
 import type { Asset, Graph } from "../../graph/graph.ts";
 import type { Held } from "../../graph/nodes.ts";
+import type { AssetName } from "../../model/assets.ts";
 import { count } from "../../model/count.ts";
 import { type Gap, hidesAnything, hidesClaims, textOf } from "../../model/gaps.ts";
 import { distinctBy, groupBy, sortedSet } from "../../model/grouping.ts";
@@ -104,12 +105,15 @@ export function ofUnseenReaders({ head }: Sides, edits: readonly Edit[], fresh: 
   );
   if (losing.length === 0) return [];
   const isOld = (gap: Held<Gap>): boolean => !fresh.includes(gap) && gap.claim.kind !== "source";
+  const isOwn = (about: AssetName): boolean =>
+    losing.every(({ name }) => name.toLowerCase() === about.name.toLowerCase());
   const mentioning = [...gapsMentioning(head, losing)].filter(
     ([gap, { asset }]) => isOld(gap) && gap.claim.about?.name.toLowerCase() !== asset.name.toLowerCase(),
   );
   const anywhere = head
     .looseGaps()
-    .filter((gap) => isOld(gap) && !gap.claim.about && hidesAnything(gap.claim))
+    .filter((gap) => isOld(gap) && hidesAnything(gap.claim))
+    .filter(({ claim: { about, params } }) => !about || (params?.among !== undefined && !isOwn(about)))
     .filter(({ claim }) => losing.some(({ names }) => names.some(({ identity }) => mayBeAmong(claim, identity.name))));
   const remark = (gap: Gap, lead: string): Remark => {
     return { kind: "unknown", graph: head, summary: `${lead} ${textOf(gap)}`, gap };
@@ -118,6 +122,8 @@ export function ofUnseenReaders({ head }: Sides, edits: readonly Edit[], fresh: 
     ...distinctBy(mentioning, ([{ claim }]) => claim.file).map(([{ claim }, { asset, line }]) =>
       remark({ ...claim, line }, `it mentions ${asset.name}, and may read what goes away.`),
     ),
-    ...distinctBy(anywhere, ({ claim }) => claim.code).map(({ claim }) => remark(claim, "it may read what goes away.")),
+    ...distinctBy(anywhere, ({ claim }) => claim.about?.name ?? claim.code).map(({ claim }) =>
+      remark(claim, "it may read what goes away."),
+    ),
   ];
 }

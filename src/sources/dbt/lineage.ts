@@ -3,7 +3,8 @@ import type { EdgeClaim } from "../../model/claims.ts";
 import { SWITCHED_OFF } from "../../model/dbt.ts";
 import { type Gap, type GapPlace, gap } from "../../model/gaps.ts";
 import type { SqlLogic } from "../../model/logic.ts";
-import { withSnapshotColumns } from "../../templates/dbt/index.ts";
+import { mentionsIn } from "../../model/mentions.ts";
+import { withoutHoles, withSnapshotColumns } from "../../templates/dbt/index.ts";
 import { databaseOf, externalLocation, isEphemeral, jobOf, spelling } from "./names.ts";
 import type { Member, Project } from "./project.ts";
 import { assetOfLost, type Link, snapshotColumns, templateOf } from "./template.ts";
@@ -55,7 +56,9 @@ export function placeOfGap({ origin, asset }: Member, project: Project): GapPlac
 export function modelLineage(member: Member, project: Project): Lineage {
   const { id, origin } = member;
   const edges = dependencyEdges(member, project);
-  if (member.language === "python") return { edges, gaps: [gap("dbt-python", { id }, placeOfGap(member, project))] };
+  const queried = origin?.queried?.map((name) => `from ${withoutHoles(name)}`).join(" ");
+  const place = { ...placeOfGap(member, project), ...(queried && { mentions: mentionsIn(queried) }) };
+  if (member.language === "python") return { edges, gaps: [gap("dbt-python", { id }, place)] };
   const code = member.compiled_code ?? member.compiled_sql;
   const compiled = code?.trim() ? asStatement(withSnapshotColumns(code, snapshotColumns(member)), member) : undefined;
   const template = templateOf(member, project);
@@ -65,7 +68,8 @@ export function modelLineage(member: Member, project: Project): Lineage {
     const plain = built ?? sqlLogic(member, project, text, `SQL of ${id}`);
     const evidence = built || !origin ? plain.evidence : { ...plain.evidence, file: origin.file, line: origin.line };
     const whole = { text: asStatement(text, member), tables: { ...plain.tables, ...tables }, evidence };
-    return { edges, logic: { ...plain, ...whole, dbt: { ...model, compiled } } };
+    const gaps = queried ? [gap("template-value", { name: "run_query" }, place)] : [];
+    return { edges, gaps, logic: { ...plain, ...whole, dbt: { ...model, compiled } } };
   }
   if (built) return { edges, logic: built };
   return { edges, uncompiled: true, gaps: [gap("dbt-uncompiled", { id }, placeOfGap(member, project))] };

@@ -3,7 +3,7 @@ import { type DbtModel, type DbtPackage, type DbtReference, type DbtRelation, re
 import { isRecord } from "../../model/parsed.ts";
 import { isSecretKey, redactSecretsInSql } from "../../model/secrets.ts";
 import { once, oncePer } from "../../source-kit/once.ts";
-import { relationOf, surveyModel } from "../../templates/dbt/index.ts";
+import { relationOf, type SurveyedModel, surveyModel } from "../../templates/dbt/index.ts";
 import { type GraphEntry, graphFields, neededEntries, readsGraph } from "./graph.ts";
 import { type Macro, textsOf } from "./macros.ts";
 import type { Node } from "./manifest.ts";
@@ -25,6 +25,7 @@ export interface Template {
   readonly config: Readonly<Record<string, unknown>>;
   readonly variables: ReadonlySet<string>;
   readonly switches?: readonly string[];
+  readonly namesTables: boolean;
 }
 
 /** What the project's own files say of a node, beyond what a manifest would. */
@@ -34,6 +35,8 @@ export interface Origin {
   readonly line?: number;
   readonly links: readonly Link[];
   readonly template?: Template;
+  /** The tables that it reads by name apart from its SQL: with `run_query`, or through a Python model's session. */
+  readonly queried?: readonly string[];
   /** A seed's columns. Absent where its first row is no header. */
   readonly header?: readonly string[];
   /** Why dbt may not build it. */
@@ -121,7 +124,12 @@ function originInManifest(member: Member, project: Project): Pick<Origin, "links
   };
   if (![{ text }, ...project.macrosFor(text)].some((one) => one.text.includes("is_incremental"))) return undefined;
   const config = { materialized: "incremental" };
-  const { references, variables } = surveyModel(text, { ...setting, id: member.id, name: member.name, config });
+  const { references, variables, namesTables } = surveyModel(text, {
+    ...setting,
+    id: member.id,
+    name: member.name,
+    config,
+  });
   const links = [...references.values()].map((link) => {
     const source = link.kind === "source" ? link.source : undefined;
     const parent = member.parents.find(
@@ -129,7 +137,7 @@ function originInManifest(member: Member, project: Project): Pick<Origin, "links
     );
     return { ...link, id: parent?.id };
   });
-  return { links, template: { text, setting, config, variables } };
+  return { links, template: { text, setting, config, variables, namesTables } };
 }
 
 const graphOf = oncePer((project: Project): GraphEntry[] =>
@@ -166,7 +174,7 @@ export function templateOf(
   // Once the columns of a table are known, a template may reach a variable that it did not before.
   const isUsed = (name: string): boolean =>
     variables.has(name) || text.includes(name) || macros.some((macro) => wordTestOf(macro)(name));
-  const model: DbtModel = {
+  const model: SurveyedModel = {
     ...setting,
     id: member.id,
     name: member.name,
@@ -179,6 +187,7 @@ export function templateOf(
     snapshotColumns: snapshotColumns(member),
     doubt: member.origin?.doubt,
     ...(links.some(({ isSwitched }) => isSwitched) && { switches: template.switches }),
+    ...(template.namesTables && { namesTables: true }),
   };
   if (!member.origin || !readsGraph(text, model)) return { text: redacted(text), model, tables };
   const entries = neededEntries(text, model, graphOf(project));

@@ -44,6 +44,8 @@ export interface World {
   configure?(settings: Dict): void;
   /** Told of each variable that is read. A switch is one that is left to a default which is true, false or empty. */
   usesVariable?(name: string, isSwitch: boolean): void;
+  /** Told of each query whose result is asked for. */
+  queries?(sql: string): void;
   /** Variables that are taken to be unknown, whatever their default. */
   readonly open?: readonly string[];
   /** Absent: both sides are taken. */
@@ -173,6 +175,7 @@ export class Context {
   }
 
   #result(name: string, asked: Value, query: string = ""): Value {
+    this.#world.queries?.(query);
     this.#run.lists(name, tablesListedIn(query));
     return fromWarehouse(name).call?.([asked], NO_NAMES);
   }

@@ -5,9 +5,11 @@ export {
   renderModel,
   renderSetting,
   type Survey,
+  type SurveyedModel,
   settingRenderer,
   surveyModel,
   type UnnamedModel,
   withSnapshotColumns,
 } from "./render.ts";
 export { ADAPTER } from "./stand-ins.ts";
+export { tableNamesIn } from "./table-names.ts";

@@ -10,6 +10,7 @@ import { textOf, toData } from "../values.ts";
 import { Context, type World } from "./context.ts";
 import { own } from "./macros.ts";
 import { relationOf } from "./relations.ts";
+import { tableNamesIn } from "./table-names.ts";
 
 /** dbt adds its own columns around a snapshot's query, and later models read them. The query keeps its lines. */
 export function withSnapshotColumns(query: string, columns: readonly string[] | undefined): string {
@@ -48,6 +49,11 @@ function withoutNames(model: UnnamedModel): DbtModel {
   return { ...model, self: relationOf({ identifier: model.name }, model.target.type), relations: {} };
 }
 
+/** A model with what its survey has shown. */
+export interface SurveyedModel extends DbtModel {
+  readonly namesTables?: true;
+}
+
 /** What a template asks for and declares. */
 export interface Survey {
   /** Each with the line on which it is first reached, by its key. */
@@ -57,6 +63,10 @@ export interface Survey {
   readonly variables: ReadonlySet<string>;
   /** Those of the variables that are left to a default which is true, false or empty. */
   readonly switches: readonly string[];
+  /** It may read a table that no `ref` or `source` gives it. */
+  readonly namesTables: boolean;
+  /** The tables of that kind in the queries that it sends to the warehouse while it is rendered. */
+  readonly queried: readonly string[];
   readonly failure?: Problem;
 }
 
@@ -65,7 +75,7 @@ export function surveyModel(text: string, unnamed: UnnamedModel, open?: readonly
   const model = withoutNames(unnamed);
   const references = new Map<string, DbtReference & { line: number }>();
   const configs: Record<string, unknown>[] = [];
-  const [variables, switches] = [new Set<string>(), new Set<string>()];
+  const [variables, switches, queries] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const worldOf = (keepsConfig: boolean): World => ({
     relationOf(reference, line) {
       const key = referenceKey(reference);
@@ -80,12 +90,17 @@ export function surveyModel(text: string, unnamed: UnnamedModel, open?: readonly
       variables.add(name);
       if (isSwitch) switches.add(name);
     },
+    queries: (sql) => queries.add(sql),
     open,
   });
   const scopeFor = (run: Run): Scope => new Context(model, worldOf(configs.length === 0), run).scope();
-  const { problems } = renderVariants(text, scopeFor, {}, "nothing");
+  const { problems, variants } = renderVariants(text, scopeFor, {}, "raw");
   const failure = problems.find(({ kind }) => kind === "failure");
-  return { references, configs, variables, switches: [...switches], failure };
+  const given = new Set([model, ...references.values()].map(({ name }) => name.toLowerCase()));
+  const namedIn = (sql: string): string[] => [...tableNamesIn(sql)].filter((name) => !given.has(name));
+  const namesTables = failure !== undefined || variants.some(({ sql }) => namedIn(sql).length > 0);
+  const queried = [...queries].flatMap(namedIn).filter((name) => !/\binformation_schema\./.test(name));
+  return { references, configs, variables, switches: [...switches], namesTables, queried, failure };
 }
 
 /** Makes the function that does what `renderSetting` does, for several settings of one model, each with names of its own. */

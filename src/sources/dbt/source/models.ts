@@ -9,6 +9,7 @@ import {
   holdsHole,
   settingRenderer,
   surveyModel,
+  tableNamesIn,
   type UnnamedModel,
 } from "../../../templates/dbt/index.ts";
 import { DOUBT, type Draft, describedBy, draftOf, lineOfName, linksIn } from "./drafts.ts";
@@ -32,6 +33,16 @@ interface Definition {
 function asTemplate(python: string): string {
   const call = /(?:\bdbt\s*\.\s*((?:ref|source|config)\s*\((?:[^()]|\([^()]*\))*\)))|#[^\n]*|[^\n]/g;
   return python.replace(call, (_text, found?: string) => (found ? `{{ ${found.replace(/#[^\n'"]*$/gm, "")} }}` : ""));
+}
+
+/** The tables that a Python model names to its session, alone or in a query. */
+function queriedInPython(python: string): string[] {
+  const calls = python.matchAll(
+    /\.(table|read_\w*table|sql|execute|query|read_sql\w*)\(\s*[rf]?("""|'''|"|')(.*?)\2/gs,
+  );
+  return [...calls].flatMap(([, method, , text = ""]) => [
+    ...tableNamesIn(method?.endsWith("table") ? `from ${text}` : text),
+  ]);
 }
 
 /** The names that the project's `generate_schema_name` and its kin give. Each is undefined where it cannot be told. */
@@ -116,9 +127,19 @@ function draftOfDefinition(definition: Definition, scope: Scope): Draft[] {
     links: distinctBy([...reached, ...(survey?.failure ? linksIn(text, line) : [])], referenceKey),
     dependsOnAdapter:
       (!setting.target.type || "guessed" in setting.target) && (enabledCode ?? String(value)).includes(ADAPTER),
+    queried: isPython ? queriedInPython(text) : survey?.queried,
     doubt: enabled === "maybe" ? DOUBT : undefined,
     ...(survey &&
-      !isPython && { template: { text, setting, config, variables: survey.variables, switches: survey.switches } }),
+      !isPython && {
+        template: {
+          text,
+          setting,
+          config,
+          variables: survey.variables,
+          switches: survey.switches,
+          namesTables: survey.namesTables,
+        },
+      }),
     ...(!survey && { header: headerOf(code, typeof config.delimiter === "string" ? config.delimiter : ",") }),
   };
   return [draftOf(kind, name, code, scope, fields, more)];
