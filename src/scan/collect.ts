@@ -88,6 +88,11 @@ async function* readServer(
     yield { kind: "account", scope: `encoding:${context.root}`, place: context.root, gaps: [...misfits.values()] };
 }
 
+/** The folder that a source's shown paths start from. */
+export function shownFromOf({ configured }: Source, { directory, folder }: CollectOptions): string {
+  return configured ? directory : folder;
+}
+
 async function* findingsOf(
   connection: Connection,
   { source, within }: Planned,
@@ -95,7 +100,7 @@ async function* findingsOf(
   options: CollectOptions,
 ): AsyncIterable<Finding> {
   if (connection.kind === "server") return yield* readServer(connection, context);
-  const shownFrom = source.configured ? options.directory : options.folder;
+  const shownFrom = shownFromOf(source, options);
   const tree = await (connection.kind === "remote"
     ? remoteTree(connection.remote, context)
     : (options.treeAt ?? folderTree)(within ?? connection.path, shownFrom));
@@ -181,6 +186,7 @@ export async function collect(planned: Planned, options: CollectOptions): Promis
     connection.kind === "files"
       ? await locateFiles(reports, reading, {
           storeFolder: options.storeFolder && (await placeOf(options.storeFolder)),
+          shownFrom: await placeOf(shownFromOf(planned.source, options)),
           withCommits: !options.unstored,
         })
       : locateByName(reports, reading);

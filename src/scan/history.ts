@@ -6,7 +6,8 @@ import { blobCache, gitTree } from "../source-kit/files/git.ts";
 import { namesNonProduction } from "../source-kit/files/not-production.ts";
 import { type LoggedCommit, logOf, repositoryFinder } from "../source-kit/files/repository.ts";
 import { placeOf } from "../source-kit/files/tree.ts";
-import { type CollectOptions, collect, type ScanResult } from "./collect.ts";
+import { type CollectOptions, collect, type ScanResult, shownFromOf } from "./collect.ts";
+import { ownFileOf } from "./locate.ts";
 import { Places } from "./places.ts";
 import type { Planned } from "./plan.ts";
 
@@ -52,17 +53,32 @@ function stretchesOf([first, ...rest]: readonly LoggedCommit[]): LoggedCommit[][
 
 interface Said {
   readonly hash: string;
+  /** The place of the file that says it. */
+  readonly file: string;
+  readonly hasLogic: boolean;
   /** The same scope, saying nothing. */
   readonly silence: Report;
 }
 
-function saidIn({ reports, time }: ScanResult): Map<string, Said & { readonly report: Report }> {
+function saidIn(
+  { reports, time }: ScanResult,
+  fileOf: (report: Report) => string,
+): Map<string, Said & { readonly report: Report }> {
   const own = reports.filter((report) => report.time === time && !report.lasting);
   return new Map(
     own.map(({ readings: _readings, ...report }) => {
       const { scope, place, source, environment, mode, claims, logic, gaps } = report;
       const silence = { scope, place, source, environment, time };
-      return [scope, { report, silence, hash: hashOf(JSON.stringify([mode, claims, logic, gaps])) }];
+      return [
+        scope,
+        {
+          report,
+          silence,
+          file: fileOf(report),
+          hasLogic: Boolean(logic?.length),
+          hash: hashOf(JSON.stringify([mode, claims, logic, gaps])),
+        },
+      ];
     }),
   );
 }
@@ -112,6 +128,11 @@ export async function collectWithHistory(
   const places = new Places(undefined);
   await places.find(top);
   const [root, cache, stretches] = [places.named(top), blobCache(), stretchesOf(commits)];
+  const shownFrom = await placeOf(shownFromOf(planned.source, options));
+  const fileOf = (report: Report): string => {
+    const file = ownFileOf(report, shownFrom);
+    return file ? places.named(file) : report.place;
+  };
   const reports: Report[] = [];
   const notes = [...now.notes];
   let before = new Map<string, Said>();
@@ -124,19 +145,23 @@ export async function collectWithHistory(
       notes.push(`Commit ${id} could not be read, so its changes are dated by a later one: ${then.error}`);
       continue;
     }
-    const said = saidIn(then);
-    const owned = new Set([...said.values()].flatMap(({ report }) => (report.logic?.length ? report.place : [])));
+    const said = saidIn(then, fileOf);
+    const owned = new Set(
+      [...before.values(), ...said.values()].flatMap(({ hasLogic, file }) => (hasLogic ? file : [])),
+    );
     const changed = [
-      ...[...said].flatMap(([scope, { hash, report }]) => (before.get(scope)?.hash === hash ? [] : report)),
-      ...[...before].flatMap(([scope, { silence }]) => (said.has(scope) ? [] : silence)),
+      ...[...said].flatMap(([scope, { hash, report, file }]) =>
+        before.get(scope)?.hash === hash ? [] : { report, file },
+      ),
+      ...[...before].flatMap(([scope, { silence, file }]) => (said.has(scope) ? [] : { report: silence, file })),
     ];
-    for (const report of changed) {
-      const { time, id: commit, author } = causeOf(report.place, stretch, root, owned) ?? oldest;
+    for (const { report, file } of changed) {
+      const { time, id: commit, author } = causeOf(file, stretch, root, owned) ?? oldest;
       reports.push({ ...report, time, commit: { id: commit, author } });
     }
-    before = new Map([...said].map(([scope, { hash, silence }]) => [scope, { hash, silence }]));
+    before = new Map([...said].map(([scope, { report: _report, ...rest }]) => [scope, rest]));
   }
-  const present = saidIn(now);
+  const present = saidIn(now, fileOf);
   const ended = [...before].flatMap(([scope, { silence }]) => (present.has(scope) ? [] : silence));
   notes.push(
     `Read the past from ${formatTime(oldest.time).slice(0, 10)} on: ${count(commits.length - 1, "commit")} with changes to code.`,

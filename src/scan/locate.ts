@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { ScanCoverage } from "../intake/filing.ts";
 import { isUnder, type Report } from "../model/reports.ts";
 import { workTreeOf } from "../source-kit/files/repository.ts";
@@ -60,7 +61,15 @@ function coveredBy(places: Places, plain: Places, { source, real, within }: Read
   return [...own, ...moved, ...byPath.map((root) => ({ root, source: FILES, nowCalled: places.named(within) }))];
 }
 
+/** The real path of the file that holds a report's code, where that is not its place: a dbt node lies under its project. */
+export function ownFileOf({ claims = [] }: Report, shownFrom: string): string | undefined {
+  const [file] = claims.flatMap((claim) => (claim.kind === "asset" && claim.projectId && claim.properties?.file) || []);
+  return file && posix.resolve(shownFrom, file);
+}
+
 export interface LocateOptions {
+  /** The real folder that shown paths start from. */
+  readonly shownFrom: string;
   readonly storeFolder?: string;
   /** Ask git for each file's commit, and for the folders that are gone. */
   readonly withCommits: boolean;
@@ -86,7 +95,9 @@ export async function locateFiles(
     const scope = places.named(report.scope, report.place);
     // Two sources may read one file, each with settings of its own.
     const isOwn = source.configured && anchor?.isRepository && scope !== report.scope;
-    const commit = anchor && trees.get(anchor)?.commitOf(report.place.slice(anchor.real.length + 1));
+    const file = trees.size > 0 ? (ownFileOf(report, options.shownFrom) ?? report.place) : report.place;
+    const holder = places.anchorOf(file);
+    const commit = holder && trees.get(holder)?.commitOf(file.slice(holder.real.length + 1));
     return {
       ...report,
       scope: isOwn ? `${homeOf(source)} ${scope}` : scope,
