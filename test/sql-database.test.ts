@@ -230,11 +230,101 @@ test("a routine has the body of its last migration, and an overload replaces not
   expect(columns.join()).not.toContain("jars.g ");
 });
 
-test("a definition outside the migrations, or in those of another database, is kept", async () => {
-  const { columns } = await scanned("postgres", {
+test("a definition outside the migrations, or in those of another database, is kept, and a difference is a gap", async () => {
+  const { columns, gaps, again } = await scanned("postgres", {
     "schema.sql": "create view sold as select g from jars",
     "shop/migrations/1.sql": "create view sold as select g from tins",
     "farm/migrations/2.sql": "create view sold as select g from tubs",
   });
   expect(columns).toEqual(["jars.g -> sold.g", "tins.g -> sold.g", "tubs.g -> sold.g"]);
+  expect(gaps).toEqual(["sql-defined-twice", "sql-defined-twice"]);
+  const caughtUp = await again({
+    "farm/migrations/2.sql": null,
+    "shop/migrations/3.sql": "CREATE OR REPLACE VIEW sold AS SELECT j.g FROM jars j",
+  });
+  expect([caughtUp.columns, caughtUp.gaps]).toEqual([["jars.g -> sold.g"], []]);
+  expect((await again({ "shop/migrations/4.sql": "drop view sold" })).gaps).toEqual(["sql-dropped-yet-defined"]);
+});
+
+test("where a project's file and the last migration agree, the evidence is the file that one edits", async () => {
+  const fill = (column) => `create procedure fill as insert into sold (g) select ${column} from jars`;
+  const view = "create view light as select g from jars";
+  const { columns, gaps, again, headwater } = await scanned("tsql", {
+    "db/fill.sql": fill("g"),
+    "db/light.sql": view,
+    "migrations/1.sql": `${fill("lb")}\nGO\ncreate procedure gone as exec ('select ' + @x)`,
+    "migrations/2.sql": `drop procedure if exists fill, gone\nGO\n${fill("jars.g")}\nGO\n${view}`,
+  });
+  expect([columns, gaps]).toEqual([["jars.g -> light.g", "jars.g -> sold.g"], []]);
+  for (const to of ["sold", "light"]) {
+    const evidence = JSON.stringify(await headwater.evidence({ from: "jars", to }));
+    expect(evidence).toContain("db/");
+    expect(evidence).not.toContain("migrations/");
+  }
+  expect((await again({ "db/fill.sql": fill("oz") })).gaps).toEqual(["sql-defined-twice"]);
+});
+
+test("what a later migration drops is gone: a view, the views on it, one overload, and one table's trigger", async () => {
+  const log = (name, type, column) =>
+    `create function ${name}(${type}) returns void language sql as 'insert into log (v) select ${column} from jars';`;
+  const trigger = (table, runs) =>
+    `create trigger audit after insert on ${table} for each row execute function ${runs}();`;
+  const noting = (name) =>
+    `create function ${name}() returns trigger language plpgsql as $$ begin insert into seen (v) values (new.g); end $$;`;
+  const { columns, gaps, again } = await scanned("postgres", {
+    "migrations/1.sql": [
+      "create view a as select g from jars; create view b as select g from a; create view c as select g from b;",
+      log("note", "n numeric(4, 1)", "g"),
+      log("note", "t text", "lb"),
+      noting("audit"),
+      noting("other"),
+      trigger("tins", "audit"),
+      trigger("tubs", "audit"),
+      trigger("pots", "other"),
+    ].join("\n"),
+    "migrations/2.sql": `drop view a cascade; drop function note(numeric);
+      drop trigger audit on tins; drop function other cascade;`,
+  });
+  expect([columns, gaps]).toEqual([["jars.lb -> log.v", "tubs.g -> seen.v"], []]);
+  expect((await again({ "migrations/2.sql": null })).columns).toHaveLength(8);
+});
+
+test("a star that an old migration expands is the same view as the star in the present schema", async () => {
+  const { columns, gaps } = await scanned("postgres", {
+    "migrations/1.sql": "create table jars (g int); create view sold as select * from jars",
+    "migrations/2.sql": "alter table jars add column lb int",
+    "schema/sold.sql": "CREATE VIEW sold AS\n  SELECT * FROM jars",
+  });
+  expect([columns, gaps]).toEqual([["jars.g -> sold.g", "jars.lb -> sold.lb"], []]);
+});
+
+test("CASCADE spares a view that no longer reads what is dropped", async () => {
+  const { columns } = await scanned("postgres", {
+    "migrations/1.sql": "create view a as select g from jars; create view b as select g from a",
+    "migrations/2.sql": "create or replace view b as select g from tins",
+    "migrations/3.sql": "drop view a cascade",
+  });
+  expect(columns).toEqual(["tins.g -> b.g"]);
+});
+
+test("a migration still follows its call of a routine that a later one drops, and other files do not", async () => {
+  const { columns, gaps } = await scanned("mysql", {
+    "db/V1__add.sql": "create procedure backfill() insert into sold (g) select g from jars",
+    "db/V2__run.sql": "call backfill()",
+    "db/V3__drop.sql": "drop procedure backfill",
+    "nightly.sql": "call backfill()",
+  });
+  expect([columns, gaps]).toEqual([["jars.g -> sold.g"], ["sql-routine-unknown"]]);
+});
+
+test("what takes a migration back moves no data, and a repeatable script comes last", async () => {
+  const { columns } = await scanned("postgres", {
+    "migrations/1_a/up.sql": "insert into sold (g) select g from jars",
+    "migrations/1_a/down.sql": "insert into jars (g) select g from sold",
+    "migrations/2_b.sql": "-- +goose Up\ncreate view v as select g from tins;\n-- +goose Down\ndrop view v;",
+    "migrations/3_scale_down.sql": "update tubs set g = kg",
+    "db/V9__w.sql": "create view w as select g from jars",
+    "db/R__w.sql": "create or replace view w as select g from pots",
+  });
+  expect(columns).toEqual(["jars.g -> sold.g", "pots.g -> w.g", "tins.g -> v.g", "tubs.kg -> tubs.g"]);
 });

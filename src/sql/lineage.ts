@@ -107,12 +107,24 @@ export type TableChange =
   | { readonly kind: "drop"; readonly table: TableName; readonly line: number }
   | { readonly kind: "rename"; readonly table: TableName; readonly to: TableName; readonly line: number };
 
+/** The script defines or drops a lasting procedure, function or trigger. A definition's span takes in its body. */
+export interface RoutineStep extends Span {
+  readonly parts: readonly string[];
+  /** Absent for a drop. */
+  readonly definition?: RoutineText;
+  /** For a trigger, the last part of its table's name. It is empty where the name alone tells the trigger. */
+  readonly table?: string;
+  /** The function that a PostgreSQL trigger runs. */
+  readonly runs?: readonly string[];
+}
+
 export interface SqlGap {
   readonly kind:
     | "parse"
     | "dynamic-sql"
     | "unexpanded-star"
     | "ambiguous-column"
+    | "ambiguous-name"
     | "unknown-column"
     | "unsupported"
     | "limit";
@@ -135,6 +147,8 @@ export interface SqlLineage {
   readonly changes: readonly TableChange[];
   /** The lasting procedures and functions that the script defines, as `routinesOf` takes them. */
   readonly routines: readonly RoutineText[];
+  /** In the order of the script. Absent where there are none. */
+  readonly routineSteps?: readonly RoutineStep[];
   /** What the script says of later writes to tables, as `writeRulesOf` takes it. */
   readonly writeRules: readonly { readonly table: TableName; readonly rules: WriteRules }[];
   readonly gaps: readonly SqlGap[];

@@ -2,7 +2,7 @@ import type { NameNode } from "../../graph/nodes.ts";
 import { holdsAt } from "../../ledger/entries.ts";
 import { definitionIn } from "../../ledger/parts/parts.ts";
 import { endsAlike } from "../../model/definitions.ts";
-import { sortedSet } from "../../model/grouping.ts";
+import { groupBy, sortedSet } from "../../model/grouping.ts";
 import type { Identity } from "../../model/names.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
 import { ANY_DATABASE } from "../../model/platforms.ts";
@@ -31,7 +31,12 @@ export function routineTexts(asked: Identity, nodes: readonly NameNode[], at: nu
       return text === undefined ? [] : { fit, text, name: identity.key.toLowerCase() };
     });
   });
-  const top = Math.max(0, ...found.map(({ fit }) => fit));
-  const best = found.filter(({ fit }) => fit === top);
-  return new Set(best.map(({ name }) => name)).size === 1 ? `[${sortedSet(best.map(({ text }) => text))}]` : "";
+  // Triggers and drops are told whatever their fit, and hide no routine.
+  const { marks = [], routines = [] } = Object.fromEntries(
+    groupBy(found, ({ text }) => (text.includes('"mark":{') ? "marks" : "routines")),
+  );
+  const top = Math.max(0, ...routines.map(({ fit }) => fit));
+  const best = routines.filter(({ fit }) => fit === top);
+  const told = [...(new Set(best.map(({ name }) => name)).size === 1 ? best : []), ...marks];
+  return told.length > 0 ? `[${sortedSet(told.map(({ text }) => text))}]` : "";
 }

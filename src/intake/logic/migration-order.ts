@@ -3,19 +3,18 @@ export interface Migration {
   /** The folder that they share. */
   readonly series: string;
   readonly version: readonly number[];
-  /** It takes its version back, and runs only when someone asks for that. */
-  readonly undoes: boolean;
 }
 
-const IN_FOLDER = /^((?:.*\/)?(?:migrat\w*|upgrades?|change(?:s|logs?|sets?))\/(?:[^/]+\/)*?)v?(\d+(?:[._-]\d+)*)/i;
-const FLYWAY = /^(.*\/|)[VU](\d+(?:[._]\d+)*)__[^/]*$/;
-const UNDOES = /(?:^|[/._-])(?:down|undo|rollback|revert)(?:\.sql$|\/)|(?:^|\/)U[\d._]+__/i;
+const IN_FOLDER =
+  /^((?:.*\/)?(?:migrat\w*|upgrades?|evolutions|change(?:s|logs?|sets?))\/(?:[^/]+\/)*?)v?(\d+(?:[._-]\d+)*)/i;
+const FLYWAY = /^(.*\/|)(?:V(\d+(?:[._]\d+)*)|R)__[^/]*$/;
 
 /** Undefined where the path shows no version, as for a file that holds the present schema. */
 export function migrationAt(file: string): Migration | undefined {
   const [, series, version] = FLYWAY.exec(file) ?? IN_FOLDER.exec(file) ?? [];
-  if (series === undefined || version === undefined) return undefined;
-  return { series, version: version.split(/[._-]/).map(Number), undoes: UNDOES.test(file) };
+  if (series === undefined) return undefined;
+  // Flyway runs a repeatable script, `R__views.sql`, after all that have a version.
+  return { series, version: version?.split(/[._-]/).map(Number) ?? [Number.MAX_SAFE_INTEGER] };
 }
 
 /** Above 0 where the first is the later. */
@@ -25,8 +24,8 @@ function byVersion(one: Migration, other: Migration): number {
   return steps.find((step) => step !== 0) ?? 0;
 }
 
-/** Whether what `file` defines replaces what `own` does. */
-export function replaces(file: string | undefined, own: Migration): boolean {
-  const other = file === undefined ? undefined : migrationAt(file);
-  return other?.series === own.series && !other.undoes && (own.undoes || byVersion(other, own) > 0);
+/** Whether `file` is a later migration of the same database. */
+export function isLater(file: string | undefined, own: Migration | undefined): boolean {
+  const other = file === undefined || !own ? undefined : migrationAt(file);
+  return own !== undefined && other?.series === own.series && byVersion(other, own) > 0;
 }

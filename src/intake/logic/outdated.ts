@@ -1,29 +1,22 @@
 import type { AssetName } from "../../model/assets.ts";
 import { sameColumn } from "../../model/column-paths.ts";
-import type { Outdating, RoutineText } from "../../model/definitions.ts";
+import type { Outdating } from "../../model/definitions.ts";
 import type { SqlLogic } from "../../model/logic.ts";
-import type { Definition, Flow, SqlLineage, TableName } from "../../sql/index.ts";
+import type { Definition, Flow, RoutineStep, SqlLineage, TableName } from "../../sql/index.ts";
 import type { Known } from "./known.ts";
-import { type Migration, migrationAt, replaces } from "./migration-order.ts";
+import { isLater, type Migration, migrationAt } from "./migration-order.ts";
+import { routineStanding } from "./routine-versions.ts";
+import { viewStanding } from "./view-versions.ts";
 
 /** One file, and what the others say. */
 interface Place {
   readonly file: string;
-  readonly text: string;
   readonly migration: Migration | undefined;
   outdatingOf(table: TableName): readonly Outdating[];
-  routinesOf(routine: RoutineText): readonly RoutineText[];
 }
 
-/** Where a routine's name alone says which it is. Elsewhere its parameters do too. */
-const NO_OVERLOADS = new Set(["mysql", "tsql", "bigquery"]);
-
-/** What this file tells the others. */
-function outdatingBy({ file, text, migration }: Place, definition: Definition): Outdating | undefined {
-  const { kind, alterations = [], start, end } = definition;
-  if (migration?.undoes) return undefined;
-  if (kind === "view" && migration)
-    return /^[^(]{0,80}\bif\s+not\s+exists\b/i.test(text.slice(start, end)) ? undefined : { file, whole: true };
+/** What this file tells the others of a table's columns. */
+function outdatingBy(file: string, { alterations = [] }: Definition): Outdating | undefined {
   const columns = alterations.flatMap((step): NonNullable<Outdating["columns"]> => {
     if (step.kind === "add") return step.columns.map(({ name }) => ["add", name]);
     return step.kind === "drop" ? [["drop", step.name]] : [];
@@ -39,7 +32,7 @@ function inOrder(one: Outdating, other: Outdating): number {
 function isDropped({ file, migration }: Place, others: readonly Outdating[], name: string, creates: boolean): boolean {
   const stepsOf = ({ columns = [] }: Outdating): string[] =>
     columns.flatMap(([kind, column]) => (sameColumn(column, name) ? kind : []));
-  const later = others.filter((other) => (migration ? replaces(other.file, migration) : false));
+  const later = others.filter((other) => isLater(other.file, migration));
   if (later.flatMap(stepsOf).includes("drop")) return true;
   const counted = others.filter((other) => creates || inOrder(other, { file }) > 0);
   return counted.toSorted(inOrder).flatMap(stepsOf).at(-1) === "drop";
@@ -54,37 +47,36 @@ function withoutDropped(place: Place, { definitions }: SqlLineage, flow: Flow): 
   return { ...flow, columns: columns.filter(({ to }) => to === null || !isDropped(place, others, to, creates)) };
 }
 
-function signatureOf({ text, dialect }: RoutineText): string {
-  const parameters = NO_OVERLOADS.has(dialect) ? "" : /\((?:[^()]|\([^()]*\))*\)/.exec(text.slice(0, 5000))?.[0];
-  return (parameters ?? "").toLowerCase().replace(/\s+/g, "");
+/** The lines that hold a definition and nothing else. */
+function linesOf(text: string, { line, start, end }: RoutineStep): readonly [first: number, last: number] {
+  const before = text.slice(text.lastIndexOf("\n", start) + 1, start);
+  const [after = ""] = text.slice(end, end + 200).split("\n", 1);
+  const last = line + text.slice(start, end).split("\n").length - 1;
+  return [line + Number(/\w/.test(before)), last - Number(/\w/.test(after.replace(/--.*/, "")))];
 }
 
-function isReplaced(place: Place, migration: Migration, routine: RoutineText): boolean {
-  const isSame = (other: RoutineText): boolean =>
-    other.parts.join(".").toLowerCase() === routine.parts.join(".").toLowerCase() &&
-    signatureOf(other) === signatureOf(routine);
-  return place.routinesOf(routine).some((other) => replaces(other.file, migration) && isSame(other));
-}
-
-/** Without the views and routines that a later migration defines anew. */
-function withoutReplaced(place: Place, migration: Migration, lineage: SqlLineage): SqlLineage {
-  const old = lineage.definitions.filter(
-    ({ kind, table }) =>
-      kind === "view" && place.outdatingOf(table).some(({ file, whole }) => whole && replaces(file, migration)),
-  );
-  const views = new Set<TableName | undefined>(old.map(({ table }) => table));
-  const routines = lineage.routines.filter((routine) => !isReplaced(place, migration, routine));
-  const gone = new Set(lineage.routines.map(({ parts }) => parts.join(".")));
-  for (const { parts } of routines) gone.delete(parts.join("."));
+/** Without all that these routines' bodies do. */
+function withoutRoutines(lineage: SqlLineage, text: string, steps: readonly RoutineStep[]): SqlLineage {
+  if (steps.length === 0) return lineage;
+  const lines = steps.map((step) => linesOf(text, step));
+  const isOutside = ({ start }: { start: number }): boolean =>
+    !steps.some((step) => step.start <= start && start < step.end);
+  const isOnOtherLine = ({ line }: { line: number }): boolean =>
+    !lines.some(([first, last]) => first <= line && line <= last);
   return {
     ...lineage,
-    flows: lineage.flows.filter(
-      ({ target, filled, routine }) =>
-        !(views.has(target) && !filled) && !(routine && gone.has(routine.parts.join("."))),
-    ),
+    flows: lineage.flows.filter((flow) => !flow.routine || isOutside(flow)),
+    changes: lineage.changes.filter(isOnOtherLine),
+    gaps: lineage.gaps.filter(isOnOtherLine),
+  };
+}
+
+function withoutViews(lineage: SqlLineage, views: ReadonlySet<TableName | undefined>): SqlLineage {
+  return {
+    ...lineage,
+    flows: lineage.flows.filter(({ target, filled }) => filled || !views.has(target)),
     definitions: lineage.definitions.filter(({ table }) => !views.has(table)),
     writeRules: lineage.writeRules.filter(({ table }) => !views.has(table)),
-    routines: routines.map((routine) => ({ ...routine, file: place.file })),
     gaps: lineage.gaps.filter(({ target }) => !views.has(target)),
   };
 }
@@ -97,22 +89,26 @@ export function withoutOutdated(
   assetOf: (table: TableName) => AssetName,
 ): SqlLineage {
   if (file === undefined || into) return lineage;
-  const migration = migrationAt(file);
   const place: Place = {
     file,
-    text,
-    migration,
+    migration: migrationAt(file),
     outdatingOf: (table) => known.writeRulesOf(assetOf(table)).flatMap(({ outdates }) => outdates ?? []),
-    routinesOf: ({ parts }) => known.routinesOf({ ...assetOf({ kind: "table", parts }), job: true }),
   };
-  const present = migration ? withoutReplaced(place, migration, lineage) : lineage;
-  const told = lineage.definitions.flatMap((definition) => {
-    const outdates = outdatingBy(place, definition);
-    return outdates ? { table: definition.table, rules: { outdates } } : [];
+  const routines = routineStanding(lineage.routineSteps ?? [], { file, text, dialect: lineage.dialect }, (parts) =>
+    known.routinesOf({ ...assetOf({ kind: "table", parts }), job: true }),
+  );
+  const views = viewStanding({ ...place, text, lineage });
+  const present = withoutViews(withoutRoutines(lineage, text, routines.outdated), views.outdated);
+  const altered = lineage.definitions.flatMap((definition) => {
+    const outdates = outdatingBy(file, definition);
+    return outdates ? { table: definition.table, outdates } : [];
   });
+  const told = [...views.versions, ...altered].map(({ table, outdates }) => ({ table, rules: { outdates } }));
   return {
     ...present,
     flows: present.flows.map((flow) => withoutDropped(place, lineage, flow)),
+    routines: routines.versions,
     writeRules: [...present.writeRules, ...told],
+    gaps: [...present.gaps, ...views.gaps, ...routines.gaps],
   };
 }

@@ -16,6 +16,7 @@ import { isUnread } from "../../sql/gaps.ts";
 import { type SqlLineage, sqlLineage, type TableName } from "../../sql/index.ts";
 import type { Known } from "./known.ts";
 import { withoutOutdated } from "./outdated.ts";
+import { callable } from "./routine-versions.ts";
 import { claimsOfBehaviour, claimsOfDefinition } from "./sql-definitions.ts";
 import { edgesOfFlows } from "./sql-edges.ts";
 import { storedGap } from "./sql-gaps.ts";
@@ -108,7 +109,7 @@ export function resolveSql(logic: SqlLogic, known: Known): Derived {
       return schema?.columns.map(({ name }) => name);
     },
     writeRulesOf: (table) => known.writeRulesOf(assetOf(table)),
-    routinesOf: (name) => known.routinesOf({ ...assetOf(name), job: true }),
+    routinesOf: (name) => callable(known.routinesOf({ ...assetOf(name), job: true }), logic.evidence.file),
     tablesStarting: ({ parts }) => knownTables(parts.at(-1)),
   });
   const lineage = withoutOutdated(written, logic, known, assetOf);

@@ -3,6 +3,7 @@ import type { Causes } from "./cause.ts";
 const MEND_SQL =
   "Mend it, or set the right dialect with --dialect. If it is valid, state its lineage in a lineage file.";
 const SCAN_ROUTINE = "Scan the file that defines it, or its database.";
+const ONE_DEFINITION = "Bring the outdated file up to date, or leave it out of the scan.";
 const QUALIFY = "Qualify it, or scan the tables' DDL.";
 
 /** What the SQL engine cannot see. */
@@ -93,6 +94,19 @@ export const SQL_CAUSES = {
     kind: "unsupported",
     text: "Its rows go to {destination}, which is not followed.",
     many: "tables are sent to another system",
+  },
+
+  "sql-defined-twice": {
+    kind: "ambiguous-name",
+    text: "This migration and {other} give {name} different lineage. Nothing shows which is newer, so both count.",
+    remedy: ONE_DEFINITION,
+    many: "views and routines differ between a migration and another file",
+  },
+  "sql-dropped-yet-defined": {
+    kind: "ambiguous-name",
+    text: "This migration drops {name}, and {other} defines it. Nothing shows which is newer, so it still counts.",
+    remedy: ONE_DEFINITION,
+    many: "views and routines are dropped by a migration and defined in another file",
   },
 
   "sql-star": {

@@ -14,6 +14,7 @@ import { dialectsOf } from "./dialects.ts";
 import { type Repository, repositoryOf } from "./repository.ts";
 import { type Script, scriptOf } from "./script.ts";
 import { claimsOfSidecar, isOfFolder, readSidecars } from "./sidecars.ts";
+import { blankUndoing } from "./undo.ts";
 
 export async function* readSqlFiles(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
   const texts = yield* readTexts(files);
@@ -27,6 +28,8 @@ export async function* readSqlFiles(files: readonly SourceFile[], context: ScanC
   if (texts.size === 0) return;
 
   const detected = given ? undefined : dialectsOf(texts);
+  const undoing = blankUndoing(texts);
+  if (undoing > 0) yield { kind: "note", message: describeUndoing(undoing) };
   const scripts = [...texts].map(([file, text]) => scriptOf(file, text, given ?? detected?.get(file) ?? "ansi"));
   if (detected) yield { kind: "note", message: describeDialects(scripts) };
   const repository = await repositoryOf(scripts, context);
@@ -64,6 +67,10 @@ function describeDialects(scripts: readonly Script[]): string {
   const list = groups.map(([dialect, { length }]) => nameOf(dialect) + (groups.length > 1 ? ` (${length})` : ""));
   const why = groups.length === 1 && groups[0]?.[0] === "ansi" ? "as they show no dialect" : "going by their text";
   return `Read the SQL files as ${list.join(", ")}, ${why}. Set another with --dialect.`;
+}
+
+function describeUndoing(count: number): string {
+  return `Left out the SQL that takes a migration back, in ${count} ${count === 1 ? "file" : "files"}.`;
 }
 
 function describeInferred(count: number): string {

@@ -1,6 +1,7 @@
+import type { RoutineText } from "../../model/definitions.ts";
 import { rulesOf } from "../dialect-rules.ts";
 import type { Action, Routine } from "../syntax/actions.ts";
-import type { Query } from "../syntax/tree.ts";
+import type { Query, Reference } from "../syntax/tree.ts";
 import { bind, tableNamed } from "./calls.ts";
 import type { Context, Result } from "./context.ts";
 import { runStatements } from "./nested.ts";
@@ -61,6 +62,40 @@ export function runReturn(context: Context, query: Query): void {
   frame.returned.push(guarded(result, statement.arm ? guardsOf(frame, statement.arm) : []));
 }
 
+/** Only in PostgreSQL may triggers on two tables have one name. */
+function tableOfTrigger({ dialect }: Context, table: Reference | undefined): string {
+  return dialect === "postgres" ? (table?.parts.at(-1)?.text.toLowerCase() ?? "") : "";
+}
+
+function noteDefinition(context: Context, { kind, table, body, text }: Routine, definition: RoutineText): void {
+  const { line, start, end } = context.statement;
+  const [runs] = body.flatMap(({ action }) =>
+    action.kind === "assign" && action.query?.kind === "invocation" && action.query.triggered
+      ? [context.catalog.nameOf(action.query.routine).parts]
+      : [],
+  );
+  context.session.routineSteps.push({
+    line,
+    start,
+    end: context.frame.place ? end : Math.max(end, start + text.length),
+    parts: definition.parts,
+    definition,
+    ...(kind === "trigger" && { table: tableOfTrigger(context, table) }),
+    ...(runs && { runs }),
+  });
+}
+
+export function dropRoutine(
+  context: Context,
+  { name, isTrigger, table }: Extract<Action, { kind: "drop-routine" }>,
+): void {
+  const { session, catalog, frame, statement } = context;
+  if (frame.borrowed || frame.routine) return;
+  const { line, start, end } = statement;
+  const { parts } = catalog.nameOf(name);
+  session.routineSteps.push({ line, start, end, parts, ...(isTrigger && { table: tableOfTrigger(context, table) }) });
+}
+
 /** Reads a routine's body as if it were called with values of which nothing is known. */
 export function defineRoutine(context: Context, routine: Routine): void {
   const { session, catalog, dialect, frame: outer } = context;
@@ -70,14 +105,17 @@ export function defineRoutine(context: Context, routine: Routine): void {
   if (outer.borrowed) return;
   // A caller in another file needs the type too.
   const type = session.routines.typeOf(routine);
-  if (!temporary && (kind === "procedure" || kind === "function"))
-    session.defined.push({
+  if (!temporary && kind !== "package") {
+    const definition = {
       parts: catalog.nameOf(name).parts,
       text: type ? `${text};\n${type.text}` : text,
       dialect,
       database: defaults.database?.text,
       schema: defaults.schemas[0]?.text,
-    });
+    };
+    if (kind !== "trigger") session.defined.push(definition);
+    noteDefinition(context, routine, definition);
+  }
   const frame = newFrame(dialect, {
     // A package's variables are seen by its members.
     variables: new Map(rulesOf(dialect).packages ? outer.variables : []),

@@ -3,7 +3,7 @@ import { SQL_LIMITS } from "../limits.ts";
 import { gapOfThrown, pastLimit } from "../refusal.ts";
 import type { Action, Statement } from "../syntax/actions.ts";
 import type { Query } from "../syntax/tree.ts";
-import { defineRoutine, runAssignment, runReturn } from "./bodies.ts";
+import { defineRoutine, dropRoutine, runAssignment, runReturn } from "./bodies.ts";
 import { resolveInvocation, unknownRows } from "./calls.ts";
 import type { Table } from "./catalog.ts";
 import { type Context, noteGap, type Result, type Write } from "./context.ts";
@@ -109,6 +109,9 @@ function run(context: Context, action: Action): void {
       break;
     case "drop":
       drop(context, changes, action.table);
+      break;
+    case "drop-routine":
+      dropRoutine(context, action);
       break;
     case "drop-schema":
       dropSchema(context, changes, action);

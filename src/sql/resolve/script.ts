@@ -37,6 +37,7 @@ export function runScript(
     catalog,
     routines: new Routines(catalog),
     defined: [],
+    routineSteps: [],
     writes: [],
     changes: [],
     model: options.into && (statements.findLast(isResult) ?? statements.findLast(isCall)),
@@ -73,6 +74,7 @@ export function resolveScript(statements: readonly Statement[], dialect: Dialect
     definitions,
     changes: lastingChanges(session.changes, definitions),
     routines: session.defined,
+    ...(session.routineSteps.length > 0 && { routineSteps: session.routineSteps }),
     writeRules: tables
       .filter(({ stated, transient, dropped }) => stated.length > 0 && !transient && !dropped)
       .flatMap(({ name, stated }) => stated.map((rules) => ({ table: name, rules }))),

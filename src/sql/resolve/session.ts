@@ -1,6 +1,6 @@
 import type { RoutineText } from "../../model/definitions.ts";
 import type { Dialect } from "../../model/dialects.ts";
-import type { SqlGap, TableChange } from "../lineage.ts";
+import type { RoutineStep, SqlGap, TableChange } from "../lineage.ts";
 import type { Arm, Loop, Routine, Statement } from "../syntax/actions.ts";
 import type { Reference } from "../syntax/tree.ts";
 import type { Catalog, Table } from "./catalog.ts";
@@ -29,6 +29,7 @@ export interface Session {
   readonly catalog: Catalog;
   readonly routines: Routines;
   readonly defined: RoutineText[];
+  readonly routineSteps: RoutineStep[];
   readonly writes: Write[];
   readonly changes: TableChange[];
   /** The script's last bare query, which defines `options.into`. */

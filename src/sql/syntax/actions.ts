@@ -92,6 +92,8 @@ export type Action =
       readonly columns?: readonly Name[];
     }
   | { readonly kind: "drop" | "truncate"; readonly table: Reference }
+  /** `table` is a trigger's. */
+  | { readonly kind: "drop-routine"; readonly name: Reference; readonly isTrigger: boolean; readonly table?: Reference }
   | { readonly kind: "rename" | "swap"; readonly table: Reference; readonly to: Reference }
   | {
       readonly kind: "alter";
@@ -164,6 +166,8 @@ export interface Routine {
   readonly name: Reference;
   readonly kind: "procedure" | "function" | "trigger" | "package";
   readonly temporary: boolean;
+  /** The table of a trigger. */
+  readonly table: Reference | undefined;
   readonly parameters: readonly Parameter[];
   /** The columns of `RETURNS TABLE (...)`. */
   readonly columns: readonly Name[];

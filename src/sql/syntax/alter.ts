@@ -22,6 +22,7 @@ const TABLE_CHANGES =
   ANALYZE OPTIMIZE REPAIR REMOVE CONVERT DEFAULT CHARACTER CHARSET COLLATE COMMENT ENGINE AUTO_INCREMENT ORDER DISCARD IMPORT EXECUTE
   SYNC PREDICTIVE MATERIALIZE CLEAR FREEZE UNFREEZE FETCH SHRINK COMPILE READ LOGGING NOLOGGING PARALLEL NOPARALLEL COMPRESS NOCOMPRESS
   DEPENDS AUTO ROW CREATE WRITE OPTIONS UPSERT`);
+const ROUTINE_WORDS = words("PROCEDURE PROC FUNCTION ROUTINE TRIGGER");
 const NEXT_CHANGE = words(", FROM WITH TO");
 const WHERE = words("WHERE");
 const COMMA = words(",");
@@ -201,8 +202,23 @@ function parseSchemaDrop(cursor: Cursor): Action[] {
   return cascades ? schemas.map((schema) => ({ kind: "drop-schema", schema, isDatabase })) : [];
 }
 
+function parseRoutineDrop(cursor: Cursor): Action[] {
+  const isTrigger = cursor.next().key === "TRIGGER";
+  cursor.take("IF", "EXISTS");
+  const names = cursor.list(() => {
+    const name = parseReference(cursor);
+    cursor.skipGroup();
+    return name;
+  });
+  const table = cursor.speaks("postgres") && cursor.take("ON") ? parseReference(cursor) : undefined;
+  cursor.skipUntil();
+  return names.map((name) => ({ kind: "drop-routine", name, isTrigger, ...(table && { table }) }));
+}
+
 export function parseDrop(cursor: Cursor): Action[] {
   cursor.next();
+  // A name that is only known at run time is stepped over, as no rows move.
+  if (ROUTINE_WORDS.has(cursor.token.key) && !cursor.hasHoles) return parseRoutineDrop(cursor);
   if (
     cursor.at("SCHEMA") ||
     (cursor.at("DATABASE") &&

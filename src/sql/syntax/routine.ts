@@ -190,7 +190,18 @@ export function parseRoutine(cursor: Cursor, within: Reference | undefined): Hea
   if (clauses.returnsTrigger) actions.push({ kind: "rows" });
   const name = within ? { ...own, parts: [...within.parts, ...own.parts] } : own;
   const temporary = head.includes("TEMP") || head.includes("TEMPORARY");
-  const routine: Routine = { name, kind, temporary, parameters, columns, rowType, resultTable, body: [], text: "" };
+  const routine: Routine = {
+    name,
+    kind,
+    temporary,
+    table,
+    parameters,
+    columns,
+    rowType,
+    resultTable,
+    body: [],
+    text: "",
+  };
   const done = { routine, actions, body: undefined, follows: "nothing" } as const;
   if (cursor.take("EXECUTE", "FUNCTION") || cursor.take("EXECUTE", "PROCEDURE")) {
     actions.push(...parseTriggerCall(cursor, table));
