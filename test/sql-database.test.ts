@@ -298,6 +298,24 @@ test("a star that an old migration expands is the same view as the star in the p
   expect([columns, gaps]).toEqual([["jars.g -> sold.g", "jars.lb -> sold.lb"], []]);
 });
 
+test("an INSERT by position finds the columns where migrations have put them", async () => {
+  const { columns } = await scanned("mysql", {
+    "migrations/1.sql": "create table jars (a int, b int)",
+    "migrations/2.sql": "alter table jars add c int after a, add d int first",
+    "migrations/10.sql": "alter table jars rename column a to e",
+    "fill.sql": "insert into jars select p, q, r, s from t",
+  });
+  expect(columns).toEqual(["t.p -> jars.d", "t.q -> jars.e", "t.r -> jars.c", "t.s -> jars.b"]);
+});
+
+test("what a write returns into a variable is an edge from its table", async () => {
+  const { columns } = await scanned("oracle", {
+    "take.sql": `create procedure take is v number; begin
+      delete from queue where id = 1 returning kg into v; insert into done (kg) values (v); end;`,
+  });
+  expect(columns).toContain("QUEUE.kg -> DONE.kg");
+});
+
 test("CASCADE spares a view that no longer reads what is dropped", async () => {
   const { columns } = await scanned("postgres", {
     "migrations/1.sql": "create view a as select g from jars; create view b as select g from a",

@@ -79,6 +79,13 @@ export interface Flow extends Span {
   readonly recovered?: boolean;
 }
 
+/** `FIRST` or `AFTER` puts a column in its place. */
+export interface ColumnMove {
+  readonly name: string;
+  /** Absent for the first place. */
+  readonly after?: string;
+}
+
 /** A lasting table or view that the script creates or alters, as it stands at the script's end. */
 export interface Definition extends Span {
   readonly table: TableName;
@@ -92,6 +99,8 @@ export interface Definition extends Span {
   readonly altered?: boolean;
   /** What it does to the columns of a table that it only alters. */
   readonly alterations?: readonly Alteration[];
+  /** The places that it gives to columns of such a table, in order. */
+  readonly moves?: readonly ColumnMove[];
   readonly description?: string;
   /** The Kafka topic that a source reads, or that a sink writes. */
   readonly topic?: { readonly name: string; readonly writes: boolean };

@@ -5,6 +5,7 @@ import type { SqlLogic } from "../../model/logic.ts";
 import type { Definition, Flow, RoutineStep, SqlLineage, TableName } from "../../sql/index.ts";
 import type { Known } from "./known.ts";
 import { isLater, type Migration, migrationAt } from "./migration-order.ts";
+import { placingBy } from "./moved-columns.ts";
 import { routineStanding } from "./routine-versions.ts";
 import { viewStanding } from "./view-versions.ts";
 
@@ -100,8 +101,8 @@ export function withoutOutdated(
   const views = viewStanding({ ...place, text, lineage });
   const present = withoutViews(withoutRoutines(lineage, text, routines.outdated), views.outdated);
   const altered = lineage.definitions.flatMap((definition) => {
-    const outdates = outdatingBy(file, definition);
-    return outdates ? { table: definition.table, outdates } : [];
+    const steps = [outdatingBy(file, definition), placingBy(file, definition)];
+    return steps.flatMap((outdates) => (outdates ? { table: definition.table, outdates } : []));
   });
   const told = [...views.versions, ...altered].map(({ table, outdates }) => ({ table, rules: { outdates } }));
   return {

@@ -15,6 +15,7 @@ import { rulesOf } from "../../sql/dialect-rules.ts";
 import { isUnread } from "../../sql/gaps.ts";
 import { type SqlLineage, sqlLineage, type TableName } from "../../sql/index.ts";
 import type { Known } from "./known.ts";
+import { inPlace } from "./moved-columns.ts";
 import { withoutOutdated } from "./outdated.ts";
 import { callable } from "./routine-versions.ts";
 import { claimsOfBehaviour, claimsOfDefinition } from "./sql-definitions.ts";
@@ -104,9 +105,10 @@ export function resolveSql(logic: SqlLogic, known: Known): Derived {
     into: logic.into && tableOf(logic.into),
     cteTables: new Map(Object.entries(logic.ctes ?? {}).map(([name, asset]) => [name, tableOf(asset)])),
     schemaOf: (table) => {
-      const schema = known.schemaOf(assetOf(table));
+      const asset = assetOf(table);
+      const schema = known.schemaOf(asset);
       if (schema) distances.set(table.parts.join("."), schema.distance);
-      return schema?.columns.map(({ name }) => name);
+      return schema && inPlace(schema.columns, known.writeRulesOf(asset)).map(({ name }) => name);
     },
     writeRulesOf: (table) => known.writeRulesOf(assetOf(table)),
     routinesOf: (name) => callable(known.routinesOf({ ...assetOf(name), job: true }), logic.evidence.file),

@@ -488,3 +488,127 @@ begin
 end $$;
 -- wrapped.id <- hives.id   identity
 -- wrapped.* <- seasons.name   filter
+
+-- case: a cursor's arguments reach its query
+-- dialect: oracle
+declare cursor c(p number, q number) is select a + q as a from t where k = p; v number;
+begin
+  for s in (select y, z from u) loop
+    for r in c(q => s.y, p => s.z) loop insert into o (x) values (r.a); end loop;
+    open c(1, s.z); fetch c into v; insert into p (x) values (v);
+  end loop;
+end;
+-- o.x <- t.a, u.y   transformation
+-- o.* <- t.k, u.z   filter
+-- p.x <- t.a, u.y, u.z   transformation
+-- p.* <- t.k, u.z   filter
+
+-- case: binds come back from a text, by RETURNING INTO and by USING OUT
+-- dialect: oracle
+declare v number; w number;
+begin
+  execute immediate 'delete from p where k = :k returning b into :r' using 1 returning into v;
+  execute immediate 'begin select max(c) into :most from t; end;' using out w;
+  insert into o (x, y) values (v, w);
+end;
+-- o.x <- p.b   identity
+-- o.y <- t.c   aggregation
+-- o.* <- p.k   filter
+-- p.* <- p.k   filter
+
+-- case: getvariable reads what SET VARIABLE gave
+-- dialect: duckdb
+set variable most = (select max(a) from t);
+create table o as select getvariable('most') as x
+-- o.x <- t.a   aggregation
+
+-- case: a loop runs over the rows that a write returns, and a counter comes from its bounds
+-- dialect: postgres
+do $$ declare r record; n int; begin
+  for r in update p set a = c returning b loop insert into o (x) values (r.b); end loop;
+  select a into n from t;
+  for i in reverse n..(select min(z) from u) by 2 loop insert into o (y) values (i); end loop;
+end $$
+-- p.a <- p.c   identity
+-- o.x <- p.b   identity
+-- o.y <- t.a   transformation
+-- o.y <- u.z   aggregation
+
+-- case: a setting carries the value that set_config gave it
+-- dialect: postgres
+do $$ begin
+  perform set_config('app.most', (select max(a) from t), false);
+  insert into o (x) values (current_setting('app.most'));
+end $$
+-- o.x <- t.a   aggregation
+
+-- case: a trigger's function returns a record in place of NEW
+-- dialect: postgres
+-- schema: t(a, b)
+create function f() returns trigger language plpgsql as $$ declare r t; begin r := new; r.a := new.b; return r; end $$;
+create trigger g before insert on t for each row execute function f()
+-- t.a <- t.b   identity
+
+-- case: XQuery reads columns and variables
+-- dialect: tsql
+declare @doc xml = '<r/>', @v int = (select a from t)
+set @doc.modify('insert attribute a {sql:variable("@v")} into /r[1]')
+insert o (x, y) select @doc, d.query('<a>{sql:column("u.b")}</a>') from u
+-- o.x <- t.a   transformation
+-- o.y <- u.d, u.b   transformation
+
+-- case: a declared record takes values by position, and DBMS_LOB fills its first argument
+-- dialect: oracle
+declare type pair is record (a number, b number); v pair; c clob;
+begin
+  select x, y into v from t;
+  dbms_lob.append(c, v.a);
+  insert into o (p, q) values (v.b, c);
+end;
+-- o.p <- t.y   identity
+-- o.q <- t.x   transformation
+
+-- case: a bind that stands twice keeps both its arguments
+-- dialect: oracle
+declare v number;
+begin
+  select a into v from t;
+  execute immediate 'insert into o (x) values (:n + :n)' using v, 1;
+end;
+-- o.x <- t.a   transformation
+
+-- case: USING fills the question marks of a cursor
+-- dialect: snowflake
+declare c cursor for select a + ? as a from t; v int; w int;
+begin
+  select z into :w from u;
+  open c using (w);
+  fetch c into v;
+  insert into o (x) values (:v);
+end
+-- o.x <- t.a, u.z   transformation
+
+-- case: a bind does not hide the column of its name
+-- dialect: oracle
+declare v number;
+begin
+  select z into v from u;
+  execute immediate 'insert into o (x) select a from t where a > :a' using v;
+end;
+-- o.x <- t.a   identity
+-- o.* <- t.a, u.z   filter
+
+-- case: a named argument of a text does not hide the column of its name
+-- dialect: bigquery
+execute immediate 'insert into o (x) select a from t where a > @a' using 1 as a
+-- o.x <- t.a   identity
+-- o.* <- t.a   filter
+
+-- case: a counter over a collection carries none of its values
+-- dialect: oracle
+declare v rows_type;
+begin
+  select a, b bulk collect into v from t;
+  for i in 1..v.count loop insert into o (n, x) values (i, v(i).a); end loop;
+end;
+-- o.x <- t.a   identity

@@ -209,3 +209,128 @@ alter table hives modify column net UInt8 materialized kg - 1, modify column gro
 -- dialect: mysql
 insert into hives (id) values (1) on duplicate key update total = visits + 1
 -- hives.total <- hives.visits   transformation
+
+-- case: a foreign key's table may be named like a clause
+-- dialect: postgres
+create table likes (note int references comment (id), who int constraint hidden references identity (id), n int);
+select;
+insert into likes select a, b, c from t
+-- likes.note <- t.a   identity
+-- likes.who <- t.b   identity
+-- likes.n <- t.c   identity
+
+-- case: sp_rename takes its arguments by name, and three parts with no type are a column
+-- dialect: tsql
+create table dbo.jars (a int, b int)
+exec sp_rename 'dbo.jars.a', 'kg'
+exec sp_rename @newname = 'lb', @objtype = 'COLUMN', @objname = 'dbo.jars.b'
+insert dbo.jars select x, y from t
+-- dbo.jars.kg <- t.x   identity
+-- dbo.jars.lb <- t.y   identity
+-- changes: none
+
+-- case: a view's renamed column is written through to the same column
+-- dialect: postgres
+create view v as select a as x, b from t;
+alter view v rename column x to z;
+alter view v rename column b to y;
+insert into v (z, y) select p, q from u
+-- v.z <- t.a, u.p   identity
+-- v.y <- t.b, u.q   identity
+-- t.a <- u.p   identity
+-- t.b <- u.q   identity
+
+-- case: rows that go to a program are a gap
+-- dialect: postgres
+copy (select a from t) to program 'gzip > a.gz'
+-- a <- t.a   identity
+-- gap: unsupported
+
+-- case: a MERGE table shows the rows of its parts
+-- dialect: mysql
+create table total (a int) engine = merge union = (t, u) insert_method = last
+-- total.a <- t.a, u.a   identity
+
+-- case: a FEDERATED table is filled elsewhere
+-- dialect: mysql
+create table far (a int) engine = federated connection = 'server/t'
+-- gap: unsupported
+
+-- case: a query that ends before an ON was not read to its end
+-- dialect: teradata
+create view v as sel begin(e) as s from t expand on p as e by interval '1' day
+-- gap: parse
+
+-- case: a column in a pivot's default is a gap
+-- dialect: snowflake
+-- schema: t(v, m, d)
+select x from t pivot (sum(v) for m in ('a' as x) default on null (d))
+-- x <- t.v   aggregation
+-- x <- t.m   condition
+-- * <- t.d   group
+-- gap: parse
+
+-- case: an ASOF join may have USING after its condition
+-- dialect: snowflake
+select u.b from t asof join u match_condition (t.ts >= u.ts) using (k)
+-- b <- u.b   identity
+-- * <- t.ts, u.ts, t.k, u.k   join
+
+-- case: an update for a portion of time
+-- dialect: db2
+update t for portion of business_time from '2020-01-01' to '2021-01-01' set a = b
+-- t.a <- t.b   identity
+
+-- case: an INSERT passes over Flink's virtual metadata
+-- dialect: flink
+create table o (a int, m timestamp(3) metadata from 'timestamp' virtual, b int);
+insert into o select x, y from t
+-- o.a <- t.x   identity
+-- o.b <- t.y   identity
+
+-- case: FIRST and AFTER place a column
+-- dialect: mysql
+create table o (a int, b int, e int);
+alter table o add c decimal(4, 1) first, add column d int after a, modify e int after c;
+insert into o select p, q, r, s, u from t
+-- defines: o(c, e, a, d, b)
+-- o.c <- t.p   identity
+-- o.e <- t.q   identity
+-- o.a <- t.r   identity
+-- o.d <- t.s   identity
+-- o.b <- t.u   identity
+
+-- case: each column of a list has its own place
+-- dialect: databricks
+create table o (a int, b int);
+alter table o add columns (c decimal(4, 1) after a, d int, e int first);
+alter table o alter column b first
+-- defines: o(b, e, a, c, d)
+
+-- case: another dialect's kind of object is a column's name
+-- dialect: postgres
+create table o (a int, tag int);
+alter table o drop tag, add storage int, add key text, add primary key (a), add first int
+-- defines: o(a, storage, key, first)
+
+-- case: an INSERT passes over columns that became unused or invisible
+-- dialect: oracle
+create table o (a number, b number, c number, d number);
+alter table o set unused (b);
+alter table o modify (c invisible);
+insert into o select x, y from t
+-- o.a <- t.x   identity
+-- o.d <- t.y   identity
+
+-- case: the columns of LIKE stand where it does
+-- dialect: postgres
+-- schema: t(a)
+create table o (y int, like t, z int)
+-- defines: o(y, a, z) from t
+
+-- case: BigQuery's system variables qualify later names
+-- dialect: bigquery
+set @@dataset_project_id = 'p';
+set @@dataset_id = 'd';
+create table o as select a from t
+-- p.d.o.a <- p.d.t.a   identity

@@ -9,7 +9,7 @@ import { resolveAlone } from "./query.ts";
 import { variableIn } from "./records.ts";
 import { guardsOf, newFrame } from "./session.ts";
 import { possibleTexts } from "./texts.ts";
-import { asGuard, assign, guarded, holeFor, nothing, settled } from "./variables.ts";
+import { asGuard, assign, assignField, guarded, holeFor, nothing, settled } from "./variables.ts";
 
 /** A value that is just a cursor's or a record's name has all its columns. */
 function resultOf(context: Context, query: Query, isShown = false): Result {
@@ -28,7 +28,8 @@ function resultOf(context: Context, query: Query, isShown = false): Result {
       rows: rowset.rows,
       mode: hasColumns ? undefined : "reads",
     });
-  return { rowset, reads: context.reads };
+  // What a write returns comes from its table, which the write itself does not count as read.
+  return { rowset, reads: rowset.returns ? new Set([...reads, rowset.returns]) : reads };
 }
 
 export function runAssignment(
@@ -58,6 +59,10 @@ export function runAssignment(
 export function runReturn(context: Context, query: Query): void {
   const { frame, statement } = context;
   const result = resultOf(context, query, query.kind !== "select" || query.from !== undefined);
+  // A trigger's function may return a record of its own in place of NEW.
+  const record = context.variables.has("new") ? variableIn(query) : undefined;
+  for (const [name, value] of record && record !== "new" && record !== "old" ? context.variables : [])
+    if (name.startsWith(`${record}.`)) assignField(context, `new${name.slice(name.indexOf("."))}`, value);
   if (result.rowset.outputs.length === 0) return;
   frame.returned.push(guarded(result, statement.arm ? guardsOf(frame, statement.arm) : []));
 }

@@ -35,7 +35,9 @@ export class Table {
   /** Set once the script has created it. */
   defined: Defined | undefined;
   /** The changes of a script that alters the table without having created it. */
-  altered: (Span & Required<Pick<Definition, "columns" | "alterations">> & Pick<Definition, "description">) | undefined;
+  altered:
+    | (Span & Required<Pick<Definition, "columns" | "alterations">> & Pick<Definition, "description" | "moves">)
+    | undefined;
   /** The run of a called routine that created it, unless the script itself has too. */
   borrowedBy: object | undefined;
   /** What the script says of writes to it. */

@@ -1,5 +1,6 @@
 import { type Alteration, applyAlteration } from "../../model/alterations.ts";
 import type { Column } from "../../model/columns.ts";
+import { moved } from "../column-order.ts";
 import { fold } from "../dialect-rules.ts";
 import type { Definition } from "../lineage.ts";
 import type { Action, ColumnChange, ColumnDefinition, Create } from "../syntax/actions.ts";
@@ -9,7 +10,7 @@ import { spendOnStar } from "./context.ts";
 import { copyOf, type Field, newRows } from "./origins.ts";
 import { column, isOpen, type Output, type Rowset } from "./rowset.ts";
 import { byPosition } from "./target-columns.ts";
-import { attach, noteOutlet } from "./write-rules.ts";
+import { attach, noteOutlet, renameInOutlets } from "./write-rules.ts";
 
 function declaredColumns({ quoted, nested, filled, formula, ...own }: ColumnDefinition): Column[] {
   return [own, ...nested];
@@ -127,8 +128,10 @@ export function defineTable(context: Context, create: Create, rowset: Rowset | u
   const all = [...parents, ...(like ? [like] : [])];
   const models = all.filter(({ schema }) => spendOnStar(context, schema?.columns.length ?? 0));
   const columns = distinctColumns([
-    ...models.flatMap(({ schema }) => schema?.columns ?? []),
-    ...create.columns.flatMap(declaredColumns),
+    ...models.flatMap((model) => (model === like ? [] : (model.schema?.columns ?? []))),
+    ...create.columns.slice(0, create.likeAt ?? 0).flatMap(declaredColumns),
+    ...models.flatMap((model) => (model === like ? (model.schema?.columns ?? []) : [])),
+    ...create.columns.slice(create.likeAt ?? 0).flatMap(declaredColumns),
   ]);
   const { line, start, end } = statement;
   const inherits = models.flatMap(suppliers);
@@ -191,8 +194,7 @@ function alterationOf(change: ColumnChange): Alteration {
 export function alterTable(
   context: Context,
   table: Table,
-  changes: readonly ColumnChange[],
-  description: string | undefined,
+  { changes, moves = [], description }: Extract<Action, { kind: "alter" }>,
 ): void {
   const { line, start, end } = context.statement;
   if (table.defined && description !== undefined) table.defined = { ...table.defined, description };
@@ -203,9 +205,11 @@ export function alterTable(
     const { statement, reads } = context;
     context.writes.push({ statement, target: table, reads, outputs: [], rows: newRows(), renames: step });
   }
-  if (!table.defined && own.length === 0 && description === undefined) return;
+  for (const step of own)
+    if (step.kind === "rename" && table.defined?.kind === "view") renameInOutlets(table, step.name, step.to);
+  if (!table.defined && own.length + moves.length === 0 && description === undefined) return;
   const { schema } = table;
-  table.schema = schema && { ...schema, columns: own.reduce(applyAlteration, schema.columns) };
+  table.schema = schema && { ...schema, columns: moves.reduce(moved, own.reduce(applyAlteration, schema.columns)) };
   const alterations = [...(table.altered?.alterations ?? []), ...own];
   if (!table.defined)
     table.altered = {
@@ -215,6 +219,7 @@ export function alterTable(
       start,
       end,
       alterations,
+      ...(moves.length > 0 && { moves: [...(table.altered?.moves ?? []), ...moves] }),
       columns: alterations.reduce(applyAlteration, []),
     };
 }

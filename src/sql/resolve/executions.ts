@@ -1,6 +1,7 @@
+import { distinctBy } from "../../model/grouping.ts";
 import { rulesOf } from "../dialect-rules.ts";
 import { sqlGap } from "../gaps.ts";
-import type { Script } from "../syntax/actions.ts";
+import type { Script, Statement } from "../syntax/actions.ts";
 import { Cursor } from "../syntax/cursor.ts";
 import { GRAMMAR } from "../syntax/grammar.ts";
 import { hasHole, withoutHoles } from "../syntax/holes.ts";
@@ -30,6 +31,24 @@ function scriptsOf(
   });
 }
 
+/** A bind is kept under its colon, so that in `k = :k` it does not hide the column. */
+function bindKey(name: string): string {
+  return (/^\w/.test(name) ? `:${name}` : name).toLowerCase();
+}
+
+/** Oracle's `:name`s in the order in which they stand. In a block, a name that stands twice counts once. */
+function bindsIn(statements: readonly Statement[]): string[] {
+  const names = distinctBy(statements, ({ start }) => start).flatMap(({ text }) =>
+    [...text.replace(/'[^']*'|--.*/g, "").matchAll(/(?<![:\w]):(\w+)/g)].map(([, name = ""]) => name.toLowerCase()),
+  );
+  return statements.some(({ procedural }) => procedural) ? [...new Set(names)] : names;
+}
+
+function sideBySide(values: readonly Result[]): Result {
+  const { rowset, reads } = anyOf(values);
+  return { rowset: { outputs: values.flatMap((value) => value.rowset.outputs), rows: rowset.rows }, reads };
+}
+
 /** Runs the SQL in a string, once for each text that the string may have. */
 export function resolveExecution(context: Context, execution: Execution, taken: Taken): Rowset {
   const { session, catalog, frame: outer } = context;
@@ -44,9 +63,17 @@ export function resolveExecution(context: Context, execution: Execution, taken: 
       results: taken === "nothing" ? outer.results : results,
       ...(script ? { place: outer.place } : { borrowed: outer.borrowed && !outer.hasTexts }),
     });
+    const binds = dialect === "oracle" ? bindsIn(statements) : undefined;
     for (const [at, { label, variable, table }] of args.entries()) {
-      const names = label ? [label, `@${label}`] : [`$${at + 1}`, `${at + 1}`, placeholders[at] ?? ""];
-      for (const name of names) frame.variables.set(name.toLowerCase(), variable);
+      const bind = bindKey(label ?? (binds ?? placeholders)[at] ?? "");
+      // Each use of one name takes an argument of its own, and the name stands for any of them.
+      const earlier = frame.variables.get(bind);
+      const names = label ? [bind, `@${label}`] : [bind, `$${at + 1}`, ...(binds ? [] : [`:${at + 1}`])];
+      for (const name of names)
+        frame.variables.set(
+          name.toLowerCase(),
+          earlier && binds && name === bind ? anyOf([earlier, variable]) : variable,
+        );
       if (label && table) catalog.placeTemporary(tableNamed(label), table);
     }
     const remote =
@@ -56,6 +83,14 @@ export function resolveExecution(context: Context, execution: Execution, taken: 
     if (remote || rulesOf(dialect).localTemporaries)
       catalog.within(remote, true, () => runStatements(session, frame, statements));
     else runStatements(session, frame, statements);
+    const bound = binds?.map((name) => frame.variables.get(name)) ?? [];
+    for (const [at, value] of bound.entries()) {
+      const receiver = execution.args[at]?.isOutput && args[at]?.receiver;
+      if (receiver && value) assign(context, [receiver], value);
+    }
+    // Those that no argument fills are what `RETURNING INTO` takes.
+    const returned = bound.slice(args.length).filter((value) => value !== undefined);
+    if (returned.length > 0) results.push(sideBySide(returned));
     for (const { label, receiver } of args) {
       const variable = label && frame.variables.get(label.toLowerCase());
       if (receiver && variable && dialect === "tsql") assign(context, [receiver], variable);

@@ -242,7 +242,7 @@ export function resolveValue(scope: Scope, expression: Expression, site: Site): 
     case "column":
       return resolveColumn(scope, expression.parts, expression.line);
     case "variable":
-      return variableValue(scope, expression.name) ?? NOTHING;
+      return variableValue(scope, expression.name) ?? variableValue(scope, `:${expression.name}`) ?? NOTHING;
     case "cast":
       return extracted(resolveValue(scope, expression.operand, site), site);
     case "field": {

@@ -125,8 +125,7 @@ function run(context: Context, action: Action): void {
       break;
     case "alter": {
       const table = catalog.find(action.table);
-      if (!frame.borrowed || table.transient || table.borrowedBy)
-        alterTable(context, table, action.changes, action.description);
+      if (!frame.borrowed || table.transient || table.borrowedBy) alterTable(context, table, action);
       break;
     }
     case "use":

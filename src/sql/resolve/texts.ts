@@ -22,7 +22,7 @@ function unknown(context: Context, expression: Expression): Texts {
 }
 
 function textsOfVariable(context: Context, name: string, expression: Expression): Texts {
-  const variable = context.variables.get(name);
+  const variable = context.variables.get(name) ?? context.variables.get(`:${name}`);
   if (!variable) return unknown(context, expression);
   const texts = textsAt(name, variable, context);
   if (texts) return texts;

@@ -93,7 +93,7 @@ export function textsAt(
 }
 
 /** `NEW.total := ...` in a trigger changes the row that is being written. */
-function assignField(context: Context, name: string, { rowset, reads }: Result): void {
+export function assignField(context: Context, name: string, { rowset, reads }: Result): void {
   const [, field] = /^new\.(.+)$/i.exec(name) ?? [];
   const target = context.variables.get("new")?.rowset.base;
   if (!field || !target) return;

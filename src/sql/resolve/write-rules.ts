@@ -110,6 +110,20 @@ export function noteOutlet(
   if (outlets.length > 0) view.stated.push({ outlets });
 }
 
+/** A view's column that gets another name still stands for the same column of the table behind it. */
+export function renameInOutlets({ stated }: Table, from: string, to: string): void {
+  const [before, after] = [from.toLowerCase(), to.toLowerCase()];
+  for (const [at, rules] of stated.entries()) {
+    const outlets = rules.outlets?.map((outlet): Outlet => {
+      const names = new Map(outlet.renamed);
+      const there = names.has(before) ? (names.get(before) ?? null) : from;
+      names.delete(before);
+      return { ...outlet, renamed: [...names.set(after, there)] };
+    });
+    if (outlets) stated[at] = { ...rules, outlets };
+  }
+}
+
 function outputsIn(table: Table, { renamed }: Outlet, outputs: readonly Output[]): Output[] {
   const names = new Map(renamed);
   return outputs.flatMap((output) => {

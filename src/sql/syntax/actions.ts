@@ -1,6 +1,6 @@
 import type { Column } from "../../model/columns.ts";
 import type { StatementGap } from "../gaps.ts";
-import type { Definition, Span } from "../lineage.ts";
+import type { ColumnMove, Definition, Span } from "../lineage.ts";
 import type { Expression, Join, Name, Query, Reference, Relation, Term } from "./tree.ts";
 
 export interface ColumnDefinition extends Column {
@@ -24,6 +24,8 @@ export interface Create {
   readonly columns: readonly ColumnDefinition[];
   readonly query?: Query | undefined;
   readonly like?: Reference | undefined;
+  /** How many of `columns` stand before those of `like`. */
+  readonly likeAt?: number | undefined;
   /** It takes none of the options of `like`. */
   readonly ownOptions?: boolean | undefined;
   /** The table is a partition of `like`, which shows its rows. */
@@ -99,6 +101,7 @@ export type Action =
       readonly kind: "alter";
       readonly table: Reference;
       readonly changes: readonly ColumnChange[];
+      readonly moves?: readonly ColumnMove[];
       readonly description?: string;
     }
   | { readonly kind: "use"; readonly database?: Name | undefined; readonly schemas?: readonly Name[] }

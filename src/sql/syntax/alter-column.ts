@@ -1,4 +1,5 @@
 import { sameColumn } from "../../model/column-paths.ts";
+import type { ColumnMove } from "../lineage.ts";
 import type { ColumnChange } from "./actions.ts";
 import {
   atConstraint,
@@ -14,9 +15,20 @@ import { words } from "./keywords.ts";
 import { parseDottedName, parseNameList } from "./names.ts";
 import { type Name, plainName } from "./tree.ts";
 
-const NOT_COLUMNS =
-  words(`PARTITION PARTITIONS SUBPARTITION CONSTRAINT INDEX PRIMARY FOREIGN UNIQUE KEY CHECK ROW SEARCH CLUSTERING DEFAULT
-  PROJECTION FEATURE STORAGE TAG ALL PERIOD SUPPLEMENTAL FILES AGGREGATION NESTED LOB VERSIONING`);
+const NOT_COLUMNS = words("PARTITION PARTITIONS SUBPARTITION CONSTRAINT PRIMARY FOREIGN UNIQUE CHECK DEFAULT ALL");
+const INDEXES = words("INDEX KEY");
+/** Objects of warehouses and of Oracle. In the other databases these are names like any other. */
+const OTHER_OBJECTS = words(
+  "ROW SEARCH CLUSTERING PROJECTION FEATURE STORAGE TAG PERIOD SUPPLEMENTAL FILES AGGREGATION NESTED LOB VERSIONING",
+);
+
+function atOtherObject(cursor: Cursor): boolean {
+  const { key } = cursor.token;
+  if (cursor.at("PERIOD", "FOR") || cursor.at("PERIOD", "IF")) return true;
+  if (INDEXES.has(key)) return cursor.dialect !== "postgres";
+  if (OTHER_OBJECTS.has(key)) return !/^(postgres|tsql|mysql|sqlite|duckdb)$/.test(cursor.dialect);
+  return NOT_COLUMNS.has(key) || cursor.at("SYSTEM", "VERSIONING");
+}
 
 /** What may follow a column's name in a change that leaves its type alone. */
 const NOT_TYPES =
@@ -55,7 +67,8 @@ function parseAmendment(cursor: Cursor, name: Name, verb: string, marked: boolea
   // PostgreSQL fills a retyped column from any columns of its row.
   if (type !== undefined && cursor.speaks("postgres") && cursor.take("USING")) filling.formula = parseFormula(cursor);
   const facts = { ...(type !== undefined && { type }), ...(nullable !== undefined && { nullable }) };
-  const computed = filling.formula && { name: name.text, quoted: name.quoted, nested: [], ...filling };
+  const isFilled = filling.formula !== undefined || filling.filled === "hidden";
+  const computed = !isFilled ? undefined : { name: name.text, quoted: name.quoted, nested: [], ...filling };
   return Object.keys(facts).length > 0 || computed ? [{ kind: "amend", name, facts, computed }] : [];
 }
 
@@ -80,7 +93,7 @@ export function parseColumnChanges(cursor: Cursor, verb: string): ColumnChange[]
   const marked = cursor.take("COLUMN") || cursor.take("COLUMNS");
   if (!cursor.take("IF", "NOT", "EXISTS")) cursor.take("IF", "EXISTS");
   if (cursor.take("CONSTRAINT", "IF", "EXISTS") || cursor.is("number")) return [];
-  if (!marked && (NOT_COLUMNS.has(cursor.token.key) || atConstraint(cursor))) return [];
+  if (!marked && (atOtherObject(cursor) || atConstraint(cursor))) return [];
   if (verb === "ADD") {
     const columns = cursor.at("(") ? parseTableElements(cursor).columns : [parseColumnDefinition(cursor)];
     return columns.map((column) => ({ kind: "add", column }));
@@ -89,4 +102,29 @@ export function parseColumnChanges(cursor: Cursor, verb: string): ColumnChange[]
     return (cursor.at("(") ? parseNameList(cursor) : [cursor.name()]).map((name) => ({ kind: "drop", name }));
   if (!cursor.at("(")) return parseChangeOfColumn(cursor, verb, marked);
   return cursor.parenthesized(() => cursor.list(() => parseChangeOfColumn(cursor, verb, cursor.take("COLUMN")))).flat();
+}
+
+/** The FIRST or AFTER that ends the change from `start` to the cursor, or ends each column of its list. */
+export function movesIn(cursor: Cursor, start: number, changes: readonly ColumnChange[]): ColumnMove[] {
+  const names = changes.map((change) => {
+    if (change.kind === "add") return change.column.name;
+    return change.kind === "rename" ? change.to.text : change.name.text;
+  });
+  const isList = cursor.peek(-1).key === ")" && changes.every(({ kind }) => kind === "add");
+  const open = isList ? cursor.tokens.slice(start, start + 6).findIndex(({ close }) => close === cursor.index - 1) : -1;
+  const ends: number[] = [];
+  if (open >= 0)
+    for (let at = start + open + 1; at < cursor.index - 1; at = Math.max(at, cursor.tokenAt(at).close) + 1)
+      if (cursor.tokenAt(at).key === ",") ends.push(at);
+  ends.push(cursor.index - Number(open >= 0));
+  // Spark's `ALTER COLUMN b FIRST` changes nothing else.
+  const bare = cursor.tokenAt(start + 1).key === "COLUMN" ? cursor.tokenAt(start + 2).text : undefined;
+  return ends.flatMap((end, position) => {
+    const name = open >= 0 ? names[position] : (names.at(-1) ?? bare);
+    const [before, last] = [cursor.tokenAt(end - 2), cursor.tokenAt(end - 1)];
+    if (name === undefined) return [];
+    if (before.key === "AFTER" && last.text !== name && name.toUpperCase() !== "AFTER")
+      return { name, after: last.text };
+    return last.key === "FIRST" && last.text !== name ? { name } : [];
+  });
 }

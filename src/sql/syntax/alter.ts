@@ -1,5 +1,6 @@
+import type { ColumnMove } from "../lineage.ts";
 import type { Action, ColumnChange } from "./actions.ts";
-import { parseColumnChanges } from "./alter-column.ts";
+import { movesIn, parseColumnChanges } from "./alter-column.ts";
 import { generated } from "./column-definition.ts";
 import { parseCreate } from "./create.ts";
 import { historyOf } from "./create-origins.ts";
@@ -87,15 +88,20 @@ function parseTableChange(cursor: Cursor, table: Reference): Action | undefined 
   const move = parseMove(cursor, table);
   if (move) return move;
   const changes: ColumnChange[] = [];
+  const moves: ColumnMove[] = [];
   let verb = "";
   do {
+    const start = cursor.index;
     if (/^(ADD|DROP|RENAME|ALTER|MODIFY|CHANGE)$/.test(cursor.token.key)) verb = cursor.next().key;
+    else if (cursor.take("SET", "UNUSED")) verb = "DROP";
     else if (cursor.peek(-1).key !== "," || !cursor.rules.sharedVerb) verb = "";
-    if (verb !== "") changes.push(...parseColumnChanges(cursor, verb));
-    else cursor.take("SET");
+    const own = verb === "" ? [] : parseColumnChanges(cursor, verb);
+    if (verb === "") cursor.take("SET");
+    changes.push(...own);
     skipChange(cursor);
+    if (/^(ADD|ALTER|MODIFY|CHANGE)$/.test(verb)) moves.push(...movesIn(cursor, start, own));
   } while (cursor.take(","));
-  return changes.length > 0 ? { kind: "alter", table, changes } : undefined;
+  return changes.length + moves.length > 0 ? { kind: "alter", table, changes, moves } : undefined;
 }
 
 function skipChange(cursor: Cursor): void {
@@ -262,12 +268,26 @@ export function parseRename(cursor: Cursor): Action[] {
   return actions;
 }
 
+const RENAME_PARAMETERS = ["@objname", "@newname", "@objtype"];
+
+/** The strings from `start` to the cursor, each at the position of its parameter. */
+function renameArguments(cursor: Cursor, start: number): (string | undefined)[] {
+  const values: (string | undefined)[] = [];
+  for (let at = start, position = 0; at < cursor.index; at++) {
+    const token = cursor.tokenAt(at);
+    if (token.key === ",") position++;
+    else if (token.key === "=") position = RENAME_PARAMETERS.indexOf(cursor.tokenAt(at - 1).text.toLowerCase());
+    else if (token.kind === "string") values[position] = cursor.keep(token);
+    else if (token.kind === "word" && position === 2) values[position] = token.text;
+  }
+  return values;
+}
+
 /** The arguments of T-SQL's `sp_rename`. */
 export function parseRenameCall(cursor: Cursor): Action[] {
   const start = cursor.index;
   cursor.skipUntil();
-  const strings = cursor.tokens.slice(start, cursor.index).filter((token) => token.kind === "string");
-  const [from, to, what = "object"] = strings.map((token) => cursor.keep(token));
+  const [from, to, what] = renameArguments(cursor, start);
   if (from === undefined || to === undefined) {
     cursor.computed("table");
     return [];
@@ -275,9 +295,11 @@ export function parseRenameCall(cursor: Cursor): Action[] {
   const parts = splitName(from);
   const [name, newName] = [parts.at(-1), splitName(to).at(-1)];
   if (!name || !newName) return [];
-  if (what.toLowerCase() === "object")
-    return [renamed(cursor, { kind: "table", parts }, { kind: "table", parts: [newName] })];
-  if (what.toLowerCase() !== "column") return [];
+  // A database's name is seldom given, as it must be the present one. So of three parts the last is a column.
+  const thing =
+    what?.toLowerCase() ?? (parts.length > 2 && parts[1]?.text.toLowerCase() !== "dbo" ? "column" : "object");
+  if (thing === "object") return [renamed(cursor, { kind: "table", parts }, { kind: "table", parts: [newName] })];
+  if (thing !== "column") return [];
   return [
     {
       kind: "alter",

@@ -12,6 +12,7 @@ import { atQuery, parseQuery } from "./nested.ts";
 import { plainOperand } from "./short-cuts.ts";
 import { parseColumnsCall } from "./star.ts";
 import { type Call, CONSTANT, type Expression, type Member, type Name, plainName, type Window } from "./tree.ts";
+import { asVariableCall, VARIABLE_CALLS } from "./variable-calls.ts";
 
 const CASTS = words("CAST TRY_CAST SAFE_CAST TREAT XMLCAST");
 const JSON_READERS = words(`JSON_EXTRACT JSON_EXTRACT_SCALAR JSON_EXTRACT_STRING JSON_VALUE JSON_QUERY GET_JSON_OBJECT
@@ -246,6 +247,8 @@ function simplify(cursor: Cursor, call: Call): Expression {
   if (name === "UNPACK" && base.kind === "star") return { ...base, repeats: false };
   if (CASTS.has(name))
     return { kind: "cast", operand: args.slice(1).every(({ kind }) => kind === "constant") ? base : operation(args) };
+  const withVariables = VARIABLE_CALLS.has(name) && asVariableCall(cursor, call);
+  if (withVariables) return withVariables;
   if (PARSERS.has(name)) return { kind: "field", base, path: [], extracts: true };
   if (STRUCTS.has(name))
     return { kind: "struct", members: args.map((value, at) => ({ name: call.labels[at], value })) };

@@ -54,6 +54,7 @@ export function takeFilling(cursor: Cursor, filling: Filling): boolean {
   const isClickHouse = cursor.dialect === "clickhouse";
   if (cursor.take("AS", "IDENTITY") || cursor.take("IDENTITY")) filling.filled ??= "identity";
   else if (cursor.take("INVISIBLE") || cursor.take("HIDDEN") || cursor.take("EPHEMERAL")) filling.filled = "hidden";
+  else if (cursor.dialect === "flink" && cursor.take("VIRTUAL")) filling.filled = "computed";
   else if (
     cursor.at("AS") &&
     /^(ROW|TRANSACTION(_ID)?|SEQUENCE_NUMBER|VALIDTIME|TRANSACTIONTIME)$/.test(cursor.peek().key)
@@ -85,6 +86,14 @@ export function generated(table: Reference, all: readonly ColumnDefinition[]): A
   return columns.length > 0 ? [{ kind: "generate", table, columns }] : [];
 }
 
+/** The name of a table or a constraint may be a word that otherwise starts a clause: `REFERENCES comment (id)`. */
+function skipName(cursor: Cursor): void {
+  if (cursor.peek(-1).key === "CONSTRAINT" && /^(PRIMARY|NOT|CHECK|UNIQUE)$/.test(cursor.token.key)) return;
+  if (cursor.atName())
+    do cursor.next();
+    while (cursor.take("."));
+}
+
 export function parseColumnDefinition(cursor: Cursor): ColumnDefinition {
   const { text: name, quoted } = parseAliasName(cursor);
   const nested: Column[] = [];
@@ -95,6 +104,7 @@ export function parseColumnDefinition(cursor: Cursor): ColumnDefinition {
     if (takeFilling(cursor, filling)) {
       if (cursor.peek(-2).key === "NOT" && cursor.peek(-1).key === "NULL") facts.nullable = false;
     } else if (cursor.take("NOT", "HIDDEN")) continue;
+    else if (cursor.take("REFERENCES") || cursor.take("CONSTRAINT")) skipName(cursor);
     else if (cursor.take("NOT", "NULL") || cursor.take("PRIMARY", "KEY")) facts.nullable = false;
     else if (cursor.take("DEFAULT", "NULL") || cursor.take("NULL")) facts.nullable ??= true;
     else if (cursor.take("COMMENT")) facts.description = cursor.next().text;
@@ -110,6 +120,7 @@ export function parseColumnDefinition(cursor: Cursor): ColumnDefinition {
 export interface TableElements {
   readonly columns: ColumnDefinition[];
   like: Reference | undefined;
+  likeAt?: number;
 }
 
 export function parseTableElements(cursor: Cursor): TableElements {
@@ -117,8 +128,10 @@ export function parseTableElements(cursor: Cursor): TableElements {
   const keys = new Set<string>();
   cursor.expect("(");
   while (!cursor.at(")")) {
-    if (cursor.take("LIKE")) elements.like = parseReference(cursor);
-    else if (!atConstraint(cursor)) elements.columns.push(parseColumnDefinition(cursor));
+    if (cursor.take("LIKE")) {
+      if (elements.like) cursor.gap("sql-clause-skipped", { clause: "A further LIKE" });
+      Object.assign(elements, { like: parseReference(cursor), likeAt: elements.columns.length });
+    } else if (!atConstraint(cursor)) elements.columns.push(parseColumnDefinition(cursor));
     while (!cursor.at(",") && !cursor.at(")")) {
       if (cursor.at(";")) cursor.fail(")");
       if (cursor.at("PRIMARY", "KEY", "(")) {

@@ -3,17 +3,19 @@ import { declared } from "./actions.ts";
 import { noteArms } from "./arms.ts";
 import type { Cursor } from "./cursor.ts";
 import { atExecution, parseExecute } from "./execute.ts";
-import { parseTerm } from "./expression.ts";
+import { operation, parseTerm } from "./expression.ts";
 import { words } from "./keywords.ts";
-import { parseQuery, startsQuery } from "./query.ts";
+import { parseQuery, parseQueryOrWrite, startsQuery } from "./query.ts";
 import type { Query } from "./tree.ts";
-import { parseTablesRead, parseValue } from "./variables.ts";
+import { parseCursorArguments, parseTablesRead, parseValue } from "./variables.ts";
 
 const LOOP_BODY = words("LOOP DO");
 const LOOPS = words("LOOP WHILE FOR FOREACH REPEAT");
 const CLOSED = words("IF LOOP WHILE FOR REPEAT CASE");
 const JUMPS = words("BREAK CONTINUE EXIT LEAVE ITERATE GOTO NULL");
 const CURSOR_QUERY = words("FOR");
+const WRITES = words("INSERT UPDATE DELETE MERGE");
+const POSITIONS = /\.(count|first|last|limit)\b|\barray_(length|lower|upper)\b|\bcardinality\b/i;
 const THEN = words("THEN");
 const WHEN = words("WHEN");
 const TRANSACTIONS = words(
@@ -45,6 +47,26 @@ function parseElement(cursor: Cursor): Query {
   };
 }
 
+function atRange(cursor: Cursor): boolean {
+  for (let at = cursor.index; at < cursor.index + 200; at = Math.max(at, cursor.tokenAt(at).close) + 1) {
+    const { key } = cursor.tokenAt(at);
+    if (key === ".." || key === "TO") return true;
+    if (LOOP_BODY.has(key) || key === ";" || key === "SELECT") break;
+  }
+  return false;
+}
+
+/** A counter's values come from its bounds: `1..n`, or Snowflake's `1 TO n`. */
+function parseRange(cursor: Cursor): Query {
+  cursor.take("REVERSE");
+  const first = cursor.token;
+  const bounds = [parseTerm(cursor)];
+  while (cursor.take("..") || cursor.take("TO")) bounds.push(parseTerm(cursor));
+  // The positions in a collection are not its values.
+  const values = bounds.flatMap(({ text, expression }) => (POSITIONS.test(text) ? [] : expression));
+  return { kind: "select", items: [{ expression: operation(values), text: cursor.textFrom(first), line: first.line }] };
+}
+
 function parseFor(cursor: Cursor): Action[] {
   const { key } = cursor.next();
   const variables = cursor.list(() => cursor.name().text);
@@ -53,16 +75,20 @@ function parseFor(cursor: Cursor): Action[] {
   if (cursor.peek().key === "CURSOR") cursor.skipUntil(CURSOR_QUERY);
   cursor.take("FOR");
   let action: Action = declared(variables);
-  if (startsQuery(cursor)) action = declared(variables, parseQuery(cursor));
+  if (key === "FOR" && atRange(cursor)) action = declared(variables, parseRange(cursor));
+  else if (startsQuery(cursor)) action = declared(variables, parseQueryOrWrite(cursor));
+  else if (WRITES.has(cursor.token.key)) action = declared(variables, parseQueryOrWrite(cursor));
   else if (atExecution(cursor)) action = declared(variables, parseExecute(cursor));
   else if (key === "FOREACH" && cursor.take("ARRAY")) action = declared(variables, parseElement(cursor));
   else if (cursor.is("word")) action = { kind: "fetch", variables, cursor: cursor.token.text };
+  const opened =
+    action.kind === "fetch" && cursor.peek().key === "(" ? parseCursorArguments(cursor.past(), action.cursor) : [];
   if (key === "FORALL") while (!/^(INSERT|UPDATE|DELETE|MERGE|EXECUTE)$/.test(cursor.token.key)) cursor.skip();
   else {
     cursor.skipUntil(LOOP_BODY);
     if (!cursor.takeAny(LOOP_BODY)) cursor.fail("LOOP or DO");
   }
-  return [action];
+  return [...opened, action];
 }
 
 function parseReturn(cursor: Cursor): Action[] {

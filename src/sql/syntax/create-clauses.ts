@@ -1,7 +1,14 @@
 import type { Definition } from "../lineage.ts";
 import type { Action, ColumnDefinition } from "./actions.ts";
 import { parseTableElements } from "./column-definition.ts";
-import { parseDictionarySource, parseEngine, parseModule, parseOrigin } from "./create-origins.ts";
+import {
+  noteLinkingEngine,
+  parseDictionarySource,
+  parseEngine,
+  parseMerged,
+  parseModule,
+  parseOrigin,
+} from "./create-origins.ts";
 import type { Cursor } from "./cursor.ts";
 import { parseExecutedText } from "./execute.ts";
 import { words } from "./keywords.ts";
@@ -31,6 +38,7 @@ export interface Clauses {
   format?: string;
   query?: Query;
   like?: Reference | undefined;
+  likeAt?: number;
   ownOptions?: boolean;
   /** The table into which a ClickHouse view or a RisingWave sink writes. */
   to?: Reference;
@@ -58,6 +66,8 @@ function parseBody(cursor: Cursor, clauses: Clauses): void {
     else cursor.skipGroup();
     return;
   } else clauses.query = parseQuery(cursor);
+  // An ON that belongs to the query shows that it was not read to its end.
+  if (cursor.at("ON") && !/^(COMMIT|CLUSTER)$/.test(cursor.peek().key)) cursor.fail("the end of the query");
   if (!clauses.query || AFTER_QUERY.has(cursor.token.key)) cursor.skipUntil();
 }
 
@@ -111,6 +121,7 @@ function takeLineageClause(cursor: Cursor, clauses: Clauses): boolean {
   const after = cursor.peek();
   if (atBareQuery(cursor) || cursor.take("AS")) parseBody(cursor, clauses);
   else if (cursor.dialect === "clickhouse" && cursor.take("ENGINE")) parseEngine(cursor, clauses);
+  else if (cursor.speaks("mysql") && key === "UNION" && cursor.take("UNION")) parseMerged(cursor, clauses);
   else if (cursor.at("SOURCE", "(")) parseDictionarySource(cursor.past(), clauses);
   else if (cursor.dialect === "sqlite" && cursor.take("USING")) parseModule(cursor, clauses);
   else if (cursor.take("LIKE")) parseLike(cursor, clauses);
@@ -146,6 +157,7 @@ function takeLineageClause(cursor: Cursor, clauses: Clauses): boolean {
 function parseClause(cursor: Cursor, clauses: Clauses): boolean {
   const { key } = cursor.token;
   const after = cursor.peek();
+  if (key === "ENGINE" && cursor.speaks("mysql")) noteLinkingEngine(cursor);
   if (BEFORE_AS.has(key) && after.key === "AS" && !atQuery(cursor, cursor.index + 2)) {
     if (key === "STORED") clauses.format ??= cursor.peek(2).key === "ICEBERG" ? "iceberg" : "hive";
     cursor.past().past().skip();
@@ -208,8 +220,7 @@ export function parseClauses(cursor: Cursor, table: Reference, what: Definition[
   while (!clauses.query && !cursor.atStatementEnd() && !cursor.at("CREATE")) {
     if (listMayFollow && !cursor.at(",")) skipLeadingOptions(cursor);
     if (listMayFollow && cursor.at("(") && !atBareQuery(cursor)) {
-      const { columns, like } = parseTableElements(cursor);
-      Object.assign(clauses, { columns, like });
+      Object.assign(clauses, parseTableElements(cursor));
       listMayFollow = false;
     } else if (!cursor.atStatementEnd()) listMayFollow = parseClause(cursor, clauses) && listMayFollow;
   }

@@ -28,6 +28,21 @@ export function parseEngine(cursor: Cursor, clauses: Clauses): void {
   cursor.skipGroup();
 }
 
+/** Those of MySQL and MariaDB that store no rows. */
+const LINKING_ENGINES = /^(FEDERATEDX?|CONNECT|SPIDER)$/;
+
+/** The cursor is at ENGINE. */
+export function noteLinkingEngine(cursor: Cursor): void {
+  const { key, text } = cursor.peek(cursor.peek().key === "=" ? 2 : 1);
+  if (LINKING_ENGINES.test(key)) cursor.gap("sql-filled-elsewhere", { origin: `the ${text} engine` });
+}
+
+/** A table of MySQL's MERGE engine shows the rows of those in `UNION = (a, b)`. */
+export function parseMerged(cursor: Cursor, clauses: Clauses): void {
+  cursor.take("=");
+  cursor.parenthesized(() => cursor.at(")") || clauses.locations.push(...cursor.list(parseReference)));
+}
+
 /** A ClickHouse dictionary's `SOURCE(CLICKHOUSE(DB 'geo' TABLE 'zones'))`. */
 export function parseDictionarySource(cursor: Cursor, clauses: Clauses): void {
   const end = cursor.token.close;

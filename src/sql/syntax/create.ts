@@ -99,6 +99,7 @@ export function parseCreate(cursor: Cursor, what: Definition["kind"], modifiers:
     columns,
     query: query && modifiers.includes("RECURSIVE") ? asRecursive(table, clauses, query) : query,
     like,
+    likeAt: clauses.likeAt,
     ownOptions,
     parents,
     partitionKeys,

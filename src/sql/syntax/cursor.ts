@@ -76,6 +76,10 @@ export class Cursor {
   computedNames: { readonly start: number; readonly end: number; readonly name: Expression }[] = [];
   /** The statements that PREPARE has named, in lower case. */
   readonly prepared = new Map<string, Execution>();
+  /** The cursors that have parameters, by their names in lower case. */
+  cursors: Map<string, { readonly parameters: readonly string[]; readonly query: Query }> | undefined;
+  /** PL/SQL's record types, in lower case. */
+  recordTypes: Set<string> | undefined;
   /** Where a stretch of this text stands in the whole script. */
   locate = (start: number, end: number): Omit<Span, "line"> => ({ start, end });
   token: Token;

@@ -2,7 +2,7 @@ import type { Action } from "./actions.ts";
 import { declared } from "./actions.ts";
 import { takeLabel } from "./call.ts";
 import type { Cursor } from "./cursor.ts";
-import { parseExpression, parseTerm } from "./expression.ts";
+import { operation, parseExpression, parseTerm } from "./expression.ts";
 import { words } from "./keywords.ts";
 import { parseNameList, parseReference } from "./names.ts";
 import { parseRenameCall, parseScript, parseStatement } from "./nested.ts";
@@ -37,13 +37,14 @@ export function variableNamed(expression: Expression): string | undefined {
 
 function parseArgument(cursor: Cursor): Argument {
   while (cursor.peek().kind !== "symbol" && cursor.takeAny(MODES));
+  const isOutput = cursor.peek(-1).key === "OUT";
   const assigns = (cursor.is("variable") || cursor.dialect === "teradata") && cursor.peek().key === "=";
   let label = assigns ? cursor.next().text : takeLabel(cursor);
   if (assigns) cursor.next();
   const value = parseTerm(cursor);
   if (cursor.take("AS")) label = cursor.name().text;
   const receives = cursor.takeAny(OUTPUTS) || !cursor.rules.bareArguments;
-  return { label, value, receiver: receives ? variableNamed(value.expression) : undefined };
+  return { label, value, isOutput, receiver: receives ? variableNamed(value.expression) : undefined };
 }
 
 /** T-SQL lists them with no parentheses, and takes a bare word for a string. */
@@ -163,6 +164,14 @@ function withResultSets(cursor: Cursor, query: Query): Query {
   return selectAll({ kind: "derived", query, alias: { name: undefined, columns } }, line);
 }
 
+/** Oracle's procedures that write into their first argument what the others hold. */
+function fillingOfLob({ routine, args: [first, ...others] }: Invocation): Action | undefined {
+  const name = routine.parts.map(({ text }) => text).join(".");
+  if (!first?.receiver || !/\bdbms_lob\.(append|copy|write(append)?|convertto[bc]lob)$/i.test(name)) return undefined;
+  const expression = operation([first, ...others].map(({ value }) => value.expression));
+  return declared([first.receiver], { kind: "select", items: [{ ...first.value, expression }] });
+}
+
 /** A call or an EXECUTE that is a statement of its own. */
 export function parseExecuteStatement(cursor: Cursor): Action[] {
   if (atRename(cursor)) return parseRenameCall(cursor.past());
@@ -172,6 +181,8 @@ export function parseExecuteStatement(cursor: Cursor): Action[] {
     return [{ kind: "query", query: withResultSets(cursor, query) }];
   if (!query || cursor.at("WITH", "RESULT") || cursor.at("WITH", "RECOMPILE")) cursor.skipUntil();
   if (!query) return [];
+  const filling = query.kind === "invocation" && fillingOfLob(query);
+  if (filling) return [filling];
   return [cursor.into?.kind === "variables" ? declared(cursor.into.variables, query) : { kind: "query", query }];
 }
 

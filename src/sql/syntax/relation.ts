@@ -69,11 +69,12 @@ export function parseJoinCondition(cursor: Cursor): Pick<Join, "on" | "using"> {
   let using: Name[] = [];
   if (cursor.take("WITHIN")) cursor.skipUntil(AFTER_WITHIN);
   if (cursor.take("MATCH_CONDITION")) on.push(cursor.parenthesized(parseTerm));
+  const matched = on.length;
   while (cursor.at("ON") && !/^(CONFLICT|DUPLICATE|COMMIT)$/.test(cursor.peek().key)) {
     cursor.next();
     on.push(parseTerm(cursor));
   }
-  if (on.length === 0 && cursor.peek().key !== "SAMPLE" && cursor.take("USING")) {
+  if (on.length === matched && cursor.peek().key !== "SAMPLE" && cursor.take("USING")) {
     using = cursor.at("(") ? parseNameList(cursor) : cursor.list(() => cursor.name());
     if (cursor.take("AS")) cursor.name();
   }
@@ -146,12 +147,21 @@ function takePeriod(cursor: Cursor): boolean {
   return true;
 }
 
+/** `FOR PORTION OF valid FROM a TO b`, after the table that an UPDATE or a DELETE changes. */
+function parsePortion(cursor: Cursor): void {
+  cursor.moveTo(cursor.index + 4);
+  cursor.expect("FROM");
+  do parseExpression(cursor);
+  while (cursor.take("TO"));
+}
+
 /** Hints, samples and time travel: none changes which table is read. */
 function skipTableOptions(cursor: Cursor): void {
   for (;;) {
     const { key } = cursor.token;
     const after = cursor.peek();
     if (key === "(" && TABLE_HINTS.has(after.key)) cursor.skip();
+    else if (key === "FOR" && after.key === "PORTION") parsePortion(cursor);
     else if (key === "FOR" && after.key === "PATH") cursor.moveTo(cursor.index + 2);
     else if (atWatermark(cursor)) {
       while (!cursor.take("DELAY", "OF")) cursor.skip();

@@ -70,7 +70,8 @@ export function parsePivot(cursor: Cursor, input: Relation): Relation {
     cursor.expect("IN");
     values = combine(values, parsePivotValues(cursor, keys));
   } while (cursor.atName() && cursor.peek().key === "IN");
-  if (cursor.take("DEFAULT", "ON", "NULL")) cursor.skipGroup();
+  if (cursor.take("DEFAULT", "ON", "NULL") && cursor.parenthesized(parseTerm).text.match(/^(?!null$)[a-z_"]/i))
+    cursor.gap("sql-clause-skipped", { clause: "A pivot's DEFAULT ON NULL" });
   const groups = cursor.take("GROUP", "BY") ? cursor.list(parseTerm) : undefined;
   cursor.expect(")");
   return { kind: "pivot", input, aggregates, keys, values, groups, alias: parseAlias(cursor) };

@@ -238,7 +238,10 @@ export function parseSelect(cursor: Cursor, given?: Relation, isWordless = false
     packs = cursor.take("AS", "STRUCT");
     unpacks = cursor.take("AS", "VALUE");
     if (cursor.procedural) parseInto(cursor);
-    items = cursor.speaks("postgres") && cursor.at("FROM") ? [] : (parseTransform(cursor) ?? parseItems(cursor));
+    items =
+      cursor.speaks("postgres") && (cursor.at("FROM") || cursor.at(";"))
+        ? []
+        : (parseTransform(cursor) ?? parseItems(cursor));
     if (cursor.rules.excludesLast && cursor.take("EXCLUDE")) {
       const except = cursor.at("(") ? parseNameList(cursor) : cursor.list(() => cursor.name());
       items = items.map((item) =>

@@ -9,7 +9,7 @@ import { parseReference, splitName } from "./names.ts";
 import { parseQueryBody, parseWith, parseWrite, skipLocking } from "./query.ts";
 import { parseSemanticView } from "./semantic-view.ts";
 import { parseApplyChanges, parseBulkInsert, parseCopy, parseExport, parseLoad, parseUnload } from "./transfer.ts";
-import type { Name, Query } from "./tree.ts";
+import { type Name, plainName, type Query } from "./tree.ts";
 
 const QUERIES = words("SELECT WITH FROM VALUES TABLE ( PIVOT UNPIVOT INSERT REPLACE UPSERT UPDATE DELETE MERGE");
 /** Statements that move no data. */
@@ -73,6 +73,11 @@ function parseUse(cursor: Cursor): Action[] {
 
 /** `SET search_path`, `SET SCHEMA` and `ALTER SESSION SET CURRENT_SCHEMA`. */
 export function parseSearchPath(cursor: Cursor): Action[] | undefined {
+  const setting = /^@@dataset_(project_)?id$/i.exec(cursor.peek().text);
+  if (setting && cursor.peek(3).kind === "string" && cursor.peek(4).key !== "||") {
+    const name = plainName(cursor.keep(cursor.past().past().past().next()));
+    return [setting[1] ? { kind: "use", database: name } : { kind: "use", schemas: [name] }];
+  }
   const offset = cursor.at("ALTER", "SESSION") ? 3 : cursor.at("SET", "LOCAL") || cursor.at("SET", "SESSION") ? 2 : 1;
   if (!/^(SEARCH_PATH|SCHEMA|CURRENT_SCHEMA)$/.test(cursor.peek(offset).key) || (cursor.at("ALTER") && offset === 1))
     return undefined;

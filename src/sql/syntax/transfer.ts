@@ -14,6 +14,10 @@ const LOAD_WORDS = words("INPATH INFILE INTO OVERWRITE FROM");
 const FROM = words("FROM");
 
 function parseEnd(cursor: Cursor): Reference | undefined {
+  if (cursor.at("PROGRAM") && cursor.peek().kind === "string") {
+    if (cursor.peek(-1).key === "TO") cursor.gap("sql-sent-elsewhere", { destination: "a program" });
+    else cursor.gap("sql-filled-elsewhere", { origin: "a program" });
+  }
   if (cursor.takeAny(STREAMS)) return undefined;
   return atLocation(cursor) ? parseLocation(cursor) : parseReference(cursor);
 }

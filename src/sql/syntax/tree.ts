@@ -187,6 +187,8 @@ export interface Recognize {
 export type Query = Select | SetOperation | Values | With | Insert | Update | Merge | Invocation | Execution;
 
 export interface Argument {
+  /** OUT stands before it, as in `EXECUTE IMMEDIATE ... USING OUT n`. */
+  readonly isOutput?: boolean;
   /** The parameter that it is given for. */
   readonly label: string | undefined;
   readonly value: Term;

@@ -1,16 +1,17 @@
 import type { Action } from "./actions.ts";
 import { declared } from "./actions.ts";
+import { takeLabel } from "./call.ts";
 import { parseTableElements } from "./column-definition.ts";
 import type { Cursor } from "./cursor.ts";
 import { parseDataType } from "./data-type.ts";
 import { parseExecute, parseExecutedText } from "./execute.ts";
 import { parseTerm } from "./expression.ts";
 import { words } from "./keywords.ts";
-import { parseDottedName, splitName } from "./names.ts";
+import { parseDottedName, parseNameList, splitName } from "./names.ts";
 import { parseParameters } from "./parameters.ts";
 import { atQuery, parseQuery, parseQueryOrWrite, startsQuery } from "./query.ts";
 import { parseSelect, parseVariables } from "./select.ts";
-import type { Query, Reference } from "./tree.ts";
+import { plainName, type Query, type Reference } from "./tree.ts";
 
 const INITIALISERS = words("= := DEFAULT");
 const ASSIGNERS = words("= := += -= *= /=");
@@ -50,11 +51,50 @@ function parseCursorQuery(cursor: Cursor, name: string): Action[] {
   cursor.skipUntil(CURSOR_BODY);
   if (!cursor.takeAny(CURSOR_BODY)) return [declared([name])];
   if (!startsQuery(cursor)) return [{ kind: "fetch", variables: [name], cursor: cursor.name().text }];
-  return [declared(parameters), declared([name], parseQuery(cursor))];
+  const earlier = cursor.placeholders.length;
+  const query = parseQuery(cursor);
+  // Snowflake's cursor has question marks, which `OPEN c USING (a, b)` fills.
+  if (cursor.dialect === "snowflake")
+    parameters.push(...cursor.placeholders.slice(earlier).filter((one) => one[0] === "?"));
+  if (parameters.length > 0)
+    cursor.cursors = (cursor.cursors ?? new Map()).set(name.toLowerCase(), { parameters, query });
+  return [declared(parameters), declared([name], query)];
+}
+
+/** What follows a cursor's name where it is opened. With arguments, its query is run again on their values. */
+export function parseCursorArguments(cursor: Cursor, name: string): Action[] {
+  const known = cursor.cursors?.get(name.toLowerCase());
+  if (!known || !cursor.at("(") || cursor.peek().key === ")") return [];
+  const args = cursor.parenthesized(() => cursor.list(() => ({ label: takeLabel(cursor), value: parseTerm(cursor) })));
+  const bound = args.map(({ label, value }, at) =>
+    declared([label ?? known.parameters[at] ?? ""], { kind: "select", items: [value] }),
+  );
+  return [...bound, declared([name], known.query)];
+}
+
+/** No table can have this name. */
+function recordTable(type: string): Reference {
+  return { kind: "table", parts: [plainName(`${type.toLowerCase()}%record`)] };
+}
+
+/** PL/SQL's `TYPE pair IS RECORD (a NUMBER, b NUMBER)` names fields as a table does. */
+function parseRecordType(cursor: Cursor): Action {
+  const { text } = cursor.past().next();
+  const columns = parseNameList(cursor.past().past()).map(({ text: name, quoted }) => ({ name, quoted, nested: [] }));
+  cursor.recordTypes = (cursor.recordTypes ?? new Set<string>()).add(text.toLowerCase());
+  return { kind: "create", table: recordTable(text), what: "table", temporary: true, columns };
+}
+
+function rowTypeOf(cursor: Cursor, type: string): Reference | undefined {
+  const [, table] = /^(.+?) ?% ?rowtype$/i.exec(type) ?? [];
+  if (table !== undefined) return { kind: "table", parts: splitName(table) };
+  return cursor.recordTypes?.has(type.toLowerCase()) ? recordTable(type) : undefined;
 }
 
 export function parseDeclaration(cursor: Cursor): Action[] {
   if (cursor.take("CURSOR")) return parseCursorQuery(cursor, cursor.name().text);
+  if (cursor.at("TYPE") && cursor.peek(3).key === "RECORD" && cursor.peek(4).key === "(")
+    return [parseRecordType(cursor)];
   if (/^(TYPE|SUBTYPE|PRAGMA)$/.test(cursor.token.key) && cursor.dialect === "oracle") {
     cursor.skipUntil();
     return [];
@@ -79,8 +119,7 @@ export function parseDeclaration(cursor: Cursor): Action[] {
       return [{ kind: "create", table: { kind: "table", parts: names }, what: "table", temporary: true, columns }];
     }
     const isTyped = cursor.atName() && !AFTER_TYPE.has(cursor.token.key) && !cursor.atStatementEnd();
-    const [, table] = /^(.+?) ?% ?rowtype$/i.exec(isTyped ? parseDataType(cursor) : "") ?? [];
-    const rowType: Reference | undefined = table === undefined ? undefined : { kind: "table", parts: splitName(table) };
+    const rowType = isTyped ? rowTypeOf(cursor, parseDataType(cursor)) : undefined;
     cursor.skipUntil(AFTER_TYPE);
     const value = cursor.takeAny(INITIALISERS) ? parseValue(cursor) : undefined;
     actions.push(
@@ -142,6 +181,11 @@ export function parseSet(cursor: Cursor): Action[] {
       ),
     ];
   }
+  if (cursor.is("variable") && cursor.peek().key === "." && cursor.peek(3).key === "(") {
+    // T-SQL's `SET @doc.modify(...)` changes the variable.
+    const { text } = cursor.token;
+    return [declared([text], { kind: "select", items: [parseTerm(cursor)] })];
+  }
   const variable =
     marked || cursor.is("variable") || cursor.procedural || cursor.dialect === "bigquery" || cursor.peek(2).key === "(";
   const ahead = cursor.procedural && cursor.peek().key === "." ? 3 : 1;
@@ -165,8 +209,10 @@ export function parseOpen(cursor: Cursor): Action[] {
   cursor.next();
   cursor.take(":");
   const name = cursor.next().text;
+  cursor.take("USING");
+  const opened = parseCursorArguments(cursor, name);
   cursor.skipUntil(CURSOR_BODY);
-  if (!cursor.take("FOR")) return [];
+  if (!cursor.take("FOR")) return opened;
   if (startsQuery(cursor)) return [declared([name], parseQueryOrWrite(cursor))];
   cursor.take("EXECUTE");
   return [declared([name], parseExecutedText(cursor))];
