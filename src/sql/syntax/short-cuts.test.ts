@@ -19,7 +19,22 @@ const FOLDER = new URL("./", import.meta.url);
 const KEYWORDS = new Set(
   readdirSync(FOLDER).flatMap((file) => readFileSync(new URL(file, FOLDER), "utf8").match(/\b[A-Z]{2,}\b/g) ?? []),
 );
-const ODD_NAMES = ["{{ x }}", "$" + "{x}", "$x", "#x", "@x", "@x@", ":x", '"x"', "x-y", "x.nextval", "x@y", "1", "'x'"];
+const ODD_NAMES = [
+  "{{ x }}",
+  "$" + "{x}",
+  "$x",
+  "#x",
+  "@x",
+  "@x@",
+  ":x",
+  '"x"',
+  "x-y",
+  "x##y",
+  "x.nextval",
+  "x@y",
+  "1",
+  "'x'",
+];
 const PLACES = [
   "select §, t.§ + 1 as b, max(§) as c from t where § = 1 group by §, b",
   "select a from § x join s.§ on k = j",
@@ -27,9 +42,10 @@ const PLACES = [
 ];
 
 it("gives the same lineage without the short cuts, whichever word is a column, a table or an alias", () => {
-  const texts = [...KEYWORDS, ...ODD_NAMES].flatMap((word) => PLACES.map((place) => place.replaceAll("§", word)));
+  const texts = [...ODD_NAMES, ...KEYWORDS].flatMap((word) => PLACES.map((place) => place.replaceAll("§", word)));
+  const odd = ODD_NAMES.length * PLACES.length;
   for (const [at, text] of texts.entries())
-    for (const dialect of DIALECTS.filter((_, position) => (at + position) % 6 === 0)) {
+    for (const dialect of DIALECTS.filter((_, position) => at < odd || (at + position) % 6 === 0)) {
       const [short, long] = [true, false].map((on) => {
         shortCuts.on = on;
         const { flows, gaps } = sqlLineage(text, { dialect });

@@ -64,6 +64,8 @@ export function plainTable(cursor: Cursor): Relation | undefined {
   }
   const after = tokens[at];
   if (!after || !(after.kind === "word" || after.kind === "end" || ENDS_TABLE.has(after.key))) return undefined;
+  // Where names may hold dashes, a word that touches the name is part of it.
+  if (after.kind === "word" && after.start === tokens[at - 1]?.end) return undefined;
   cursor.moveTo(at);
   return tableRelation({ kind: "table", parts });
 }
