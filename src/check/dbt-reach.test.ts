@@ -168,6 +168,30 @@ exposures:
   expect(Object.keys(effectsIn(result)).sort()).toEqual(["board", "kept", "payments", "revenue", "scored"]);
 });
 
+test.each([
+  ["marts", "warn"],
+  ["raw", "pass"],
+])("a script that reads any table of %s makes a rename in marts a %s", async (schema, verdict) => {
+  const result = await checked({
+    "profiles.yml": "shop:\n  outputs:\n    prod: { type: postgres, schema: marts }\n",
+    "count.py": `import sys, psycopg2\npsycopg2.connect("").cursor().execute(f"select * from ${schema}.{sys.argv[1]}")\n`,
+  });
+  expect(result.verdict).toBe(verdict);
+});
+
+test("tagged data is followed from far upstream to the models that newly get it", async () => {
+  const { findings } = await checked(
+    {
+      "models/sources.yml": `${SHOP["models/sources.yml"]}        columns: [{ name: cents, tags: [pii] }]\n`,
+      "models/reader.sql": "select id from {{ ref('paid') }}",
+      "models/after.sql": "select * from {{ ref('reader') }}",
+    },
+    { "models/reader.sql": "select id, amount from {{ ref('paid') }}" },
+  );
+  const tagged = findings.filter(({ kind }) => kind === "tagged-data").map(({ name }) => name);
+  expect(tagged.sort()).toEqual(["dw.marts.after", "dw.marts.reader"]);
+});
+
 test("the assets that are out of reach count as compared", async () => {
   const [near, far] = [await checked({}), await checked({ "models/far.sql": "select one from {{ ref('apart') }}" })];
   const twice = await checked({ "models/own.yml": "sources:\n  - { name: marts, tables: [{ name: apart }] }\n" });

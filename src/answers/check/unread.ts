@@ -1,6 +1,5 @@
 import type { Asset, Graph } from "../../graph/graph.ts";
 import type { Held } from "../../graph/nodes.ts";
-import type { AssetName } from "../../model/assets.ts";
 import { count } from "../../model/count.ts";
 import { type Gap, hidesAnything, hidesClaims, textOf } from "../../model/gaps.ts";
 import { distinctBy, groupBy, sortedSet } from "../../model/grouping.ts";
@@ -98,6 +97,15 @@ export function ofFreshGaps({ head }: Sides, fresh: readonly Held<Gap>[]): Remar
   return distinctBy(remarks, ({ gap, summary }) => `${gap?.file}\t${summary}`);
 }
 
+/** For a gap that mentions no table. One in a known asset's code counts only where it has a pattern that the name fits. */
+function mayRead(gap: Gap, { name, names }: Asset): boolean {
+  const { about, params } = gap;
+  if (!about) return names.some(({ identity }) => mayBeAmong(gap, identity.name));
+  // `raw.{table}` may also mean a database called raw, which would fit every table whose database is not known.
+  const full = name.includes(".") ? `unknown.${name}` : name;
+  return params?.among !== undefined && about.name.toLowerCase() !== name.toLowerCase() && mayBeAmong(gap, full);
+}
+
 /** What was not read may be a reader of something that goes away, however long it has been so. */
 export function ofUnseenReaders({ head }: Sides, edits: readonly Edit[], fresh: readonly Held<Gap>[]): Remark[] {
   const losing = edits.flatMap(({ kind, before, after }): Asset | [] =>
@@ -105,16 +113,12 @@ export function ofUnseenReaders({ head }: Sides, edits: readonly Edit[], fresh: 
   );
   if (losing.length === 0) return [];
   const isOld = (gap: Held<Gap>): boolean => !fresh.includes(gap) && gap.claim.kind !== "source";
-  const isOwn = (about: AssetName): boolean =>
-    losing.every(({ name }) => name.toLowerCase() === about.name.toLowerCase());
   const mentioning = [...gapsMentioning(head, losing)].filter(
     ([gap, { asset }]) => isOld(gap) && gap.claim.about?.name.toLowerCase() !== asset.name.toLowerCase(),
   );
   const anywhere = head
     .looseGaps()
-    .filter((gap) => isOld(gap) && hidesAnything(gap.claim))
-    .filter(({ claim: { about, params } }) => !about || (params?.among !== undefined && !isOwn(about)))
-    .filter(({ claim }) => losing.some(({ names }) => names.some(({ identity }) => mayBeAmong(claim, identity.name))));
+    .filter((gap) => isOld(gap) && hidesAnything(gap.claim) && losing.some((asset) => mayRead(gap.claim, asset)));
   const remark = (gap: Gap, lead: string): Remark => {
     return { kind: "unknown", graph: head, summary: `${lead} ${textOf(gap)}`, gap };
   };
