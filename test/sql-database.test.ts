@@ -316,6 +316,14 @@ test("what a write returns into a variable is an edge from its table", async () 
   expect(columns).toContain("QUEUE.kg -> DONE.kg");
 });
 
+test("a variable on a line of its own does not run the file of its name", async () => {
+  const { columns, gaps } = await scanned("tsql", {
+    "Total.sql": "create table Total (kg int)",
+    "fill.sql": "declare @Total int = (select sum(kg) from jars)\ninsert Total (kg) values (\n  @Total\n)",
+  });
+  expect([columns, gaps]).toEqual([["jars.kg -> Total.kg"], []]);
+});
+
 test("CASCADE spares a view that no longer reads what is dropped", async () => {
   const { columns } = await scanned("postgres", {
     "migrations/1.sql": "create view a as select g from jars; create view b as select g from a",

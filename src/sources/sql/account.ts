@@ -89,7 +89,7 @@ function readRun(reading: Reading, run?: Run): Said {
   const [database, schema] = [settings.database ?? home.at(-3), settings.schema ?? run?.schema ?? home.at(-2)];
   const warehouse = warehouseOf(dialect, { ...settings, database, schema });
   const into = target && tableIn(warehouse, target.parts);
-  const written = withoutIncludes(script.text, file, repository.find);
+  const written = withoutIncludes(script, repository.find);
   const { texts, gaps } = rendered(
     written,
     { variables: settings.variables, includes },

@@ -49,8 +49,11 @@ export function scriptFinder(scripts: readonly Script[]): (path: string, from: S
 export type Finder = ReturnType<typeof scriptFinder>;
 
 /** The text without the lines that run a file which is read by itself. */
-export function withoutIncludes(text: string, from: SourceFile, find: Finder): string {
-  return text.replace(INCLUDE, (line, path: string) => (find(path, from) ? "" : line));
+export function withoutIncludes({ text, file, dialect }: Script, find: Finder): string {
+  // Outside SQL*Plus, `@total` on a line of its own is a variable, whether or not there is a `total.sql`.
+  const isVariable = (line: string): boolean =>
+    dialect !== "oracle" && dialect !== "ansi" && /^\s*@@?\w+(?![\w./\\-])/.test(line);
+  return text.replace(INCLUDE, (line, path: string) => (!isVariable(line) && find(path, file) ? "" : line));
 }
 
 /** The runs that the repository's shell scripts, Oozie workflows and including scripts show. */
