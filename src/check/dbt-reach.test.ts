@@ -231,3 +231,14 @@ test.each<[string, Files, Files]>([
   const result = await checked({ ...TOTALS, "models/reader.sql": "select id from dw.marts.paid", ...files }, changes);
   expect(effectsIn(result)).toMatchObject({ reader: "breaks" });
 });
+
+test("with the project in the store, the answer is the same, also where the store is out of date", async () => {
+  const { folder, commit } = repository({ ...SHOP, ".gitignore": ".headwater", "models/apart.sql": "select 1 as one" });
+  const { headwater, scan } = await project({}, { folder });
+  await scan();
+  commit({ "models/apart.sql": "select 2 as two", "models/reader.sql": "select amount from paid" });
+  write(folder, RENAMED);
+  const result = await headwater.check({ paths: ["."], base: "main" });
+  expect(result.findings).toMatchObject([{ name: "dw.marts.paid", kind: "rename" }]);
+  expect(effectsIn(result)).toEqual({ totals: "breaks", reader: "breaks" });
+});

@@ -53,6 +53,13 @@ function reachOf(changed: readonly Report[], reports: readonly Report[], store?:
   return (report) => open.has(report) || isReached(nameOf(report));
 }
 
+/** Whether the store was last told of the node with the same code. Its SQL then costs less to repeat than to take away. */
+function isStored(report: Report, store: Graph): boolean {
+  const node = nodeIn(report);
+  const asset = node?.properties?.code && store.assetNamed(node.asset, report.environment);
+  return !!asset && store.claimsOn(asset).some(({ claim }) => claim.properties?.code === node.properties?.code);
+}
+
 export interface Narrowed {
   readonly base: readonly Report[];
   /** A report that says what the base's does is that very object. */
@@ -85,7 +92,9 @@ export function withinReach(base: readonly Report[], given: readonly Report[], s
   if (!all.some(nodeIn) || differing.some(isOfOtherKind)) return { base, head, leftOut: 0 };
 
   const isReached = reachOf(differing, all, store);
-  const needed = new Set(all.filter((report) => !nodeIn(report) || isReached(report)));
+  const needed = new Set(
+    all.filter((report) => !nodeIn(report) || isReached(report) || (store && isStored(report, store))),
+  );
   const mayLeaveOut = !store && differing.every(nodeIn);
   const leaves = new Set([...needed].map(leafIn));
   const narrowed = new Map(
