@@ -36,7 +36,7 @@ test("a first scan knows each version, by the date, id and author of its commit"
   expect(edgesOf(await headwater.export({ at: "2026-02-04" }))).toEqual(["s.orders -> s.old", "s.orders -> s.revenue"]);
   expect(edgesOf(await headwater.export({ at: "2026-02-05" }))).toEqual(["s.orders -> s.revenue"]);
   expect((await headwater.changes({ name: "s.old", since: "2026-01-15" })).changes).toMatchObject([
-    { kind: "vanished" },
+    { kind: "vanished", commit: ids[1], author: "second" },
   ]);
 });
 
@@ -66,5 +66,18 @@ test("a table that is only read comes and goes with the commit that edited its r
   expect(changes.map(({ kind, commit, author }) => [kind, commit, author]).sort()).toEqual([
     ["appeared", id, "first"],
     ["vanished", id, "first"],
+  ]);
+});
+
+test("why names the commit that deleted the file which filled a table", async () => {
+  const { folder, commit } = repository({
+    "tables.sql": "create table s.orders (id int); create table s.kept (id int);",
+    "fill.sql": "insert into s.kept select id from s.orders;",
+  });
+  const id = commit({ "fill.sql": null }, { author: "first", date: "2026-02-25T10:00:00Z" });
+  const { headwater } = await project({}, { folder });
+  await headwater.scan(REQUEST);
+  expect((await headwater.why({ name: "s.kept" })).causes).toMatchObject([
+    { summary: "stopped reading s.orders", evidence: { commit: id, author: "first" } },
   ]);
 });

@@ -12,6 +12,7 @@ import { type ColumnChange, describeColumnChange, schemaChanges } from "../model
 import { FOREVER, type Span } from "../model/time.ts";
 import { type QuotedText, quotedTexts } from "./evidence.ts";
 import { Moments } from "./moments.ts";
+import type { View } from "./view.ts";
 
 export const HISTORY_KINDS = ["appeared", "vanished", "schema", "logic", "edge", "owner", "lifecycle"] as const;
 
@@ -26,6 +27,8 @@ export interface Change {
   /** The other end of an edge that began or ended. */
   readonly other?: Asset;
   readonly commit?: Commit;
+  /** The scopes whose claims ended with it. Where nothing began, only their sightings know the commit. */
+  readonly endedIn?: readonly string[];
   /** A source told of it at its first reading, so it may have been so for long. */
   readonly discovered?: boolean;
   readonly logic?: {
@@ -247,14 +250,22 @@ export function changesOf(graph: Graph, asset: Asset, since: number): Change[] {
       const commit = commitAt(past, asset, time, before !== after);
       // A script that drops a table and makes it again says nothing new at the first scan.
       const discovered = !before && own.every(({ run }) => !run) ? { discovered: true } : {};
+      const ended = commit ? [] : (after ? own : all).filter(({ until }) => until === time);
       return [...lifecycleAt(past, time), ...found].map((change) => ({
         commit,
+        ...(ended.length > 0 && { endedIn: [...new Set(ended.map(({ scope }) => scope))] }),
         ...discovered,
         ...change,
         asset,
         time,
       }));
     });
+}
+
+/** The change, with the commit that deleted its file where that is all that happened. */
+export async function withCommit(view: View, change: Change): Promise<Change> {
+  const { commit, endedIn, time } = change;
+  return commit || !endedIn ? change : { ...change, commit: await view.commitAt(endedIn, time) };
 }
 
 /** When the asset was dropped, unless something has written it since. */

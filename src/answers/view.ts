@@ -1,5 +1,6 @@
 import type { Graph } from "../graph/graph.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { readSightings } from "../ledger/queries/claims.ts";
 import { INCIDENTS, type Incident } from "../ledger/queries/incidents.ts";
 import { readRecords } from "../ledger/queries/records.ts";
 import {
@@ -12,6 +13,7 @@ import {
 } from "../ledger/queries/runs.ts";
 import { SOURCE_STATES, type SourceState, TURNS, type Turn } from "../ledger/queries/sources.ts";
 import { WEEKS, type Week, withUnsaved } from "../ledger/queries/weeks.ts";
+import type { Commit } from "../model/claims.ts";
 import type { Identity } from "../model/names.ts";
 
 /**
@@ -30,6 +32,8 @@ export interface View {
   latestRuns(filter: Pick<RunFilter, "jobs" | "since" | "until">, each: number): Promise<Run[]>;
   /** Those of all names with these names' leaves, oldest first. */
   readings(names: readonly Identity[], since: number): Promise<StoredReading[]>;
+  /** The commit in which one of these scopes was read at exactly this time. */
+  commitAt(scopes: readonly string[], time: number): Promise<Commit | undefined>;
   incidents(): Promise<Incident[]>;
   sources(): Promise<{ states: SourceState[]; turns: Turn[] }>;
   weeks(): Promise<Week[]>;
@@ -43,6 +47,11 @@ export function wholeView(ledger: Ledger, graph: Graph): View {
     runs: (filter) => ledger.read((session) => readRuns(session, filter)),
     latestRuns: (filter, each) => ledger.read((session) => readLatestRuns(session, filter, each)),
     readings: (names, since) => ledger.read((session) => readReadings(session, names, since, graph.at)),
+    async commitAt(scopes, time) {
+      const from = scopes.map((scope) => [scope, time] as const);
+      const sightings = await ledger.read((session) => readSightings(session, from, time + 1));
+      return sightings.find((one) => one.time === time && one.commit)?.commit;
+    },
     incidents: () => ledger.read((session) => readRecords(session, INCIDENTS)),
     sources: () =>
       ledger.read(async (session) => ({

@@ -78,6 +78,8 @@ export function limitedView(workspace: Workspace, caller: Caller, whole: Graph):
     },
     latestRuns: async (filter, each) => masked(await all.latestRuns(behind(filter), each), filter),
     readings: async (names, since) => (await all.readings(names, since)).flatMap((one) => maskReading(mask, one) ?? []),
+    // The deleted file may have been a hidden one.
+    commitAt: async () => undefined,
     incidents: async () => (await all.incidents()).flatMap((one) => maskIncident(mask, one) ?? []),
     async sources() {
       const { states, turns } = await all.sources();

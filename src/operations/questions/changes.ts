@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { changesOf, HISTORY_KINDS } from "../../answers/changes.ts";
+import { changesOf, HISTORY_KINDS, withCommit } from "../../answers/changes.ts";
 import { beforeHorizon } from "../../answers/gaps/derived.ts";
 import { allGaps, gapsTouching } from "../../answers/gaps/gaps.ts";
 import { assetsFrom } from "../../answers/walks/walk.ts";
@@ -62,7 +62,7 @@ export const changes = defineQuestion({
     return {
       start: target && lens.target(target),
       since: formatTime(since),
-      changes: items.map((one) => lens.change(one)),
+      changes: await Promise.all(items.map(async (one) => lens.change(await withCommit(lens.view, one)))),
       total,
       next,
       gaps: lens.gaps([...(target ? gapsTouching(graph, assets, ["upstream"]) : allGaps(graph)), ...pruned]),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withCommit } from "../../answers/changes.ts";
 import { gapsTouching } from "../../answers/gaps/gaps.ts";
 import { historyOf } from "../../answers/runs/history.ts";
 import { CAUSE_KINDS, type Cause } from "../../answers/why/causes.ts";
@@ -75,10 +76,10 @@ export const why = defineQuestion({
       before: (time) => lens.view.at(time),
     });
     const titleOf = (cause: Cause): string => `${cause.asset.name}: ${cause.summary}`;
-    const shape = (cause: Cause): z.infer<typeof causeShape> => {
+    const shape = async (cause: Cause): Promise<z.infer<typeof causeShape>> => {
       const { kind, asset, signal, change } = cause;
       const owners = [asset, signal?.job ?? asset].map((one) => lens.owners(one)).find((some) => some.length > 0) ?? [];
-      const told = change && lens.change(change);
+      const told = change && lens.change(await withCommit(lens.view, change));
       const way = cause.reach.get(target.asset);
       const evidence = {
         source: told?.source,
@@ -111,7 +112,7 @@ export const why = defineQuestion({
     const data = feeders.filter(({ kind }) => kind !== "job");
     return {
       start: lens.target(target),
-      causes: causes.slice(0, asked.limit).map(shape),
+      causes: await Promise.all(causes.slice(0, asked.limit).map(shape)),
       total: causes.length,
       examined: { assets: data.length, withRuns: data.filter((asset) => history.runs(asset).length > 0).length },
       gaps: lens.gaps(gapsTouching(graph, feeders, ["upstream"])),
