@@ -63,3 +63,8 @@ test("rows of VALUES go, and their shape, lines and subqueries stay", () => {
   );
   expect(redactSql(rows("d"))).not.toBe(redactSql(rows("c")));
 });
+
+test("a quote that is escaped in an E string does not turn the rest of a script inside out", () => {
+  const redacted = redactSql(String.raw`insert into l values (E'Ava\'e'); insert into l values ('C:\', 'private');`);
+  expect(redacted).toMatch(/^insert into l values \(E'\*\*\*\w{3}'\); insert into l values \('\*\*\*\w{3}', ''\);$/);
+});

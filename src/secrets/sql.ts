@@ -17,8 +17,10 @@ function lexerOf(string: string): RegExp {
   );
 }
 
-const PLAIN = lexerOf("'[^']*(?:''[^']*)*'");
-const ESCAPING = lexerOf(String.raw`'[^'\\]*(?:(?:\\[^]|'')[^'\\]*)*'`);
+const WITH_ESCAPES = String.raw`'[^'\\]*(?:(?:\\[^]|'')[^'\\]*)*'`;
+/** In PostgreSQL's `E'it\'s'` a backslash escapes, as it does not in other strings. */
+const PLAIN = lexerOf(String.raw`(?<=\b[Ee])${WITH_ESCAPES}|'[^']*(?:''[^']*)*'`);
+const ESCAPING = lexerOf(WITH_ESCAPES);
 
 const ASSIGNS = /^(?:=|=>|:=|:)$/;
 /** From one of these on, a name is a column's and no option's. */
