@@ -50,6 +50,21 @@ export function lookThrough(
   });
 }
 
+/** Paths that overlap start with the same part, unless one is a star. */
+function rootOf(path: string): string {
+  return path.split(".", 1)[0]?.toLowerCase() || "*";
+}
+
+/** Makes the search for those of a hop's column edges that may take a column on. What decides rows goes on with any one. */
+function takersAmong(edges: readonly ColumnEdge[]): (column: string | null) => readonly ColumnEdge[] {
+  let byRoot: Map<string, ColumnEdge[]> | undefined;
+  return (column) => {
+    if (column === null) return edges.slice(0, 1);
+    byRoot ??= groupBy(edges, ({ from }) => rootOf(from));
+    return rootOf(column) === "*" || byRoot.has("*") ? edges : (byRoot.get(rootOf(column)) ?? []);
+  };
+}
+
 /** The column edges of an edge that passes hidden assets. Undefined when those of any hop are unknown. */
 export function columnsThrough(
   edge: Edge,
@@ -59,19 +74,21 @@ export function columnsThrough(
   const columns = new Map(hops.map((hop) => [hop, columnsOf(hop)]));
   if ([...columns.values()].includes(undefined)) return undefined;
   const leaving = groupBy(hops, ({ from }) => from);
-  const reached = new Map<string, { at: Asset; column: ColumnEdge }>();
+  const takers = new Map(hops.map((hop) => [hop, takersAmong(columns.get(hop) ?? [])]));
+  const known = new Map(hops.map(({ to }) => [to, new Set<string>()]));
+  const reached: { readonly at: Asset; readonly column: ColumnEdge }[] = [];
   const reach = (at: Asset, column: ColumnEdge | undefined): void => {
-    const key = column && `${at.id}\t${columnEdgeKey(column)}`;
-    if (column && key && !reached.has(key)) reached.set(key, { at, column });
+    const keys = known.get(at);
+    if (column && keys && keys.size < keys.add(columnEdgeKey(column)).size) reached.push({ at, column });
   };
   for (const hop of leaving.get(edge.from) ?? []) for (const column of columns.get(hop) ?? []) reach(hop.to, column);
-  for (const { at, column } of reached.values()) {
+  for (const { at, column } of reached) {
     if (at === edge.to) continue;
     for (const hop of leaving.get(at) ?? []) {
-      for (const next of columns.get(hop) ?? []) reach(hop.to, chainEdges(column, next));
+      for (const next of takers.get(hop)?.(column.to) ?? []) reach(hop.to, chainEdges(column, next));
     }
   }
-  return [...reached.values()].flatMap(({ at, column }) => (at === edge.to ? column : []));
+  return reached.flatMap(({ at, column }) => (at === edge.to ? column : []));
 }
 
 /** The least cost at which the edge's end is reached, where a way costs as much as its dearest hop. */

@@ -23,7 +23,7 @@ function clash(a: Fact, b: Fact): boolean {
 
 /** Any of the ways. Too many to tell apart count as every way, which may add an edge and loses none. */
 export function anyOf(ways: readonly Way[]): readonly Way[] {
-  const distinct = distinctBy(ways, (way) => way.map(keyOf).sort().join("\n"));
+  const distinct = ways.length < 2 ? ways : distinctBy(ways, (way) => way.map(keyOf).sort().join("\n"));
   return distinct.length > MOST_WAYS || distinct.some(({ length }) => length === 0) ? ANY_WAY : distinct;
 }
 
