@@ -63,7 +63,9 @@ function describe(name: string, times: readonly number[]): string {
 function wholeProcess(command: readonly string[], input: string): { wall: number; cpu: number } {
   const starts = Array.from({ length: STARTS }, () => {
     const script = 'TIMEFORMAT="%R %U %S"; time "$@" >/dev/null';
-    const { status, stderr } = spawnSync("bash", ["-c", script, "bash", ...command], { input, encoding: "utf8" });
+    // Node parses these certificates at each start, which takes longer than the rest of its start.
+    const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+    const { status, stderr } = spawnSync("bash", ["-c", script, "bash", ...command], { input, env, encoding: "utf8" });
     if (status !== 0) throw new Error(`${command[0]} failed: ${stderr}`);
     const [wall = 0, user = 0, system = 0] = stderr
       .trim()

@@ -19,13 +19,19 @@ const script = new Script(`(function (require, moduleUrl) {${readFileSync(source
   // Code that another version of Node compiled is refused, and the text is compiled instead.
   cachedData: existsSync(compiled) ? readFileSync(compiled) : undefined,
 });
+// In a run of some seconds, V8's optimising compiler costs more than it saves. So it is made to wait, and to inline
+// only small functions. A flag is set only on the versions of Node where it was measured to help.
+const INLINES_LITTLE = "--max-inlined-bytecode-size=40 --max-inlined-bytecode-size-small=40";
+const WITH_MAGLEV =
+  "--invocation-count-for-turbofan=15000 --invocation-count-for-maglev=200 --max-maglev-inlined-bytecode-size=60";
+const FLAGS: Readonly<Record<string, string>> = {
+  "20 reading": `${INLINES_LITTLE} --interrupt-budget=150000`,
+  "20 sql-batch": `${INLINES_LITTLE} --interrupt-budget=150000 --no-parallel-scavenge`,
+  "22 sql-batch": `${INLINES_LITTLE} --invocation-count-for-turbofan=6000 --no-parallel-scavenge`,
+  "24 sql-batch": "--invocation-count-for-turbofan=30000 --no-parallel-scavenge",
+  "26 sql-batch": `${INLINES_LITTLE} ${WITH_MAGLEV} --no-parallel-scavenge`,
+};
+const flags = FLAGS[`${Number.parseInt(process.versions.node, 10)} ${code}`];
 if (process.env.HEADWATER_COMPILE) process.on("exit", () => writeFileSync(compiled, script.createCachedData()));
-// Node 20's optimising compiler costs a run of some seconds more than it saves, so it is made to wait, and to
-// inline only small functions.
-else if (code !== "cli" && process.versions.node.startsWith("20."))
-  process
-    .getBuiltinModule("node:v8")
-    .setFlagsFromString(
-      "--interrupt-budget=150000 --max-inlined-bytecode-size=40 --max-inlined-bytecode-size-small=40",
-    );
+else if (flags) process.getBuiltinModule("node:v8").setFlagsFromString(flags);
 script.runInThisContext()(createRequire(source), source.href);
