@@ -2,24 +2,14 @@ import type { Graph } from "../graph/graph.ts";
 import { groupBy } from "../model/grouping.ts";
 import type { SqlLogic } from "../model/logic.ts";
 import { leafOf, nameKey } from "../model/names.ts";
+import { areSpeltAlike } from "../model/parsed.ts";
 import type { Report } from "../model/reports.ts";
 import { nodeIn } from "./dbt-names.ts";
 import { namesInModel, namesInScript } from "./sql-names.ts";
 import { Ways } from "./ways.ts";
 
-/** For JSON. Most texts are the very same strings, which are then not read. */
-function areEqual(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
-  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
-  const [own, other] = [Object.keys(a), Object.keys(b)];
-  return (
-    own.length === other.length &&
-    own.every((key, at) => key === other[at] && areEqual(Reflect.get(a, key), Reflect.get(b, key)))
-  );
-}
-
 function saySame(a: Report, b: Report): boolean {
-  return areEqual([a.mode ?? "full", a.claims, a.logic, a.gaps], [b.mode ?? "full", b.claims, b.logic, b.gaps]);
+  return areSpeltAlike([a.mode ?? "full", a.claims, a.logic, a.gaps], [b.mode ?? "full", b.claims, b.logic, b.gaps]);
 }
 
 function sqlIn({ logic = [] }: Report): SqlLogic[] {

@@ -3,7 +3,7 @@ import { columnsIn, hasColumns, type Part, packedLine } from "../ledger/parts/pa
 import { applyAlteration } from "../model/alterations.ts";
 import type { SchemaClaim } from "../model/claims.ts";
 import type { Column } from "../model/columns.ts";
-import { byText, sortedSet } from "../model/grouping.ts";
+import { byNumberedText, byText, sortedSet } from "../model/grouping.ts";
 import type { Wanted } from "./base.ts";
 import type { Fact, NameNode } from "./nodes.ts";
 
@@ -68,7 +68,7 @@ export function migrated(columns: readonly Column[], claims: readonly Fact<Schem
   return claims
     .filter(({ entry }) => entry.part.source === best?.part.source || entry.since >= (best?.since ?? 0))
     .flatMap(({ claim }) => claim.migration ?? [])
-    .sort((a, b) => a.file.localeCompare(b.file, "en", { numeric: true }))
+    .sort((a, b) => byNumberedText(a.file, b.file))
     .flatMap(({ steps }) => steps)
     .reduce(applyAlteration, columns);
 }

@@ -26,6 +26,11 @@ export function byText(a: string, b: string): number {
   return a === b ? 0 : a < b ? -1 : 1;
 }
 
+/** Orders text with its numbers by value, so that `V2` comes before `V10`. */
+export function byNumberedText(a: string, b: string): number {
+  return a.localeCompare(b, "en", { numeric: true });
+}
+
 export function sortedSet(texts: Iterable<string>): string[] {
   return [...new Set(texts)].sort();
 }

@@ -7,3 +7,14 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 export function textOf(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
+
+/** Whether two plain values are alike down to the order of their keys, as their JSON would show, without making that. */
+export function areSpeltAlike(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  const [own, other] = [Object.keys(a), Object.keys(b)];
+  return (
+    own.length === other.length &&
+    own.every((key, at) => key === other[at] && areSpeltAlike(Reflect.get(a, key), Reflect.get(b, key)))
+  );
+}

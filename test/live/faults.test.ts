@@ -46,13 +46,18 @@ test("on a full disk a server refuses with 503 and goes on answering, a scan fai
   await expectAllStored(db, acknowledged);
 });
 
-test("a scan that waits for its source holds up no request, and stops when its caller leaves", async () => {
+/** A server whose source `slow` takes connections and never answers. */
+async function serverWithSilentSource() {
   const sockets = [];
   const silent = createServer((socket) => sockets.push(socket.resume())).listen(0, "127.0.0.1");
   onTestFinished(() => void silent.close());
   await once(silent, "listening");
   const source = `{ name: slow, type: marquez, url: "http://127.0.0.1:${silent.address().port}" }`;
-  const { url, call } = await serverProcess([], { cwd: scratch({ "headwater.yaml": `sources: [${source}]` }) });
+  return { ...(await serverProcess([], { cwd: scratch({ "headwater.yaml": `sources: [${source}]` }) })), sockets };
+}
+
+test("a scan that waits for its source holds up no request, and stops when its caller leaves", async () => {
+  const { url, call, sockets } = await serverWithSilentSource();
 
   const caller = new AbortController();
   const body = JSON.stringify({ source: "slow" });
@@ -66,12 +71,7 @@ test("a scan that waits for its source holds up no request, and stops when its c
 });
 
 test("a worker's scan ends when its server is killed", async () => {
-  const sockets = [];
-  const silent = createServer((socket) => sockets.push(socket.resume())).listen(0, "127.0.0.1");
-  onTestFinished(() => void silent.close());
-  await once(silent, "listening");
-  const source = `{ name: slow, type: marquez, url: "http://127.0.0.1:${silent.address().port}" }`;
-  const { url, child } = await serverProcess([], { cwd: scratch({ "headwater.yaml": `sources: [${source}]` }) });
+  const { url, child, sockets } = await serverWithSilentSource();
   const asked = fetch(`${url}/api/sources/refresh`, { method: "POST", body: JSON.stringify({ source: "slow" }) });
   await until(() => sockets.length > 0);
   child.kill("SIGKILL");

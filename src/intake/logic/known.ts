@@ -9,6 +9,7 @@ import type { SchemaClaim } from "../../model/claims.ts";
 import type { Column } from "../../model/columns.ts";
 import type { RoutineText, WriteRules } from "../../model/definitions.ts";
 import { sortedSet } from "../../model/grouping.ts";
+import { onceInARow } from "../../model/in-a-row.ts";
 import { type Identity, identify, leafOfPlatform } from "../../model/names.ts";
 import { FOREVER } from "../../model/time.ts";
 import { type KnownName, listNames } from "./known-names.ts";
@@ -43,13 +44,8 @@ export function writeRulesIn(answer: string): WriteRules[] {
   return end < 0 ? [] : JSON.parse(answer.slice(end + 1));
 }
 
-// One answer lists a whole platform, and each query with a wildcard asks for it.
-let listed: { readonly answer: string; readonly names: readonly KnownName[] } = { answer: "", names: [] };
-
-export function namesListed(answer: string): readonly KnownName[] {
-  if (answer !== listed.answer) listed = { answer, names: JSON.parse(answer || "[]") };
-  return listed.names;
-}
+/** One answer lists a whole platform, and each query with a wildcard asks for it. */
+export const namesListed = onceInARow((answer: string): readonly KnownName[] => JSON.parse(answer || "[]"));
 
 export function schemaIn(whole: string): KnownSchema | undefined {
   const end = whole.indexOf("\n");

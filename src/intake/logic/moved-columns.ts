@@ -1,8 +1,10 @@
 // A schema lists the columns that migrations add last. Where one says FIRST or AFTER, the order is put right here, as an
 // INSERT with no column list goes by it.
+
 import { sameColumn } from "../../model/column-paths.ts";
 import type { Column } from "../../model/columns.ts";
 import type { Outdating, WriteRules } from "../../model/definitions.ts";
+import { byNumberedText } from "../../model/grouping.ts";
 import { moved } from "../../sql/column-order.ts";
 import type { ColumnMove, Definition } from "../../sql/index.ts";
 
@@ -20,7 +22,7 @@ export function placingBy(file: string, { alterations = [], moves }: Definition)
 export function inPlace(columns: readonly Column[], rules: readonly WriteRules[]): readonly Column[] {
   const placings = rules.flatMap(({ outdates }): Placing | [] => outdates ?? []);
   if (!placings.some(({ moves }) => moves)) return columns;
-  placings.sort((one, other) => one.file.localeCompare(other.file, "en", { numeric: true }));
+  placings.sort((one, other) => byNumberedText(one.file, other.file));
   const all = placings.flatMap(({ moves = [] }, at) => {
     const renames = placings.slice(at).flatMap((later) => later.renames ?? []);
     const present = (name: string): string =>

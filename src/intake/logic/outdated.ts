@@ -1,6 +1,7 @@
 import type { AssetName } from "../../model/assets.ts";
 import { sameColumn } from "../../model/column-paths.ts";
 import type { Outdating } from "../../model/definitions.ts";
+import { byNumberedText } from "../../model/grouping.ts";
 import type { SqlLogic } from "../../model/logic.ts";
 import type { Definition, Flow, RoutineStep, SqlLineage, TableName } from "../../sql/index.ts";
 import type { Known } from "./known.ts";
@@ -26,7 +27,7 @@ function outdatingBy(file: string, { alterations = [] }: Definition): Outdating 
 }
 
 function inOrder(one: Outdating, other: Outdating): number {
-  return one.file.localeCompare(other.file, "en", { numeric: true });
+  return byNumberedText(one.file, other.file);
 }
 
 /** A later migration drops the column, or it is gone once all files have changed the table that this one creates. */

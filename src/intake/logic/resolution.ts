@@ -5,6 +5,7 @@ import type { AssetName } from "../../model/assets.ts";
 import { type Claim, subjectOf } from "../../model/claims.ts";
 import { messageOf } from "../../model/failure.ts";
 import { type Gap, gap, hidesClaims } from "../../model/gaps.ts";
+import { onceInARow } from "../../model/in-a-row.ts";
 import type { Logic } from "../../model/logic.ts";
 import { identify, leafOfPlatform } from "../../model/names.ts";
 import { parseNamespace } from "../../model/namespaces.ts";
@@ -38,12 +39,10 @@ export const NO_SUBJECT = "";
 export const MAIN = "";
 
 // The claims of one content are mostly about one asset.
-let last = { key: "", subject: "" };
+const subjectOfKey = onceInARow((key: string) => hashOf(key).slice(0, 12));
 
 export function subjectIn(environment: string, name: AssetName): string {
-  const { key } = identify(name, environment);
-  if (key !== last.key) last = { key, subject: hashOf(key).slice(0, 12) };
-  return last.subject;
+  return subjectOfKey(identify(name, environment).key);
 }
 
 export function partKey(origin: string, subject: string, aspect: string): string {

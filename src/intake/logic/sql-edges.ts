@@ -3,6 +3,7 @@ import type { EdgeClaim } from "../../model/claims.ts";
 import { isStar, sameColumn } from "../../model/column-paths.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
 import { distinctBy, groupBy, sortedSet } from "../../model/grouping.ts";
+import { onceInARow } from "../../model/in-a-row.ts";
 import type { SqlLogic } from "../../model/logic.ts";
 import { nameKey } from "../../model/names.ts";
 import { mayHoldSecrets, redactSecretsInSql } from "../../model/secrets.ts";
@@ -35,12 +36,7 @@ function edgesOf(flow: Flow, logic: SqlLogic, assetOf: (table: TableName) => Ass
   const statement = logic.text.slice(flow.start, flow.end);
   const text = isClean ? statement : redactSecretsInSql(statement);
   // The edges into one column follow each other, and share its expression.
-  let last = { given: "", redacted: "" };
-  const redact = (given: string): string => {
-    if (isClean) return given;
-    if (given !== last.given) last = { given, redacted: redactSecretsInSql(given) };
-    return last.redacted;
-  };
+  const redact = isClean ? (given: string): string => given : onceInARow<string, string>(redactSecretsInSql);
   const line = (logic.evidence.line ?? 1) + flow.line - 1;
   const own = (flow.target && columns.get(keyOf(flow.target))) ?? [];
   const job = flow.target && flow.filled && logic.basis !== "observed" ? (via ?? logic.reader) : undefined;

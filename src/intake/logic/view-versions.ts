@@ -1,6 +1,6 @@
-import { hashOf } from "../../ledger/hash.ts";
 // A migration tells the other files which views it defines or drops. A file that is no migration answers, where it
 // defines one of them too.
+import { hashOf } from "../../ledger/hash.ts";
 import type { Outdating } from "../../model/definitions.ts";
 import type { Definition, SqlGap, SqlLineage, TableName } from "../../sql/index.ts";
 import { isLater, type Migration, migrationAt } from "./migration-order.ts";

@@ -1,5 +1,6 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Claim, EdgeClaim } from "../../model/claims.ts";
+import { areSpeltAlike } from "../../model/parsed.ts";
 
 /** What the edges of one part mostly have in common. */
 const REPEATED = ["to", "via", "evidence"] as const;
@@ -14,21 +15,12 @@ export function withDittos(claims: readonly Claim[]): object[] {
   return claims.map((claim) => {
     if (claim.kind !== "edge") return claim;
     const short: Record<string, unknown> = { ...claim };
-    for (const key of REPEATED) if (areSpeltAlike(claim[key], last?.[key])) short[key] = DITTO;
+    // A part's hash is of its JSON, so even the order of keys counts.
+    for (const key of REPEATED) if (claim[key] && areSpeltAlike(claim[key], last?.[key])) short[key] = DITTO;
     if (areSpeltAlike(claim.from, beside(claim.to, claim.from.name))) short.from = claim.from.name;
     last = claim;
     return short;
   });
-}
-
-/** Whether two flat objects have the same JSON. A part's hash is of that, so even the order of their keys counts. */
-function areSpeltAlike(a: object | undefined, b: object | undefined): boolean {
-  if (!a || !b) return false;
-  if (a === b) return true;
-  const [own, other] = [Object.entries(a), Object.entries(b)];
-  return (
-    own.length === other.length && own.every(([key, value], at) => other[at]?.[0] === key && other[at][1] === value)
-  );
 }
 
 function beside({ namespace }: AssetName, name: string): AssetName {

@@ -1,3 +1,4 @@
+import { onceInARow } from "../../model/in-a-row.ts";
 import { firstKeys } from "../formats/json.ts";
 import { WRAPPER } from "../formats/records.ts";
 import { columnKey } from "../formats/rows.ts";
@@ -46,14 +47,12 @@ export function headingOf(head: string): Heading | undefined {
 }
 
 // Each platform asks about a file in turn.
-let last: { readonly head: string; readonly heading?: Heading } = { head: "" };
+const headingOfLast = onceInARow(headingOf);
 
 /** Whether a file is an export of this platform's views; with no platform, of anyone's. */
 export function isExport(file: SourceFile, head: string, platform?: Platform): boolean {
   if (platform?.isLog?.(head)) return true;
-  if (!EXTENSIONS.has(file.extension)) return false;
-  if (head !== last.head) last = { head, heading: headingOf(head) };
-  const { heading } = last;
+  const heading = EXTENSIONS.has(file.extension) ? headingOfLast(head) : undefined;
   if (!heading) return false;
   const { columns, holds } = heading;
   if (platform) return platform.signs.some((sign) => sign.every((column) => columns.has(column)));

@@ -11,13 +11,13 @@ const UP = /^[ \t]*(?:--|#)[ \t-]*(?:\+(?:goose|migrate) up\b|migrate:up\b|!ups\
 
 /** `3_scale_down.sql` is a migration like any other, unless `3_scale_up.sql` or `3_scale.sql` stands beside it. */
 function isUndoScript(path: string, paths: ReadonlySet<string>): boolean {
+  if (SURE.test(path)) return true;
   const found = [...path.matchAll(UNDO_WORD)].at(-1);
-  if (!found) return SURE.test(path);
+  if (!found) return false;
   const [before, after] = [path.slice(0, found.index), path.slice(found.index + found[0].length)];
   const twins = ["up", "do", "deploy"].map((word) => `${before}${found[1]}${word}${after}`);
   const isNumbered = /(?:^|\/)v?\d/i.test(path);
   return (
-    SURE.test(path) ||
     (isNumbered && [...twins, before + after].some((twin) => paths.has(twin))) ||
     (/revert/i.test(found[0]) && paths.has(`${before}${found[1]}deploy${after}`))
   );

@@ -76,8 +76,7 @@ function parseFor(cursor: Cursor): Action[] {
   cursor.take("FOR");
   let action: Action = declared(variables);
   if (key === "FOR" && atRange(cursor)) action = declared(variables, parseRange(cursor));
-  else if (startsQuery(cursor)) action = declared(variables, parseQueryOrWrite(cursor));
-  else if (WRITES.has(cursor.token.key)) action = declared(variables, parseQueryOrWrite(cursor));
+  else if (startsQuery(cursor) || WRITES.has(cursor.token.key)) action = declared(variables, parseQueryOrWrite(cursor));
   else if (atExecution(cursor)) action = declared(variables, parseExecute(cursor));
   else if (key === "FOREACH" && cursor.take("ARRAY")) action = declared(variables, parseElement(cursor));
   else if (cursor.is("word")) action = { kind: "fetch", variables, cursor: cursor.token.text };

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { type DbtPackage, referenceKey } from "../../../model/dbt.ts";
-import { distinctBy } from "../../../model/grouping.ts";
+import { byNumberedText, distinctBy } from "../../../model/grouping.ts";
 import { itemsOf, recordOf } from "../../../source-kit/formats/loose.ts";
 import { oncePer } from "../../../source-kit/once.ts";
 import {
@@ -186,7 +186,7 @@ function versionsIn(models: Iterable<Entry>, files: ReadonlySet<string>): Map<st
   const found = new Map<string, Partial<Definition>>();
   for (const model of models) {
     const [name, versions] = [String(model.name), entriesIn(model.versions)];
-    const all = versions.map(({ v }) => String(v)).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+    const all = versions.map(({ v }) => String(v)).sort(byNumberedText);
     for (const one of versions) {
       const version = String(one.v);
       const isLatest = version === String(model.latest_version ?? all.at(-1));
