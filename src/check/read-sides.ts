@@ -12,12 +12,13 @@ import type { ScanResult } from "../scan/collect.ts";
 import { configuredSources } from "../scan/configured.ts";
 import { readSources } from "../scan/read.ts";
 import { folderTree } from "../source-kit/files/folder.ts";
+import { addBlobs } from "../source-kit/files/git.ts";
 import { namesNonProduction } from "../source-kit/files/not-production.ts";
 import { emptyTree, patchedTree, shownAsCopyOf } from "../source-kit/files/patched.ts";
 import type { Readings } from "../source-kit/files/readings.ts";
 import { isRemote } from "../source-kit/files/remote.ts";
 import { repositoryFinder } from "../source-kit/files/repository.ts";
-import { placeOf } from "../source-kit/files/tree.ts";
+import { contentCache, placeOf } from "../source-kit/files/tree.ts";
 import type { Version } from "../sources/index.ts";
 import { type FileTree, gitTree } from "../sources/index.ts";
 import type { checkInput } from "./request.ts";
@@ -104,12 +105,6 @@ async function surroundingsOf(
   return { paths: [top, ...named], places };
 }
 
-/** Has git hand over the first of a tree's files while other work goes on. A failure shows when the tree is read. */
-function fetchedAhead(tree: Promise<FileTree>): Promise<FileTree> {
-  tree.then(async (one) => (await one.list()).files[0]?.start()).catch(() => {});
-  return tree;
-}
-
 export async function readSides(
   { base: given, ...asked }: CheckInput,
   kind: BaseKind,
@@ -129,17 +124,24 @@ export async function readSides(
       readings.set(path, own);
       return { ...(await treeAt(path, shownFrom)), readings: kind === "git" ? own : undefined };
     };
+  // Most files are the same on both sides, and are then read once.
+  const [onDisk, blobs] = [contentCache(), contentCache()];
   const openBase: TreeAt = async (path, shownFrom) => {
-    if (!around) return gitTree(path, given, shownFrom);
-    const patches = await Promise.all(around.places.map((place) => gitTree(place, given, shownFrom)));
-    return patchedTree(await folderTree(path, shownFrom), patches);
+    if (!around) return gitTree(path, given, shownFrom, blobs);
+    const patches = await Promise.all(around.places.map((place) => gitTree(place, given, shownFrom, blobs)));
+    return patchedTree(await folderTree(path, shownFrom, onDisk), patches);
   };
   const bases = new Map<string, Promise<FileTree>>();
   const treeAt: TreeAt = (path, shownFrom) => bases.get(`${shownFrom}\0${path}`) ?? openBase(path, shownFrom);
   const roots: string[] = [];
   const headAt = async (path: string, shownFrom: string): Promise<FileTree> => {
-    if (kind === "git") bases.set(`${shownFrom}\0${path}`, fetchedAhead(openBase(path, shownFrom)));
-    const tree = await folderTree(path, shownFrom);
+    if (kind === "git") {
+      // git lists the base while the head is read. A failure shows when the base is.
+      const opening = openBase(path, shownFrom);
+      opening.catch(() => {});
+      bases.set(`${shownFrom}\0${path}`, opening);
+    }
+    const tree = await folderTree(path, shownFrom, kind === "git" ? onDisk : undefined);
     roots.push(tree.root);
     // The base's files may lie inside the folder that is checked.
     return basePlace && !isUnder(tree.root, basePlace) ? patchedTree(tree, [emptyTree(basePlace)]) : tree;
@@ -160,7 +162,10 @@ export async function readSides(
     base = claimsOnly(
       await readSources({ ...asked, source: undefined, paths: [given] }, config, { ...options, treeAt: copyAt }),
     );
-  if (kind === "git") base = claimsOnly(await readSources(request, config, { ...options, treeAt: asVersion(treeAt) }));
+  if (kind === "git") {
+    addBlobs(blobs, onDisk.values());
+    base = claimsOnly(await readSources(request, config, { ...options, treeAt: asVersion(treeAt) }));
+  }
   const failed = base?.find(({ error }) => error);
   if (failed || (kind === "files" && !base?.some(isRead)))
     throw new Failure("bad-input", `The base "${given}" cannot be read. ${failed?.error ?? causeIn(base ?? [])}`);

@@ -60,18 +60,21 @@ export interface CollectOptions {
 /** Gives up on a source that hangs, even one that does not heed the signal. */
 export async function* untilAborted<T>(findings: AsyncIterable<T>, signal: AbortSignal): AsyncIterable<T> {
   const iterator = findings[Symbol.asyncIterator]();
-  for (;;) {
-    signal.throwIfAborted();
-    const next = await new Promise<IteratorResult<T>>((done, fail) => {
-      const abort = (): void => fail(signal.reason);
-      signal.addEventListener("abort", abort);
-      iterator
-        .next()
-        .then(done, fail)
-        .finally(() => signal.removeEventListener("abort", abort));
-    });
-    if (next.done) return;
-    yield next.value;
+  let giveUp: ((reason: unknown) => void) | undefined;
+  const abort = (): void => giveUp?.(signal.reason);
+  signal.addEventListener("abort", abort);
+  try {
+    for (;;) {
+      signal.throwIfAborted();
+      const next = await new Promise<IteratorResult<T>>((done, fail) => {
+        giveUp = fail;
+        iterator.next().then(done, fail);
+      });
+      if (next.done) return;
+      yield next.value;
+    }
+  } finally {
+    signal.removeEventListener("abort", abort);
   }
 }
 

@@ -2,10 +2,10 @@ import { hashOf } from "../ledger/hash.ts";
 import { count } from "../model/count.ts";
 import type { Report } from "../model/reports.ts";
 import { formatTime } from "../model/time.ts";
-import { blobCache, gitTree } from "../source-kit/files/git.ts";
+import { gitTree } from "../source-kit/files/git.ts";
 import { namesNonProduction } from "../source-kit/files/not-production.ts";
 import { type LoggedCommit, logOf, repositoryFinder } from "../source-kit/files/repository.ts";
-import { placeOf } from "../source-kit/files/tree.ts";
+import { contentCache, placeOf } from "../source-kit/files/tree.ts";
 import { type CollectOptions, collect, type ScanResult, shownFromOf } from "./collect.ts";
 import { ownFileOf } from "./locate.ts";
 import { Places } from "./places.ts";
@@ -127,7 +127,7 @@ export async function collectWithHistory(
   }
   const places = new Places(undefined);
   await places.find(top);
-  const [root, cache, stretches] = [places.named(top), blobCache(), stretchesOf(commits)];
+  const [root, cache, stretches] = [places.named(top), contentCache(), stretchesOf(commits)];
   const shownFrom = await placeOf(shownFromOf(planned.source, options));
   const fileOf = (report: Report): string => {
     const file = ownFileOf(report, shownFrom);

@@ -35,6 +35,16 @@ export interface Surroundings {
   readonly files: readonly SourceFile[];
   /** What the readers before this one in `SYSTEMS` have said. */
   readonly accounts: readonly Account[];
+  /**
+   * Reads the files whose names fit, for a reader that cannot wait for one when it learns that it needs it. What the
+   * reader finds then depends only on the names that it asks for.
+   */
+  textsByName(fits: (name: string) => boolean): Promise<(name: string) => readonly FileText[]>;
+}
+
+/** A file that has been read. The text is empty where it could not be. */
+export interface FileText extends Pick<SourceFile, "path" | "place"> {
+  readonly text: string;
 }
 
 export interface ScanContext extends Settings {

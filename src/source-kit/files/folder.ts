@@ -3,17 +3,17 @@ import { open, readdir, readFile, stat } from "node:fs/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { isUnder } from "../../model/reports.ts";
 import { causeOf } from "../failure.ts";
-import type { FileTree, Listing, Obstacle, Storage, TreeFile } from "./tree.ts";
+import type { Contents, FileTree, Listing, Obstacle, Storage, TreeFile } from "./tree.ts";
 import { fileAt, isSkipped, marksEnvironment, placeOf, shownPath } from "./tree.ts";
 
-/** A folder or one file on disk. Paths are shown from `shownFrom` where they lie under it. */
-export async function folderTree(path: string, shownFrom: string): Promise<FileTree> {
+/** A folder or one file on disk. Paths are shown from `shownFrom` where they lie under it. With `kept`, a file is read once. */
+export async function folderTree(path: string, shownFrom: string, kept?: Contents): Promise<FileTree> {
   const found = await stat(path).catch((error: unknown) => {
     throw new Error(`Cannot read ${path}: ${causeOf(error)}.`, { cause: error });
   });
   if (!found.isFile() && !found.isDirectory()) throw new Error(`Cannot read ${path}: it is not a file or a folder.`);
   const root = await placeOf(path);
-  const storage = disk(await placeOf(shownFrom));
+  const storage = disk(await placeOf(shownFrom), kept);
   return {
     root,
     list: async () => (found.isFile() ? { files: [fileAt(root, storage)], obstacles: [] } : walk(root, storage)),
@@ -23,23 +23,38 @@ export async function folderTree(path: string, shownFrom: string): Promise<FileT
 /** Milliseconds of reading between two chances for a server's requests. */
 const STRETCH = 10;
 
+const SMALL = 2 ** 20;
+
+function isFile(place: string): boolean {
+  try {
+    return statSync(place, { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}
+
 /** Small files are read without the thread pool, whose round trips take ten times as long as the reading. */
-function disk(shownFrom: string): Storage {
+function disk(shownFrom: string, kept?: Contents): Storage {
   let pauseAt = 0;
   return {
     shownFrom,
-    has: async (place) => (await stat(place).catch(() => undefined))?.isFile() ?? false,
-    size: async (place) => statSync(place).size,
+    has: async (place) => isFile(place),
+    size: async (place) => kept?.peek(place)?.length ?? statSync(place).size,
     async read(place, length) {
       if (performance.now() > pauseAt) {
         await nextTurn();
         pauseAt = performance.now() + STRETCH;
       }
+      const known = kept?.get(place);
+      if (known) return known;
       const { size } = statSync(place);
-      if (length !== undefined && size > length) return readStart(place, length);
-      return size > 2 ** 20 ? readFile(place) : readFileSync(place);
+      if (length !== undefined && size > (kept ? SMALL : length)) return readStart(place, length);
+      if (size > SMALL) return readFile(place);
+      const bytes = readFileSync(place);
+      kept?.set(place, bytes);
+      return bytes;
     },
-    list: async (folder) => (await walk(folder, disk(shownFrom))).files,
+    list: async (folder) => (await walk(folder, disk(shownFrom, kept))).files,
     stream: (place) => createReadStream(place),
   };
 }

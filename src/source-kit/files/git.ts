@@ -1,10 +1,13 @@
+import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { LRUCache } from "lru-cache";
 import { isUnder } from "../../model/reports.ts";
 import { git, nearestFolder } from "./repository.ts";
 import {
+  type Contents,
+  contentCache,
   type FileTree,
   fileAt,
+  inWalkOrder,
   isSkipped,
   type Listing,
   marksEnvironment,
@@ -20,16 +23,17 @@ interface Blob {
 
 const BATCH_BYTES = 8 * 2 ** 20;
 
-/** Contents by their ids. Trees of several commits share one, and then fetch only what differs. */
-export function blobCache(): LRUCache<string, Buffer> {
-  return new LRUCache({ maxSize: 32 * BATCH_BYTES, sizeCalculation: (bytes) => bytes.length + 1 });
+/** Puts contents under their ids, so that git need not hand them over: https://git-scm.com/book/en/v2/Git-Internals-Git-Objects */
+export function addBlobs(cache: Contents, contents: Iterable<Buffer>): void {
+  for (const bytes of contents)
+    cache.set(createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex"), bytes);
 }
 
 /**
  * A folder or one file as it stands at a git ref, under the places that it has on disk. It is empty where the ref
- * lacks the path. Symbolic links and submodules are left out.
+ * lacks the path. Symbolic links and submodules are left out. Trees that share a `cache` fetch only what differs.
  */
-export async function gitTree(path: string, ref: string, shownFrom: string, cache = blobCache()): Promise<FileTree> {
+export async function gitTree(path: string, ref: string, shownFrom: string, cache = contentCache()): Promise<FileTree> {
   const root = await placeOf(path);
   const top = await git(await nearestFolder(root), ["rev-parse", "--show-toplevel"]).then(
     (output) => placeOf(output.toString().trim()),
@@ -52,13 +56,16 @@ export async function listCommit(
   { folder, commit, top }: { readonly folder: string; readonly commit: string; readonly top: string },
   root: string,
   shownFrom: string,
-  cache = blobCache(),
+  cache = contentCache(),
 ): Promise<Listing> {
   const { blobs, submodules } = await entriesOf(folder, commit, top);
   const placesUnder = (start: string): string[] =>
-    withoutToolFolders(
-      [...blobs.keys()].filter((place) => isUnder(place, start)),
-      start,
+    inWalkOrder(
+      withoutToolFolders(
+        [...blobs.keys()].filter((place) => isUnder(place, start)),
+        start,
+      ),
+      String,
     );
   const places = placesUnder(root);
   const storage: Storage = {
@@ -113,7 +120,7 @@ function blobReader(
   top: string,
   blobs: ReadonlyMap<string, Blob>,
   order: readonly string[],
-  cache: LRUCache<string, Buffer>,
+  cache: Contents,
 ): Storage["read"] {
   return async (place) => {
     const wanted = blobs.get(place);

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isUnder } from "../../model/reports.ts";
-import { type FileTree, shownPath, type TreeFile } from "./tree.ts";
+import { type FileTree, inWalkOrder, shownPath, type TreeFile } from "./tree.ts";
 
 /** A tree in which the files at and under each patch's root are the patch's. An empty patch takes them away. */
 export function patchedTree(tree: FileTree, patches: readonly FileTree[]): FileTree {
@@ -25,16 +25,11 @@ export function patchedTree(tree: FileTree, patches: readonly FileTree[]): FileT
       });
       const laid = [...patched.values()].filter(({ place }) => isUnder(place, tree.root));
       return {
-        files: [...kept, ...laid].sort((a, b) => byPath(a.place, b.place)).map(seeing),
+        files: inWalkOrder([...kept, ...laid], ({ place }) => place).map(seeing),
         obstacles: obstacles.filter((one) => !isPatched(one)),
       };
     },
   };
-}
-
-/** The order in which a folder is walked. */
-function byPath(a: string, b: string): number {
-  return a.replaceAll("/", "\0") < b.replaceAll("/", "\0") ? -1 : 1;
 }
 
 export function emptyTree(root: string): FileTree {

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { unreadable } from "../failure.ts";
+import { oncePer } from "../once.ts";
 import { scopesApart } from "../scopes.ts";
 import type { FileReader, Finding, ScanContext, SourceFile, System } from "../source.ts";
 import type { TextFile } from "./text-file.ts";
@@ -30,10 +31,27 @@ export async function headOf(file: TextFile): Promise<string> {
   return bytes && isZip(bytes) ? pathsIn(bytes).join("\n") : "";
 }
 
-export async function pileOf(file: SourceFile, head: string, piles: readonly Pile[]): Promise<Pile | undefined> {
-  const recognised = piles.find((pile) => pile.reader.recognises(file, head));
+/** By place, the system that has recognised a file in some version of a tree. */
+const recognitions = oncePer((_versions: object) => new Map<string, { head: string; type?: string }>());
+
+function recogniserOf(file: SourceFile, head: string, piles: readonly Pile[], versions?: object): Pile | undefined {
+  const known = versions && recognitions(versions);
+  const earlier = known?.get(file.place);
+  if (earlier?.head === head) return piles.find(({ type }) => type === earlier.type);
+  const pile = piles.find(({ reader }) => reader.recognises(file, head));
+  known?.set(file.place, { head, type: pile?.type });
+  return pile;
+}
+
+export async function pileOf(
+  file: SourceFile,
+  head: string,
+  piles: readonly Pile[],
+  versions?: object,
+): Promise<Pile | undefined> {
+  const recognised = recogniserOf(file, head, piles, versions);
   if (!recognised) return undefined;
-  for (const pile of piles) if (pile !== recognised && (await pile.owns?.(file, head))) return pile;
+  for (const pile of piles) if (pile.owns && pile !== recognised && (await pile.owns(file, head))) return pile;
   return recognised;
 }
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { messageOf } from "../../model/failure.ts";
 import type { Account } from "../../model/reports.ts";
-import type { FileReader, Finding, ScanContext, SourceFile } from "../source.ts";
+import type { FileReader, FileText, Finding, ScanContext, SourceFile } from "../source.ts";
 
 /** Something that a reader has asked of a file, and what it was told. */
 interface Question {
@@ -16,9 +17,13 @@ interface Reading {
   readonly given: string;
   readonly questions: Question[];
   readonly findings: Finding[];
+  /** The places of the scan's files, where it looked at their list. */
+  listed?: string;
+  /** The files of each name that it looked up. */
+  readonly named: Map<string, readonly FileText[]>;
   /** What the readers before it had said, where it looked at that. */
   accounts?: readonly Account[];
-  /** It depends on something that is not noted: bytes, a failure, or which side of a check it is. */
+  /** It depends on something that is not noted: bytes, or which side of a check it is. */
   isUnrepeatable?: boolean;
 }
 
@@ -35,9 +40,13 @@ function comparable(answer: Answer): unknown {
 
 function givenIn(
   files: readonly SourceFile[],
-  { around, signal: _signal, proposed: _proposed, versions: _versions, ...settings }: ScanContext,
+  { around: _around, signal: _signal, proposed: _proposed, versions: _versions, ...settings }: ScanContext,
 ): string {
-  return JSON.stringify([settings, files.map(({ path }) => path), around?.files.map(({ place }) => place)]);
+  return JSON.stringify([settings, files.map(({ path }) => path)]);
+}
+
+function listOf(files: readonly SourceFile[] = []): string {
+  return files.map(({ place }) => place).join("\0");
 }
 
 function watched(file: SourceFile, reading: Reading): SourceFile {
@@ -48,7 +57,7 @@ function watched(file: SourceFile, reading: Reading): SourceFile {
       reading.questions.push({ place, ask, answer: comparable(answer) });
       return answer;
     } catch (error) {
-      reading.isUnrepeatable = true;
+      reading.questions.push({ place, ask, answer: { failure: messageOf(error) } });
       throw error;
     }
   }
@@ -88,12 +97,20 @@ function watchedContext(context: ScanContext, reading: Reading): ScanContext {
     },
     around: around && {
       get files() {
+        reading.listed ??= listOf(around.files);
         files ??= around.files.map((file) => watched(file, reading));
         return files;
       },
       get accounts() {
         reading.accounts = earlier;
         return around.accounts;
+      },
+      async textsByName(fits) {
+        const lookUp = await around.textsByName(fits);
+        return (name) => {
+          if (fits(name)) reading.named.set(name, lookUp(name));
+          return lookUp(name);
+        };
       },
     },
   };
@@ -103,14 +120,22 @@ function watchedContext(context: ScanContext, reading: Reading): ScanContext {
 async function stillHolds(reading: Reading, files: readonly SourceFile[], context: ScanContext): Promise<boolean> {
   if (reading.isUnrepeatable || reading.given !== givenIn(files, context)) return false;
   if (reading.accounts && !isDeepStrictEqual(reading.accounts, context.around?.accounts)) return false;
+  if (reading.listed !== undefined && reading.listed !== listOf(context.around?.files)) return false;
   const reached = new Map([...(context.around?.files ?? []), ...files].map((file) => [file.place, file]));
   for (const { place, ask, answer } of reading.questions) {
     const file = reached.get(place);
-    const now = await (file && ask(file))?.catch(() => null);
-    if (now === null || !isDeepStrictEqual(comparable(now), answer)) return false;
-    for (const other of filesIn(now)) if (!reached.has(other.place)) reached.set(other.place, other);
+    if (!file) return false;
+    try {
+      const now = await ask(file);
+      if (!isDeepStrictEqual(comparable(now), answer)) return false;
+      for (const other of filesIn(now)) if (!reached.has(other.place)) reached.set(other.place, other);
+    } catch (error) {
+      if (!isDeepStrictEqual({ failure: messageOf(error) }, answer)) return false;
+    }
   }
-  return true;
+  const lookUp =
+    reading.named.size > 0 ? await context.around?.textsByName((name) => reading.named.has(name)) : undefined;
+  return [...reading.named].every(([name, texts]) => isDeepStrictEqual(lookUp?.(name), texts));
 }
 
 /** A reader that does its work once, and gives the same findings again for as long as the files give it the same answers. */
@@ -120,7 +145,7 @@ export function remembering(reader: FileReader, readings: Readings): FileReader 
     async *read(files, context) {
       const known = readings.get(reader);
       if (known) return yield* (await stillHolds(known, files, context)) ? known.findings : reader.read(files, context);
-      const reading: Reading = { given: givenIn(files, context), questions: [], findings: [] };
+      const reading: Reading = { given: givenIn(files, context), questions: [], named: new Map(), findings: [] };
       const own = files.map((file) => watched(file, reading));
       for await (const finding of reader.read(own, watchedContext(context, reading))) {
         reading.findings.push(finding);

@@ -9,6 +9,7 @@ import { accountsOfUnread, damageOf, describePassedOver, type Seen, withMentions
 import { headOf, type Pile, pileButForName, pileOf, pilesOf, readPiles } from "./piles.ts";
 import { matcher, type Selection, select } from "./selection.ts";
 import { type Decoding, textFile } from "./text-file.ts";
+import { surroundingsOf } from "./texts.ts";
 import type { FileTree } from "./tree.ts";
 import { mayBeCode } from "./unread.ts";
 
@@ -60,7 +61,7 @@ export async function* scanTree(
     context.signal.throwIfAborted();
     try {
       const head = await headOf(file);
-      const pile = await pileOf(file, head, piles);
+      const pile = await pileOf(file, head, piles, context.versions);
       const damage = pile ? undefined : damageOf(file, head);
       const taker = takerOf(pile, wanted, file.place === tree.root && options.only !== undefined);
       const isOurs = taker !== undefined || !pile || !isReadElsewhere(file, pile, options);
@@ -80,7 +81,10 @@ export async function* scanTree(
 
   const [answered, empty] = [new Set<string>(), new Set<string>()];
   const accounts: Account[] = [];
-  const around = { files: [...seen.values()].map(({ file }) => file), accounts };
+  const around = surroundingsOf(
+    [...seen.values()].map(({ file }) => file),
+    accounts,
+  );
   const owned = codeOwnership(around.files);
   for await (const finding of readPiles([...wanted, ...besides], { ...context, around }, options.onProgress)) {
     if (finding.kind === "account" && finding.time === undefined) accounts.push(finding);

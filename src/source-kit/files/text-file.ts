@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { type Gap, gap } from "../../model/gaps.ts";
 import { joinMentions, mentionsIn } from "../../model/mentions.ts";
+import { oncePer } from "../once.ts";
 import type { ScanContext, SourceFile } from "../source.ts";
 import { decodePieces, decodeText, MISFIT, UTF_8 } from "./decode.ts";
 import { folderTree } from "./folder.ts";
@@ -31,6 +32,15 @@ function misfitIn(text: string, file: string, encoding: string, isWhole: boolean
   return gap("file-encoding", { encoding }, { file, mentions, ...(isWhole && { line: damaged[0]?.line }) });
 }
 
+const texts = oncePer((_bytes: Buffer) => new Map<string, string>());
+
+/** A tree that keeps its files gives the same bytes again. */
+function textOf(bytes: Buffer, encoding: string): string {
+  const text = texts(bytes).get(encoding) ?? decodeText(bytes, encoding);
+  texts(bytes).set(encoding, text);
+  return text;
+}
+
 export function textFile(file: TreeFile, decoding: Decoding): TextFile {
   const { path, place, extension, bytes } = file;
   const { encoding = UTF_8, misfits, opened } = decoding;
@@ -46,12 +56,12 @@ export function textFile(file: TreeFile, decoding: Decoding): TextFile {
     async head(): Promise<string> {
       const start = await file.start();
       try {
-        return decodeText(start, encoding);
+        return textOf(start, encoding);
       } catch {
         return "";
       }
     },
-    text: async () => noted(decodeText(await bytes(), encoding), true),
+    text: async () => noted(textOf(await bytes(), encoding), true),
     async *pieces(): AsyncIterable<string> {
       for await (const piece of decodePieces(file.chunks(), encoding)) yield noted(piece, false);
     },

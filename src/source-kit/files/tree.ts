@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import path from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { constants, createGunzip, gunzipSync } from "node:zlib";
+import { LRUCache } from "lru-cache";
 import type { SourceFile } from "../source.ts";
 
 /** A file as a tree holds it: bytes. `textFile` makes it one that a reader is given. */
@@ -43,6 +44,13 @@ export interface Storage {
   /** The files under a folder, whether or not the tree covers it. */
   list?(folder: string): Promise<readonly TreeFile[]>;
   stream?(place: string): AsyncIterable<Buffer>;
+}
+
+/** Files' bytes, by their places or their ids in git. */
+export type Contents = LRUCache<string, Buffer>;
+
+export function contentCache(): Contents {
+  return new LRUCache({ maxSize: 256 * 2 ** 20, sizeCalculation: (bytes) => bytes.length + 1 });
 }
 
 export const HEAD_BYTES = 32 * 1024;
@@ -100,6 +108,12 @@ export function shownPath(place: string, shownFrom: string): string {
   return place.startsWith(prefix) ? place.slice(prefix.length) : place;
 }
 
+/** The order in which a folder is walked. git's is another: it has `a.py` before `a/b.py`. */
+export function inWalkOrder<File>(files: readonly File[], placeOfFile: (file: File) => string): File[] {
+  const keyed = files.map((file) => ({ file, key: placeOfFile(file).replaceAll("/", "\0") }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ file }) => file);
+}
+
 /** Warehouses zip what they unload, and servers their old logs. */
 const ZIPPED = /(?<=\.(?:csv|tsv|json|jsonl|ndjson|log))\.gz$/i;
 
@@ -126,7 +140,8 @@ export function fileAt(place: string, storage: Storage): TreeFile {
     path: shownPath(place, storage.shownFrom),
     extension: path.posix.extname(place.replace(ZIPPED, "")).slice(1).toLowerCase(),
     async start(): Promise<Buffer> {
-      const start = (await storage.read(place, HEAD_BYTES)).subarray(0, HEAD_BYTES);
+      const read = await storage.read(place, HEAD_BYTES);
+      const start = read.length > HEAD_BYTES ? read.subarray(0, HEAD_BYTES) : read;
       return zipped ? gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, HEAD_BYTES) : start;
     },
     async *chunks(): AsyncIterable<Buffer> {

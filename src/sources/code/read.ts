@@ -4,6 +4,7 @@ import { messageOf } from "../../model/failure.ts";
 import { gap } from "../../model/gaps.ts";
 import { groupBy } from "../../model/grouping.ts";
 import { unreadable } from "../../source-kit/failure.ts";
+import { surroundingsOf } from "../../source-kit/files/texts.ts";
 import { mentionsOfFile } from "../../source-kit/files/unread.ts";
 import { serviceNamed } from "../../source-kit/names/kafka.ts";
 import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.ts";
@@ -77,7 +78,7 @@ async function kafkaProjects(
 }
 
 export async function* readCode(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
-  const around = context.around ?? { files, accounts: [] };
+  const around = context.around ?? surroundingsOf(files, []);
   const rootOf = rootFinder(around.files);
   const code = await codeAround(files, around.files);
   const codebase = new Codebase(code, await parserFor(code.map(({ language }) => language)));

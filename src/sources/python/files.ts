@@ -56,7 +56,7 @@ export async function* readPythonFiles(files: readonly SourceFile[], context: Sc
     return touching.has(file) || importsIn(code).some((name) => touching.has(find(name, file) ?? file)) ? file : [];
   });
   const codes = entries.map((file) => [file, programs.get(file)?.code ?? ""] as const);
-  const modules = follow(programs, entries, await sqlFinder(codes, context.around?.files ?? []), context);
+  const modules = follow(programs, entries, await sqlFinder(codes, context.around), context);
   // spark-submit names an application for its script, unless the script does. Scripts that share a name are not one job.
   const applicationOf = (file: SourceFile): string | undefined =>
     modules.get(file)?.job.application ??

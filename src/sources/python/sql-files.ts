@@ -1,7 +1,8 @@
 import { posix } from "node:path";
-import { distinctBy, groupBy } from "../../model/grouping.ts";
+import { distinctBy } from "../../model/grouping.ts";
 import { nearestFiles } from "../../source-kit/files/nearest.ts";
-import type { SourceFile } from "../../source-kit/source.ts";
+import { textsByName } from "../../source-kit/files/texts.ts";
+import type { FileText, SourceFile, Surroundings } from "../../source-kit/source.ts";
 import { HOLE, type Text, text } from "./values.ts";
 
 /** The text of the SQL file that a path in a program means. The folder that the path starts from is not known. */
@@ -13,27 +14,25 @@ const NEAR = [".", "..", "sql", "../sql", "queries"];
 
 export async function sqlFinder(
   programs: readonly (readonly [SourceFile, string])[],
-  scanned: readonly SourceFile[],
+  around: Surroundings | undefined,
 ): Promise<SqlFinder> {
   const spelt = programs.flatMap(([file, code]) => [...code.matchAll(SPELT)].map(([, path = ""]) => ({ file, path })));
   const names = new Set(spelt.map(({ path }) => posix.basename(path)));
   const takesAny = programs.some(([, code]) => COMPUTED.test(code));
-  const wanted = scanned.filter(
-    ({ place }) => /\.[hs]ql$/.test(place) && (takesAny || names.has(posix.basename(place))),
-  );
+  const scanned = await around?.textsByName((name) => /\.[hs]ql$/.test(name) && (takesAny || names.has(name)));
   // A scan of one program covers none of its SQL files.
+  const beside: SourceFile[] = [];
   for (const { file, path } of spelt)
-    for (const folder of NEAR) wanted.push(...[(await file.beside(posix.join(folder, path))) ?? []].flat());
-  const files: { file: SourceFile; content: string }[] = [];
-  for (const file of distinctBy(wanted, ({ place }) => place))
-    files.push({ file, content: await file.text().catch(() => "") });
-  const byName = groupBy(files, ({ file }) => posix.basename(file.place));
+    for (const folder of NEAR) beside.push(...[(await file.beside(posix.join(folder, path))) ?? []].flat());
+  const nearby = await textsByName(beside, () => true);
+  const filesNamed = (name: string): { file: FileText }[] =>
+    distinctBy([...(scanned?.(name) ?? []), ...nearby(name)], ({ place }) => place).map((file) => ({ file }));
   return (path, from) => {
     const parts = path.split("/");
     const known = parts
       .slice(parts.findLastIndex((part) => part.includes(HOLE) || /^\.+$/.test(part)) + 1)
       .filter(Boolean);
-    const named = byName.get(known.at(-1) ?? "") ?? [];
+    const named = filesNamed(known.at(-1) ?? "");
     // The longest end of the path that some file has.
     const ends = known.map((_, at) => named.filter(({ file }) => file.place.endsWith(`/${known.slice(at).join("/")}`)));
     const fitting = ends.find(({ length }) => length > 0) ?? [];
@@ -42,8 +41,8 @@ export async function sqlFinder(
     );
     const [only, ...others] =
       near.length > 0 ? near.slice(0, 1) : path.includes(HOLE) ? fitting : nearestFiles(from, fitting);
-    return only?.content && others.length === 0
-      ? { ...text(only.content), at: { file: only.file.path, line: 1 } }
+    return only?.file.text && others.length === 0
+      ? { ...text(only.file.text), at: { file: only.file.path, line: 1 } }
       : undefined;
   };
 }
