@@ -60,6 +60,7 @@ await Promise.all([
       writer: "src/intake/events/writer-thread.ts",
       "look-up": "src/ledger/store/look-up-thread.ts",
       worker: "src/intake/logic/worker.ts",
+      "python-worker": "src/sources/python/worker.ts",
       "server-worker": "src/server-worker.ts",
     },
     outdir,

@@ -1,5 +1,6 @@
 import type { EventSource } from "../intake/events/translate/origin.ts";
 import type { ScanCoverage } from "../intake/filing.ts";
+import { threadCount } from "../intake/logic/pool.ts";
 import { Failure, messageOf } from "../model/failure.ts";
 import { type Gap, gap } from "../model/gaps.ts";
 import type { RawEvent, Report } from "../model/reports.ts";
@@ -9,7 +10,7 @@ import { rootOf } from "../source-kit/files/remote.ts";
 import { remoteTree } from "../source-kit/files/remote-tree.ts";
 import { placeOf } from "../source-kit/files/tree.ts";
 import { scopesApart } from "../source-kit/scopes.ts";
-import type { Finding, ScanContext } from "../source-kit/source.ts";
+import { type Finding, type ScanContext, settingsOf } from "../source-kit/source.ts";
 import { type FileTree, folderTree, scanFiles } from "../sources/index.ts";
 import type { Connection, Source } from "./configured.ts";
 import { homeOf, locateByName, locateFiles } from "./locate.ts";
@@ -117,27 +118,17 @@ async function* findingsOf(
 
 /** What a source is read in. Its signal is aborted at the source's timeout, or by `end`. */
 export function startContext(
-  { namespace, database, schema, dialect, encoding, subjects, target, variables, timeout }: Source,
+  source: Source,
   where: Pick<ScanContext, "root" | "time" | "directory" | "since" | "proposed">,
 ): { context: ScanContext; end(): void } {
+  const { timeout } = source;
   const deadline = new AbortController();
   const timer = setTimeout(
     () => deadline.abort(new Error(`no answer within ${formatDuration(timeout)}`)),
     Math.min(timeout, 2 ** 31 - 1),
   );
   return {
-    context: {
-      ...where,
-      signal: deadline.signal,
-      namespace,
-      database,
-      schema,
-      dialect,
-      encoding,
-      subjects,
-      target,
-      variables,
-    },
+    context: { ...where, ...settingsOf(source), signal: deadline.signal, threads: threadCount() },
     end() {
       clearTimeout(timer);
       deadline.abort();

@@ -29,22 +29,49 @@ export interface Settings {
   readonly variables?: Readonly<Record<string, string>>;
 }
 
-/** The rest of a scan of files, for a reader whose own files do not tell all. */
+export function settingsOf({
+  namespace,
+  database,
+  schema,
+  dialect,
+  encoding,
+  subjects,
+  target,
+  variables,
+}: Settings): Settings {
+  return { namespace, database, schema, dialect, encoding, subjects, target, variables };
+}
+
+/**
+ * The rest of a scan of files, for a reader whose own files do not tell all. In another version of the tree, a reader is
+ * run again only if something that it took from here has changed, so it should take little.
+ */
 export interface Surroundings {
   /** Every file that the scan covers, whichever reader has it. */
   readonly files: readonly SourceFile[];
-  /** What the readers before this one in `SYSTEMS` have said. */
-  readonly accounts: readonly Account[];
-  /**
-   * Reads the files whose names fit, for a reader that cannot wait for one when it learns that it needs it. What the
-   * reader finds then depends only on the names that it asks for.
-   */
-  textsByName(fits: (name: string) => boolean): Promise<(name: string) => readonly FileText[]>;
+  /** What `take` makes of the accounts of the readers before this one in `SYSTEMS`, once they have ended. */
+  earlier<Taken>(take: (accounts: readonly Account[]) => Taken): Promise<Taken>;
+  /** Reads the files whose names fit, for a reader that cannot wait for one when it learns that it needs it. */
+  texts(fits: (name: string) => boolean): Promise<Texts>;
 }
 
+export interface Texts {
+  readonly all: readonly FileText[];
+  /** Tells which names the reader has looked for among them. Until then it depends on them all. */
+  sought(names: readonly string[]): void;
+}
+
+/** What is known of a file without opening it. */
+export type FileName = Pick<SourceFile, "path" | "place" | "extension">;
+
 /** A file that has been read. The text is empty where it could not be. */
-export interface FileText extends Pick<SourceFile, "path" | "place"> {
+export interface FileText extends FileName {
   readonly text: string;
+}
+
+/** A reader is waiting for another thread, and those after it may start. */
+export interface Pause {
+  readonly kind: "pause";
 }
 
 export interface ScanContext extends Settings {
@@ -63,6 +90,8 @@ export interface ScanContext extends Settings {
   /** The files are a change that is being checked, so what a tool built from them must be as new as they are. */
   readonly proposed?: boolean;
   readonly around?: Surroundings;
+  /** How many threads the scan may keep busy. */
+  readonly threads?: number;
   /** The same object in the scans of several versions of one tree, under which a reader may keep what it has worked out. */
   readonly versions?: object;
 }
@@ -107,7 +136,7 @@ export interface FileReader {
   /** It is given the files that it recognises besides the system that has them, whatever a scan is limited to. */
   readonly alongside?: boolean;
   /** Reads all recognised files of one scan, so that they may refer to each other. */
-  read(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding>;
+  read(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding | Pause>;
 }
 
 /** One thing that a source needs of its system, as `sources test` found it. */

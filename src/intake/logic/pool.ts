@@ -24,9 +24,14 @@ const TASKS_AT_ONCE = 25;
 /** The build puts the worker beside the code that starts it. */
 const WORKER = new URL("./worker.js", import.meta.url);
 
+/** How many threads a scan may keep busy. */
+export function threadCount(): number {
+  return Math.min(8, Number(process.env.HEADWATER_THREADS ?? availableParallelism()));
+}
+
 /** Worker threads that resolve the logic of a large scan. They start on first use. */
 export class LogicPool {
-  readonly #threads = Math.min(8, Number(process.env.HEADWATER_THREADS ?? availableParallelism()));
+  readonly #threads = threadCount();
   #pool: Promise<Tinypool> | undefined;
 
   isWorthIt(scopesWithLogic: number): boolean {

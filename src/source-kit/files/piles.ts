@@ -1,9 +1,11 @@
 import { posix } from "node:path";
+import type { Account } from "../../model/reports.ts";
 import { unreadable } from "../failure.ts";
 import { oncePer } from "../once.ts";
 import { scopesApart } from "../scopes.ts";
-import type { FileReader, Finding, ScanContext, SourceFile, System } from "../source.ts";
+import type { FileReader, Finding, Pause, ScanContext, SourceFile, System } from "../source.ts";
 import type { TextFile } from "./text-file.ts";
+import { surroundingsOf } from "./texts.ts";
 
 export interface Pile {
   readonly type: string;
@@ -66,31 +68,56 @@ export function pileButForName(file: SourceFile, head: string, piles: readonly P
   return inner ? piles.find(({ reader }) => reader.recognises(inner, head)) : undefined;
 }
 
+async function restOf(findings: AsyncIterable<Finding | Pause>): Promise<Finding[]> {
+  const rest: Finding[] = [];
+  for await (const finding of findings) if (finding.kind !== "pause") rest.push(finding);
+  return rest;
+}
+
+/** Runs each reader in turn. What one finds after a pause comes last. `covered` are all the files of the scan. */
 export async function* readPiles(
   piles: readonly Pile[],
+  covered: readonly SourceFile[],
   context: ScanContext,
   onProgress?: (done: number, total: number) => void,
 ): AsyncIterable<Finding> {
   const total = piles.reduce((sum, pile) => sum + pile.files.length, 0);
-  let before = 0;
-  for (const { reader, files } of piles) {
-    if (files.length === 0) continue;
-    const opened = new Set<string>();
-    const apart = scopesApart();
+  let done = 0;
+  const said: Account[][] = [];
+  const paused: Promise<Finding[]>[] = [];
+  async function* findingsOf({ reader, files }: Pile): AsyncGenerator<Finding | Pause> {
+    const [before, waiting, own] = [[...said], [...paused], [] as Account[]];
+    said.push(own);
+    const around = surroundingsOf(covered, () => Promise.all(waiting).then(() => before.flat()));
+    const unopened = new Set(files);
     const watched = files.map((file) => ({
       ...file,
       text(): Promise<string> {
-        onProgress?.(before + opened.size, total);
-        opened.add(file.place);
+        onProgress?.(done, total);
+        if (unopened.delete(file)) done++;
         return file.text();
       },
     }));
-    for await (const finding of readPile(reader, watched, context)) {
-      yield finding.kind === "account" ? { ...finding, scope: apart(finding.scope, finding.place) } : finding;
+    const apart = scopesApart();
+    for await (const found of readPile(reader, watched, { ...context, around })) {
+      const finding = found.kind === "account" ? { ...found, scope: apart(found.scope, found.place) } : found;
+      if (finding.kind === "account" && finding.time === undefined) own.push(finding);
+      yield finding;
     }
-    before += files.length;
-    onProgress?.(before, total);
+    done += unopened.size;
+    onProgress?.(done, total);
   }
+  for (const pile of piles.filter(({ files }) => files.length > 0)) {
+    const findings = findingsOf(pile);
+    let next = await findings.next();
+    for (; !next.done && next.value.kind !== "pause"; next = await findings.next()) yield next.value;
+    if (next.done) continue;
+    const rest = restOf(findings);
+    // It fails only when the scan is given up, which the other readers notice too.
+    rest.catch(() => {});
+    paused.push(rest);
+  }
+  for (const rest of paused) yield* await rest;
 }
 
 /** A reader that throws does not say at which file. Those that it had not reached are then read one by one. */
@@ -98,7 +125,7 @@ async function* readPile(
   reader: FileReader,
   files: readonly SourceFile[],
   context: ScanContext,
-): AsyncIterable<Finding> {
+): AsyncIterable<Finding | Pause> {
   const answered = new Set<string>();
   try {
     for await (const finding of reader.read(files, context)) {

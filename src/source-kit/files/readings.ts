@@ -1,7 +1,7 @@
+import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../model/failure.ts";
-import type { Account } from "../../model/reports.ts";
-import type { FileReader, FileText, Finding, ScanContext, SourceFile } from "../source.ts";
+import type { FileReader, Finding, ScanContext, SourceFile, Surroundings } from "../source.ts";
 
 /** Something that a reader has asked of a file, and what it was told. */
 interface Question {
@@ -17,12 +17,8 @@ interface Reading {
   readonly given: string;
   readonly questions: Question[];
   readonly findings: Finding[];
-  /** The places of the scan's files, where it looked at their list. */
-  listed?: string;
-  /** The files of each name that it looked up. */
-  readonly named: Map<string, readonly FileText[]>;
-  /** What the readers before it had said, where it looked at that. */
-  accounts?: readonly Account[];
+  /** For each thing that it took from its surroundings, the test of whether others give the same. */
+  readonly taken: ((around: Surroundings) => Promise<boolean>)[];
   /** It depends on something that is not noted: bytes, or which side of a check it is. */
   isUnrepeatable?: boolean;
 }
@@ -43,10 +39,6 @@ function givenIn(
   { around: _around, signal: _signal, proposed: _proposed, versions: _versions, ...settings }: ScanContext,
 ): string {
   return JSON.stringify([settings, files.map(({ path }) => path)]);
-}
-
-function listOf(files: readonly SourceFile[] = []): string {
-  return files.map(({ place }) => place).join("\0");
 }
 
 function watched(file: SourceFile, reading: Reading): SourceFile {
@@ -85,42 +77,57 @@ function watched(file: SourceFile, reading: Reading): SourceFile {
   };
 }
 
+function watchedSurroundings(around: Surroundings, reading: Reading): Surroundings {
+  const note = (answer: unknown, ask: (other: Surroundings) => unknown): void =>
+    void reading.taken.push(async (other) => isDeepStrictEqual(await ask(other), answer));
+  let files: SourceFile[] | undefined;
+  return {
+    get files() {
+      if (!files) note(comparable(around.files), (other) => comparable(other.files));
+      files ??= around.files.map((file) => watched(file, reading));
+      return files;
+    },
+    async earlier(take) {
+      const taken = await around.earlier(take);
+      note(taken, (other) => other.earlier(take));
+      return taken;
+    },
+    async texts(fits) {
+      const { all } = await around.texts(fits);
+      let matters = fits;
+      reading.taken.push(async (other) =>
+        isDeepStrictEqual(
+          (await other.texts(matters)).all,
+          all.filter(({ place }) => matters(posix.basename(place))),
+        ),
+      );
+      return {
+        all,
+        sought(names) {
+          const own = new Set(names.filter(fits));
+          matters = (name) => own.has(name);
+        },
+      };
+    },
+  };
+}
+
 function watchedContext(context: ScanContext, reading: Reading): ScanContext {
   const { around, proposed } = context;
-  const earlier = [...(around?.accounts ?? [])];
-  let files: SourceFile[] | undefined;
   return {
     ...context,
     get proposed() {
       reading.isUnrepeatable = true;
       return proposed;
     },
-    around: around && {
-      get files() {
-        reading.listed ??= listOf(around.files);
-        files ??= around.files.map((file) => watched(file, reading));
-        return files;
-      },
-      get accounts() {
-        reading.accounts = earlier;
-        return around.accounts;
-      },
-      async textsByName(fits) {
-        const lookUp = await around.textsByName(fits);
-        return (name) => {
-          if (fits(name)) reading.named.set(name, lookUp(name));
-          return lookUp(name);
-        };
-      },
-    },
+    around: around && watchedSurroundings(around, reading),
   };
 }
 
 /** Asks in the reader's own order, and stops at the first other answer, so it opens no file that the reader would not. */
 async function stillHolds(reading: Reading, files: readonly SourceFile[], context: ScanContext): Promise<boolean> {
   if (reading.isUnrepeatable || reading.given !== givenIn(files, context)) return false;
-  if (reading.accounts && !isDeepStrictEqual(reading.accounts, context.around?.accounts)) return false;
-  if (reading.listed !== undefined && reading.listed !== listOf(context.around?.files)) return false;
+  for (const isSame of reading.taken) if (!context.around || !(await isSame(context.around))) return false;
   const reached = new Map([...(context.around?.files ?? []), ...files].map((file) => [file.place, file]));
   for (const { place, ask, answer } of reading.questions) {
     const file = reached.get(place);
@@ -133,9 +140,7 @@ async function stillHolds(reading: Reading, files: readonly SourceFile[], contex
       if (!isDeepStrictEqual({ failure: messageOf(error) }, answer)) return false;
     }
   }
-  const lookUp =
-    reading.named.size > 0 ? await context.around?.textsByName((name) => reading.named.has(name)) : undefined;
-  return [...reading.named].every(([name, texts]) => isDeepStrictEqual(lookUp?.(name), texts));
+  return true;
 }
 
 /** A reader that does its work once, and gives the same findings again for as long as the files give it the same answers. */
@@ -145,10 +150,10 @@ export function remembering(reader: FileReader, readings: Readings): FileReader 
     async *read(files, context) {
       const known = readings.get(reader);
       if (known) return yield* (await stillHolds(known, files, context)) ? known.findings : reader.read(files, context);
-      const reading: Reading = { given: givenIn(files, context), questions: [], named: new Map(), findings: [] };
+      const reading: Reading = { given: givenIn(files, context), questions: [], taken: [], findings: [] };
       const own = files.map((file) => watched(file, reading));
       for await (const finding of reader.read(own, watchedContext(context, reading))) {
-        reading.findings.push(finding);
+        if (finding.kind !== "pause") reading.findings.push(finding);
         yield finding;
       }
       readings.set(reader, reading);

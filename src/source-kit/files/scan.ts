@@ -9,7 +9,6 @@ import { accountsOfUnread, damageOf, describePassedOver, type Seen, withMentions
 import { headOf, type Pile, pileButForName, pileOf, pilesOf, readPiles } from "./piles.ts";
 import { matcher, type Selection, select } from "./selection.ts";
 import { type Decoding, textFile } from "./text-file.ts";
-import { surroundingsOf } from "./texts.ts";
 import type { FileTree } from "./tree.ts";
 import { mayBeCode } from "./unread.ts";
 
@@ -80,14 +79,9 @@ export async function* scanTree(
   }
 
   const [answered, empty] = [new Set<string>(), new Set<string>()];
-  const accounts: Account[] = [];
-  const around = surroundingsOf(
-    [...seen.values()].map(({ file }) => file),
-    accounts,
-  );
-  const owned = codeOwnership(around.files);
-  for await (const finding of readPiles([...wanted, ...besides], { ...context, around }, options.onProgress)) {
-    if (finding.kind === "account" && finding.time === undefined) accounts.push(finding);
+  const covered = [...seen.values()].map(({ file }) => file);
+  const owned = codeOwnership(covered);
+  for await (const finding of readPiles([...wanted, ...besides], covered, context, options.onProgress)) {
     if (finding.kind === "account") (saysNothing(finding) ? empty : answered).add(finding.place);
     yield await withMentions(finding.kind === "account" ? await owned(finding) : finding, seen);
   }

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { addTo } from "../../model/grouping.ts";
 import type { Account } from "../../model/reports.ts";
 import { unreadable } from "../failure.ts";
 import type { FileText, Finding, SourceFile, Surroundings } from "../source.ts";
@@ -17,19 +16,25 @@ export async function* readTexts(files: readonly SourceFile[]): AsyncGenerator<F
   return texts;
 }
 
-export async function textsByName(
-  files: readonly SourceFile[],
-  fits: (name: string) => boolean,
-): Promise<(name: string) => readonly FileText[]> {
-  const byName = new Map<string, FileText[]>();
+export async function fileTexts(files: readonly SourceFile[]): Promise<FileText[]> {
+  const texts: FileText[] = [];
   for (const file of files) {
-    const { path, place } = file;
-    const name = posix.basename(place);
-    if (fits(name)) addTo(byName, name, { path, place, text: await file.text().catch(() => "") });
+    const { path, place, extension } = file;
+    texts.push({ path, place, extension, text: await file.text().catch(() => "") });
   }
-  return (name) => byName.get(name) ?? [];
+  return texts;
 }
 
-export function surroundingsOf(files: readonly SourceFile[], accounts: readonly Account[]): Surroundings {
-  return { files, accounts, textsByName: (fits) => textsByName(files, fits) };
+export function surroundingsOf(
+  files: readonly SourceFile[],
+  earlier: () => Promise<readonly Account[]> = async () => [],
+): Surroundings {
+  return {
+    files,
+    earlier: async (take) => take(await earlier()),
+    texts: async (fits) => ({
+      all: await fileTexts(files.filter(({ place }) => fits(posix.basename(place)))),
+      sought() {},
+    }),
+  };
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Claim } from "../../model/claims.ts";
+import type { Account } from "../../model/reports.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import { ownerFinder } from "../../source-kit/files/code-owners.ts";
 import { parseProperties, type Setting } from "../../source-kit/formats/properties.ts";
@@ -80,6 +81,7 @@ async function servedName(file: SourceFile, files: readonly SourceFile[]): Promi
 async function findingsIn(
   file: SourceFile,
   source: Settings & Partial<Pick<ScanContext, "around" | "root">>,
+  ofCode: readonly Account[],
 ): Promise<Finding[]> {
   const [text, owners] = [await file.text(), await ownerFinder()(file)];
   const kind = kindOf(file, text);
@@ -93,7 +95,7 @@ async function findingsIn(
     const { claims, gaps } = claimsOf({ ...found, owners });
     return [{ ...account, claims: [...found.schemas, ...claims], gaps }];
   }
-  const shown = shownIn(folderOf(file), source.around?.accounts ?? []);
+  const shown = shownIn(folderOf(file), ofCode);
   const application = applicationIn(
     await settingsIn(file),
     file,
@@ -101,8 +103,7 @@ async function findingsIn(
     (await servedName(file, source.around?.files ?? [])) ?? (await mainNameBeside(file)) ?? shown.service,
   );
   // A library's settings name topics for the services that load them.
-  const { topics } =
-    shown.topics.size > 0 ? shown : shownIn(source.root ?? folderOf(file), source.around?.accounts ?? []);
+  const { topics } = shown.topics.size > 0 ? shown : shownIn(source.root ?? folderOf(file), ofCode);
   const uses = application.uses.filter(
     ({ topic, doubt, direction }) => !(direction === "names" ? topics : doubt ? shown.topics : undefined)?.has(topic),
   );
@@ -118,8 +119,10 @@ export async function* readApplicationFiles(
   files: readonly SourceFile[],
   source: Settings & Partial<Pick<ScanContext, "around" | "root">>,
 ): AsyncIterable<Finding> {
+  const ofCode =
+    (await source.around?.earlier((accounts) => accounts.filter(({ scope }) => scope.startsWith("code:")))) ?? [];
   const findings: Finding[] = [];
   for (const file of files)
-    findings.push(...(await findingsIn(file, source).catch((error: unknown) => [unreadable(file, error)])));
-  yield* withGroupsApart(findings, source.around?.accounts ?? []);
+    findings.push(...(await findingsIn(file, source, ofCode).catch((error: unknown) => [unreadable(file, error)])));
+  yield* withGroupsApart(findings, ofCode);
 }

@@ -13,8 +13,7 @@ function ofOneService({ claims = [] }: Pick<Account, "claims">): ServiceClaims |
 }
 
 /** Keeps apart the services that read different topics under one group id, in these files or in the scan's code. */
-export function withGroupsApart(findings: readonly Finding[], earlier: readonly Account[]): readonly Finding[] {
-  const code = earlier.filter(({ scope }) => scope.startsWith("code:"));
+export function withGroupsApart(findings: readonly Finding[], code: readonly Account[]): readonly Finding[] {
   const own = findings.filter((finding) => finding.kind === "account");
   const mixed = mixedGroups([...code, ...own].flatMap((account) => ofOneService(account) ?? []));
   if (mixed.size === 0) return findings;

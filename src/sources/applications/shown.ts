@@ -12,10 +12,8 @@ export interface Shown {
   readonly sharedGroups: ReadonlySet<string>;
 }
 
-export function shownIn(folder: string, accounts: readonly Account[]): Shown {
-  const claims = accounts.flatMap(({ scope, place, claims: own = [] }) =>
-    scope.startsWith("code:") && isUnder(place, folder) ? own : [],
-  );
+export function shownIn(folder: string, code: readonly Account[]): Shown {
+  const claims = code.flatMap(({ place, claims: own = [] }) => (isUnder(place, folder) ? own : []));
   const services = new Set(
     claims.flatMap((one) => (one.kind === "asset" && one.assetKind === "service" ? one.asset.name : [])),
   );

@@ -3,6 +3,7 @@ import type { AssetName } from "../../model/assets.ts";
 import { messageOf } from "../../model/failure.ts";
 import { gap } from "../../model/gaps.ts";
 import { groupBy } from "../../model/grouping.ts";
+import type { Account } from "../../model/reports.ts";
 import { unreadable } from "../../source-kit/failure.ts";
 import { surroundingsOf } from "../../source-kit/files/texts.ts";
 import { mentionsOfFile } from "../../source-kit/files/unread.ts";
@@ -77,8 +78,13 @@ async function kafkaProjects(
   return roots;
 }
 
-export async function* readCode(files: readonly SourceFile[], context: ScanContext): AsyncIterable<Finding> {
-  const around = context.around ?? surroundingsOf(files, []);
+/** `said` is what the Python reader has found in these files. */
+export async function* readCode(
+  files: readonly SourceFile[],
+  context: ScanContext,
+  said: readonly Account[] = [],
+): AsyncIterable<Finding> {
+  const around = context.around ?? surroundingsOf(files);
   const rootOf = rootFinder(around.files);
   const code = await codeAround(files, around.files);
   const codebase = new Codebase(code, await parserFor(code.map(({ language }) => language)));
@@ -144,9 +150,7 @@ export async function* readCode(files: readonly SourceFile[], context: ScanConte
   const heard = new Set(
     [...found].flatMap(([{ file }, { claims, gaps }]) => (claims.length + gaps.length > 0 ? rootOf(file.place) : [])),
   );
-  const python = new Map(
-    around.accounts.flatMap((account) => (account.scope.startsWith("file:") ? [[account.place, account]] : [])),
-  );
+  const python = new Map(said.map((account) => [account.place, account]));
   for (const [unit, own] of found) {
     const { place } = unit.file;
     const isQuiet = !heard.has(rootOf(place)) && own.followed.length === 0;

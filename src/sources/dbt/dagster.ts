@@ -14,7 +14,7 @@ interface Key {
   readonly isDefined: boolean;
 }
 
-function keysIn(accounts: readonly Account[]): Key[] {
+export function dagsterKeys(accounts: readonly Account[]): Key[] {
   const keys = new Map<string, Key>();
   const note = (asset: AssetName, isDefined: boolean): void => {
     if (asset.namespace === "dagster" && !asset.job && !keys.get(asset.name)?.isDefined)
@@ -41,8 +41,7 @@ function leafOf(key: string): string {
  * so a key that no code defines is the one model of its last name. An asset that code defines is the source of its key,
  * and may feed one that only has its name.
  */
-export function dagsterTies({ members, file }: Project, accounts: readonly Account[]): Claim[] {
-  const keys = keysIn(accounts);
+export function dagsterTies({ members, file }: Project, keys: readonly Key[]): Claim[] {
   const tables = keys.length > 0 ? members.filter(isRelation) : [];
   const [byKey, byName] = [groupBy(tables, statedKey), groupBy(tables, ({ name }) => name)];
   return keys.flatMap(({ asset, isDefined }): Claim[] => {

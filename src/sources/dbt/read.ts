@@ -7,7 +7,7 @@ import type { Finding, ScanContext, SourceFile } from "../../source-kit/source.t
 import { accountsOf, catalogPlace } from "./accounts.ts";
 import { artifactKind, companionOf, loadArtifact } from "./artifacts.ts";
 import { CATALOG, type Catalog } from "./catalog.ts";
-import { dagsterTies } from "./dagster.ts";
+import { dagsterKeys, dagsterTies } from "./dagster.ts";
 import { editedSinceManifest } from "./edited.ts";
 import { sideCodeGaps } from "./hooks.ts";
 import { MANIFEST, type Manifest, NEWEST_VERSION, OLDEST_VERSION } from "./manifest.ts";
@@ -44,14 +44,7 @@ export async function* readDbtFiles(files: readonly SourceFile[], context: ScanC
     .map((built) => ({ built, project: readProject(built.manifest, built.file.path, context) }));
   linkProjects([...fromSource, ...alone].map(({ project }) => project));
 
-  const earlier = [...(context.around?.accounts ?? [])];
-  const tiesOf = (project: Project, place: string): Finding[] => {
-    const claims = dagsterTies(project, earlier);
-    // It takes both the project and the code, so a later scan of only one of them does not end it.
-    const scope = `dbt:dagster:${context.root}:${place}`;
-    return claims.length > 0 ? [{ kind: "account", scope, place: context.root, claims }] : [];
-  };
-
+  const placed: [Project, string][] = [];
   for (const { checkout, built, project, notes } of fromSource) {
     const { file } = checkout.root.layout;
     // A project is read whole, also where a scan covers only a part of it.
@@ -63,13 +56,13 @@ export async function* readDbtFiles(files: readonly SourceFile[], context: ScanC
     yield* built
       ? withArtifacts(built, project, place, !context.proposed)
       : projectFindings(project, place, undefined, []);
-    yield* tiesOf(project, place);
+    placed.push([project, place]);
   }
   const layoutOf = layoutFinder();
   for (const { built, project } of alone) {
     const { file } = built;
     yield* withArtifacts(built, project, file.place, true);
-    yield* tiesOf(project, file.place);
+    placed.push([project, file.place]);
     const gaps = context.proposed ? await editedSinceManifest(file, project, await layoutOf(file)) : [];
     if (gaps.length > 0) yield { kind: "account", scope: `dbt:edited:${file.place}`, place: file.place, gaps };
   }
@@ -77,6 +70,15 @@ export async function* readDbtFiles(files: readonly SourceFile[], context: ScanC
   const folders = new Set(manifests.map(({ place }) => posix.dirname(place)));
   for (const file of companions.filter(({ place }) => !folders.has(posix.dirname(place))))
     yield failed(file, gap("dbt-artifact-alone", {}));
+
+  // This waits for the Python reader, so it comes last.
+  const keys = (await context.around?.earlier(dagsterKeys)) ?? [];
+  for (const [project, place] of placed) {
+    const claims = dagsterTies(project, keys);
+    // It takes both the project and the code, so a later scan of only one of them does not end it.
+    const scope = `dbt:dagster:${context.root}:${place}`;
+    if (claims.length > 0) yield { kind: "account", scope, place: context.root, claims };
+  }
 }
 
 function versionGaps({ metadata }: Manifest, file: string): Gap[] {

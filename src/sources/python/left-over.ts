@@ -1,5 +1,5 @@
 import { mentionsIn } from "../../model/mentions.ts";
-import type { SourceFile } from "../../source-kit/source.ts";
+import type { FileName } from "../../source-kit/source.ts";
 import { isSqlFile } from "../sql/recognise.ts";
 import { type Job, runTime } from "./job.ts";
 import { isSql, runSql } from "./sql.ts";
@@ -35,7 +35,7 @@ function isPiece(sql: string, ctes: ReadonlySet<string>): boolean {
 
 /** SQL that is kept in a variable, and that nothing is seen to run, is most likely run by code that is not followed. */
 export function runLeftOver(
-  { file, job, texts }: { file: SourceFile; job: Job; texts: ReadonlySet<Text> },
+  { file, job, texts }: { file: FileName; job: Job; texts: ReadonlySet<Text> },
   code: string,
 ): void {
   const ctes = new Set(texts.size > 0 ? ctesIn(code) : []);

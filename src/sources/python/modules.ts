@@ -1,9 +1,9 @@
 import { groupBy } from "../../model/grouping.ts";
 import { once } from "../../source-kit/once.ts";
-import type { SourceFile } from "../../source-kit/source.ts";
+import type { FileName } from "../../source-kit/source.ts";
 
 /** Finds the file that an import names, among those of the scan. */
-export function moduleFinder(files: readonly SourceFile[]): (name: string, from: SourceFile) => SourceFile | undefined {
+export function moduleFinder(files: readonly FileName[]): (name: string, from: FileName) => FileName | undefined {
   const modulePath = (place: string): string => place.replace(/(?:\/__init__)?\.\w+$/, "").replaceAll("-", "_");
   const byPath = groupBy(files, ({ place }) => modulePath(place));
   const lookUps = once(

@@ -2,8 +2,8 @@ import { messageOf } from "../../model/failure.ts";
 import { gap } from "../../model/gaps.ts";
 import { openAccount } from "../../source-kit/frames/account.ts";
 import { platformOf, warehouseOf } from "../../source-kit/names/warehouse.ts";
-import { once } from "../../source-kit/once.ts";
-import type { ScanContext, SourceFile } from "../../source-kit/source.ts";
+import { once, oncePer } from "../../source-kit/once.ts";
+import type { FileName, Settings } from "../../source-kit/source.ts";
 import { isPipeline } from "../sql/pipelines.ts";
 import { INTERPRETER } from "./interpreter.ts";
 import { isDatabase, type Job } from "./job.ts";
@@ -24,7 +24,7 @@ const MOST_STEPS = 300_000;
 const SMALL_MODULE = 5000;
 
 interface Module {
-  readonly file: SourceFile;
+  readonly file: FileName;
   readonly job: Job;
   readonly names: Map<string, Value>;
   readonly functions: Map<Definition, () => void>;
@@ -34,23 +34,18 @@ interface Module {
   part?: Job;
 }
 
-function jobOf(
-  file: SourceFile,
-  { code, warehouse: own, borrowed }: Program,
-  context: ScanContext,
-  ran: Set<string>,
-): Job {
+function jobOf(file: FileName, { code, warehouse: own, borrowed }: Program, settings: Settings, ran: Set<string>): Job {
   const products = new Set(
     importsIn(code)
       .map((name) => platformOf(name))
       .filter((one) => isDatabase(one) && one !== "spark"),
   );
-  const warehouse = own ?? warehouseOf({ product: products.size === 1 ? [...products][0] : undefined }, context);
+  const warehouse = own ?? warehouseOf({ product: products.size === 1 ? [...products][0] : undefined }, settings);
   const asset = { namespace: "python", name: file.path, job: true } as const;
   return {
     asset,
     account: openAccount(),
-    settings: context,
+    settings,
     warehouse,
     views: Object.create(null),
     reads: [],
@@ -66,8 +61,17 @@ function jobOf(
   };
 }
 
-function runProgram({ code }: Program, { file, job, names }: Module, session: Session): void {
-  const { statements, fault: line } = parsePython(code);
+const trees = oncePer((_versions: object) => new Map<string, { code: string } & ReturnType<typeof parsePython>>());
+
+function treeOf({ place }: FileName, code: string, versions: object): ReturnType<typeof parsePython> {
+  const known = trees(versions).get(place);
+  const tree = known?.code === code ? known : { code, ...parsePython(code) };
+  trees(versions).set(place, tree);
+  return tree;
+}
+
+function runProgram({ code }: Program, { file, job, names }: Module, session: Session, versions: object): void {
+  const { statements, fault: line } = treeOf(file, code, versions);
   execute(statements, { session, names, file: file.path, returned: [] });
   if (!line) return;
   const fromFault = code
@@ -77,18 +81,19 @@ function runProgram({ code }: Program, { file, job, names }: Module, session: Se
   if (TOUCHES_DATA.test(fromFault)) job.account.gaps.push(gap("python-syntax", {}, { file: file.path, line }));
 }
 
-/** Runs the entries, and whatever they import. */
+/** Runs the entries, and whatever they import. A file is parsed once for all calls with the same `versions`. */
 export function follow(
-  programs: ReadonlyMap<SourceFile, Program>,
-  entries: readonly SourceFile[],
+  programs: ReadonlyMap<FileName, Program>,
+  entries: readonly FileName[],
   sqlFile: SqlFinder,
-  context: ScanContext,
-): Map<SourceFile, Module> {
+  settings: Settings,
+  versions: object,
+): Map<FileName, Module> {
   const find = moduleFinder([...programs.keys()]);
   const entered = new Set(entries);
-  const isSmall = (file: SourceFile): boolean => (programs.get(file)?.code.length ?? 0) < SMALL_MODULE;
+  const isSmall = (file: FileName): boolean => (programs.get(file)?.code.length ?? 0) < SMALL_MODULE;
   const byPath = new Map([...programs.keys()].map((file) => [file.path, file]));
-  const [modules, ran] = [new Map<SourceFile, Module>(), new Set<string>()];
+  const [modules, ran] = [new Map<FileName, Module>(), new Set<string>()];
   const calls: Calls = { counts: new Map(), active: new Set(), withData: new Set() };
   const running: Module[] = [];
   const [assetKeys, waiting]: [Map<string, Value>, [Module, () => void][]] = [new Map(), []];
@@ -103,12 +108,12 @@ export function follow(
     }
     running.pop();
   };
-  const load: (file: SourceFile) => Module | undefined = once((file: SourceFile) => {
+  const load: (file: FileName) => Module | undefined = once((file: FileName) => {
     const program = programs.get(file);
     if (!program) return undefined;
     const module: Module = {
       file,
-      job: jobOf(file, program, context, ran),
+      job: jobOf(file, program, settings, ran),
       names: new Map(),
       functions: new Map(),
       texts: new Set(),
@@ -150,7 +155,7 @@ export function follow(
       },
       fileText: (path) => sqlFile(path, current().file) ?? sqlFile(path, file),
     };
-    runAs(module, () => runProgram(program, module, session));
+    runAs(module, () => runProgram(program, module, session, versions));
     return module;
   }, undefined);
   const catchUp = (): void => {

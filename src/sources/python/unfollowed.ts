@@ -2,7 +2,7 @@ import type { Gap } from "../../model/gaps.ts";
 import { gap } from "../../model/gaps.ts";
 import { joinMentions, mentionsIn } from "../../model/mentions.ts";
 import { mentionsOfFile } from "../../source-kit/files/unread.ts";
-import type { SourceFile } from "../../source-kit/source.ts";
+import type { FileName } from "../../source-kit/source.ts";
 import type { Job } from "./job.ts";
 
 /** Ways in which Python moves data that are not followed, each with a call that shows it. */
@@ -26,7 +26,7 @@ const WAYS: readonly (readonly [string, RegExp])[] = [
 const TEST_OR_MIGRATION = /(?:^|\/)(?:tests?|migrations)\/|(?:^|\/)(?:test_[^/]*|[^/]*_test|tests|conftest)\.py$/;
 
 /** A gap for each way that a file uses, with the names in the file. A `lineage:` comment answers for its file. */
-export function unfollowedIn(file: SourceFile, code: string, root: string): Gap[] {
+export function unfollowedIn(file: FileName, code: string, root: string): Gap[] {
   if (TEST_OR_MIGRATION.test(file.place.slice(root.length)) || /#\s*@?lineage:/i.test(code)) return [];
   return WAYS.flatMap(([library, call]) => {
     const lines = call.test(code) ? code.split("\n") : [];
@@ -36,7 +36,7 @@ export function unfollowedIn(file: SourceFile, code: string, root: string): Gap[
 }
 
 /** The names that a job gives to code which is not followed, but for those that it is known to read or write. */
-export function givenAway(file: SourceFile, { given, ways }: Job): Gap[] {
+export function givenAway(file: FileName, { given, ways }: Job): Gap[] {
   const known = new Set([...ways.keys()].map((key) => key.split("\t")[1]));
   const names = [...given].filter(([text]) => !known.has(text) && (!/\s/.test(text) || /\s--?\w|\bfrom\s/i.test(text)));
   const mentions = joinMentions(...names.map(([text, line]) => mentionsIn(JSON.stringify(text), "code", line)));

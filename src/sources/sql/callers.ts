@@ -88,9 +88,14 @@ export async function runsOf(
 }
 
 /** Of a shell script that runs SQL files with arguments, only the rest is unread. */
-export async function* accountsOfCallers(find: Finder, { files, accounts }: Surroundings): AsyncIterable<Finding> {
-  const read = new Set(accounts.map(({ place }) => place));
-  for (const file of files.filter(({ place }) => SHELL.test(place) && !read.has(place))) {
+export async function* accountsOfCallers(
+  find: Finder,
+  own: readonly SourceFile[],
+  around: Surroundings,
+): AsyncIterable<Finding> {
+  const others = await around.earlier((accounts) => accounts.filter(({ place }) => SHELL.test(place)));
+  const read = new Set([...own, ...others].map(({ place }) => place));
+  for (const file of around.files.filter(({ place }) => SHELL.test(place) && !read.has(place))) {
     const text = await file.text().catch(() => "");
     const isFollowed = ({ path, given }: Command): boolean => find(path, file) !== undefined && !saysNothing(given);
     if (!commandsIn(text).some(isFollowed)) continue;

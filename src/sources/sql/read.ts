@@ -37,7 +37,7 @@ export async function* readSqlFiles(files: readonly SourceFile[], context: ScanC
   if (inferred > 0) yield { kind: "note", message: describeInferred(inferred) };
 
   for (const script of scripts) yield await accountOf(script, repository, context);
-  if (context.around) yield* accountsOfCallers(repository.find, context.around);
+  if (context.around) yield* accountsOfCallers(repository.find, files, context.around);
   yield* tablesWithoutQuery(scripts, repository, context);
 }
 

@@ -1,4 +1,4 @@
-import type { SourceFile } from "../../source-kit/source.ts";
+import type { FileName } from "../../source-kit/source.ts";
 
 const SQL_EXTENSIONS: ReadonlySet<string> = new Set(
   "sql ddl dml hql sparksql psql pgsql plsql tsql mysql bqsql bq ksql pks pkb prc".split(" "),
@@ -29,7 +29,7 @@ const PREAMBLE =
 const COMMENT = /^(?:\s+|--.*|\/\*[\s\S]*?\*\/)/;
 
 /** A SQL file is one by its extension, or one whose first statement after comments and session set-up is SQL. */
-export function isSqlFile(file: SourceFile, head: string): boolean {
+export function isSqlFile(file: FileName, head: string): boolean {
   if (SQL_EXTENSIONS.has(file.extension) || /\.[hs]ql\.(?:j2|jinja2?)$/i.test(file.place)) return true;
   if (OTHER_LANGUAGES.has(file.extension)) return false;
   let rest = head;

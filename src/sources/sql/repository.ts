@@ -1,4 +1,3 @@
-import { groupBy } from "../../model/grouping.ts";
 import type { ScanContext, SourceFile } from "../../source-kit/source.ts";
 import { examplesOf, type Finder, type Run, runsOf, scriptFinder } from "./callers.ts";
 import { borrowedNames, isPipeline } from "./pipelines.ts";
@@ -21,12 +20,13 @@ export interface Repository {
 }
 
 export async function repositoryOf(scripts: readonly Script[], context: ScanContext): Promise<Repository> {
-  const { files = [], accounts = [] } = context.around ?? {};
+  const files = context.around?.files ?? [];
   const find = scriptFinder(scripts);
   const [runs, examples] = [await runsOf(scripts, files, find), examplesOf(scripts)];
-  const run = groupBy(
-    accounts.flatMap(({ logic = [] }) => logic.filter((one) => one.kind === "sql")),
-    ({ evidence }) => evidence.file,
+  const run = new Set(
+    await context.around?.earlier((accounts) =>
+      accounts.flatMap(({ logic = [] }) => logic.flatMap((one) => (one.kind === "sql" ? [one.evidence.file] : []))),
+    ),
   );
   const hasPipeline = scripts.some(({ dialect, text }) => dialect === "databricks" && isPipeline(text));
   const borrowed = await borrowedNames(hasPipeline ? files : []);
