@@ -31,19 +31,29 @@ export function isSqlFile(path: string): boolean {
 const FORMS = ["qualified", "named", "last", "word", "system"] as const;
 export type MentionForm = (typeof FORMS)[number];
 
+/** The test of a pattern that ends with `$`. It reads backwards from the end, where a search would try each start. */
+function endTest({ source, flags }: RegExp): (text: string) => boolean {
+  const behind = new RegExp(`(?<=${source})`, `${flags}y`);
+  return (text) => {
+    behind.lastIndex = text.length;
+    return behind.test(text);
+  };
+}
+
 const PART = String.raw`[\p{L}\p{N}_$#\uFFFD]+(?:-[\p{L}\p{N}_\uFFFD]+)*`;
 /** `a.b.c`, where each part may be quoted or bracketed. */
 const NAME = new RegExp(String.raw`${PART}(?:\\?["\x60\]]?\.{1,2}\\?["\x60[]?${PART})*`, "gu");
 const PARTS = new RegExp(PART, "gu");
 const COMMENT_LINE = /^\s*(?:\/\/|--\s|#(?:\s|$|#|!)|\/\*|\*(?:\s|$|\/)|<!--)/;
 const SQL_COMMENT = /('[^']*')|--[^\n]*|\/\*.*?\*\/|\{#.*?#\}/gs;
-const BEFORE_TABLE =
-  /(?:^|[^\w.])(?:from|join|into|update|table|view|exists|using|topics?|queue|stream|exec|call)[\s:=(]+[["'`\\]*$/i;
-const OPENS_NAME = /["'`/]$|["'`][\w.,;\s-]*[,;]\s*$|\}\.?$/;
+const isBeforeTable = endTest(
+  /(?:^|[^\w.])(?:from|join|into|update|table|view|exists|using|topics?|queue|stream|exec|call)[\s:=(]+[["'`\\]*$/i,
+);
+const opensName = endTest(/["'`/]$|["'`][\w.,;\s-]*[,;]\s*$|\}\.?$/);
 const CLOSES_NAME = /^(?:\\?["'`/]|[,;][\w.,;\s-]*["'`]|\.?[$]?\{)/;
-const OPENS_VALUE = /(?:[:=,[>]|^\s*-|:-)\s*$/;
+const opensValue = endTest(/(?:[:=,[>]|^\s*-|:-)\s*$/);
 const CLOSES_VALUE = /^\s*(?:$|[,;\]}<#\\])/;
-const SYMBOL = /(?:^|[\s(,]):$/;
+const opensSymbol = endTest(/(?:^|[\s(,]):$/);
 const COMPOUND = /[\p{L}\p{N}][_-]+[\p{L}\p{N}]/u;
 /** Builds and deployments use these words whatever their data is called. A name may be several of them: `config_file`. */
 const EVERYDAY =
@@ -51,9 +61,11 @@ const EVERYDAY =
 const ABOUT_DATA =
   /t(?:able|bl)|topic|stream|queue|view|collection|model|dataset|relation|entit|source|sink|target|destination|select|subject|asset/i;
 /** The value of such a key is an account, a machine or a version of code. */
-const OTHER_KEY =
-  /(?:user(?:_?name)?|owner|role|passw(?:or)?d|host(?:_?name)?|image|branch)["']?\s*[:?+]?[:=]\s*["']?$/i;
-const OPENS_BLOCK = /(?:[:=[{(]|^\s*<[^/].*>|^\s*\[.*\])\s*$/;
+const isOtherKey = endTest(
+  /(?:user(?:_?name)?|owner|role|passw(?:or)?d|host(?:_?name)?|image|branch)["']?\s*[:?+]?[:=]\s*["']?$/i,
+);
+const opensBlock = endTest(/(?:[:=[{(]|^\s*<[^/].*>|^\s*\[.*\])\s*$/);
+const isBlank = endTest(/^\s*$/);
 /** How much of the line on each side of a word is looked at. */
 const CONTEXT = 80;
 const LONGEST = 255;
@@ -88,26 +100,32 @@ export function digestOfProgram(text: string): string {
 }
 
 function standsAsName(before: string, after: string, kind: TextKind): boolean {
-  if (kind === "sql" || BEFORE_TABLE.test(before) || SYMBOL.test(before)) return true;
-  if (OPENS_NAME.test(before) && CLOSES_NAME.test(after)) return true;
-  return kind === "config" && OPENS_VALUE.test(before) && CLOSES_VALUE.test(after);
+  if (kind === "sql" || isBeforeTable(before) || opensSymbol(before)) return true;
+  if (CLOSES_NAME.test(after) && opensName(before)) return true;
+  return kind === "config" && opensValue(before) && CLOSES_VALUE.test(after);
 }
 
 /** Whether a word of a configuration is there for another reason than to name data. `keys` are those that it is under. */
 function isSetting(word: string, before: string, keys: () => string): boolean {
-  if (BEFORE_TABLE.test(before)) return false;
-  return OTHER_KEY.test(before) || (EVERYDAY.test(word) && !ABOUT_DATA.test(`${keys()} ${before}`));
+  if (isBeforeTable(before)) return false;
+  return isOtherKey(before) || (EVERYDAY.test(word) && !ABOUT_DATA.test(`${keys()} ${before}`));
 }
 
-/** Makes a function that is given each line in turn, and gives the lines that open the blocks around it. */
+/** Makes a function that is given each line in turn, and gives the lines that open the blocks around that one. */
 function blockTracker(): (row: string) => () => string {
-  let open: { readonly indent: number; readonly row: string }[] = [];
+  const open: { readonly indent: number; readonly row: string }[] = [];
   return (row) => {
     // YAML's items may stand as far left as their key, and so do the keys under an INI file's `[section]`.
     const indent = /^\[.*\]\s*$/.test(row) ? -1 : (/^[\s-]*/.exec(row)?.[0].length ?? 0);
-    const around = open.filter((one) => one.indent < indent).slice(-DEEPEST);
-    open = row.length < LONGEST && OPENS_BLOCK.test(row) ? [...around, { indent, row: row.trim() }] : around;
-    return () => around.map((one) => one.row).join(" ");
+    while (open.length > 0 && (open.at(-1)?.indent ?? 0) >= indent) open.pop();
+    if (open.length > DEEPEST) open.shift();
+    const depth = open.length;
+    if (row.length < LONGEST && opensBlock(row)) open.push({ indent, row });
+    return () =>
+      open
+        .slice(0, depth)
+        .map((one) => one.row.trim())
+        .join(" ");
   };
 }
 
@@ -119,7 +137,7 @@ function namesIn(row: string, previous: string, keys: () => string, kind: TextKi
   for (let found = NAME.exec(row); found; found = NAME.exec(row)) {
     const { 0: spelt, index } = found;
     const start = row.slice(Math.max(0, index - CONTEXT), index);
-    const before = start.trim() === "" && BEFORE_TABLE.test(`${previous.slice(-CONTEXT)} `) ? "from " : start;
+    const before = isBlank(start) && isBeforeTable(`${previous.slice(-CONTEXT)} `) ? "from " : start;
     const after = row.slice(index + spelt.length, index + spelt.length + CONTEXT);
     const named = standsAsName(before, after, kind);
     if (!named && after.startsWith("(")) continue;
@@ -143,7 +161,7 @@ export function mentionsIn(text: string, kind: TextKind = "sql", line = 1): Ment
   const code = kind === "sql" ? text.replace(SQL_COMMENT, blank) : text;
   // A statement is one thing, however it is laid out. Other code changes line by line.
   const whole = kind === "sql" ? digestOf(code.toLowerCase()) : undefined;
-  const found = new Map<string, { line: number; digest: number }>();
+  const found = new Map<number, { line: number; digest: number }>();
   const keysOf = kind === "config" ? blockTracker() : () => () => "";
   let previous = "";
   code.split("\n").forEach((row, position) => {
@@ -152,14 +170,14 @@ export function mentionsIn(text: string, kind: TextKind = "sql", line = 1): Ment
     namesIn(row, previous, keysOf(row), kind, (form, name) => {
       if (name.length > LONGEST || !/[\p{L}\uFFFD]/u.test(name)) return;
       digest ??= whole ?? digestOf(row);
-      const hash = hashOfMention(form, name);
+      const hash = hashOf(name, FORMS.indexOf(form));
       const known = found.get(hash) ?? { line: line + position, digest: 0 };
       known.digest = whole ?? (known.digest + digest) % DIGESTS;
       found.set(hash, known);
     });
     previous = row;
   });
-  return [...found].map(([hash, one]) => `${hash}:${one.line}:${one.digest.toString(36)}`).join(" ");
+  return [...found].map(([hash, one]) => `${hash.toString(36)}:${one.line}:${one.digest.toString(36)}`).join(" ");
 }
 
 export function joinMentions(...all: readonly Mentions[]): Mentions {

@@ -32,10 +32,18 @@ export function placeKey({ asset, column }: Place): string {
   return column === undefined ? asset.id : `${asset.id}\t${column?.toLowerCase() ?? ""}`;
 }
 
+const passedByGraph = new WeakMap<Graph, WeakMap<Edge, readonly ColumnEdge[] | undefined>>();
+
+/** The columns of edges through hidden assets are dear to work out, and a tag is followed in many walks. */
+function passedIn(graph: Graph): WeakMap<Edge, readonly ColumnEdge[] | undefined> {
+  const known = passedByGraph.get(graph) ?? new WeakMap();
+  passedByGraph.set(graph, known);
+  return known;
+}
+
 /** Gives the moves from a column over one edge. */
 export function crosser(graph: Graph, { direction, rows }: MoveOptions): (column: string, edge: Edge) => Move[] {
-  // The columns of edges through hidden assets are dear to work out.
-  const passed = new Map<Edge, readonly ColumnEdge[] | undefined>();
+  const passed = passedIn(graph);
   const columnsOf = (edge: Edge, column: string): readonly ColumnEdge[] | undefined => {
     if (!edge.hops) return graph.columnEdgesOf(edge, graph.index.columns.near(column, direction));
     if (!passed.has(edge)) passed.set(edge, graph.columnEdgesOf(edge));

@@ -7,6 +7,9 @@ import type { Pile } from "./piles.ts";
 import { HEAD_BYTES } from "./tree.ts";
 import { gapOfMisnamed, gapOfUnread, mentionsOfFile } from "./unread.ts";
 
+/** The names of more files would be forgotten before they are used. */
+const MOST_AHEAD = 1000;
+
 /** A file of the scan. */
 export interface Seen {
   readonly file: SourceFile;
@@ -42,6 +45,11 @@ export async function* accountsOfUnread(files: readonly Seen[], { signal }: Scan
     );
     if (unread) yield { kind: "account", scope: `unread:${file.place}`, place: file.place, gaps: [unread] };
   }
+}
+
+/** Finding the names is most of `accountsOfUnread`'s work, and those of recent files are remembered. */
+export async function findNamesAhead(files: readonly Seen[], context: ScanContext): Promise<void> {
+  for await (const _account of accountsOfUnread(files.slice(0, MOST_AHEAD), context));
 }
 
 const JSON_EXTENSIONS: ReadonlySet<string> = new Set(["json", "jsonl", "ndjson"]);

@@ -74,21 +74,33 @@ async function restOf(findings: AsyncIterable<Finding | Pause>): Promise<Finding
   return rest;
 }
 
-/** Runs each reader in turn. What one finds after a pause comes last. `covered` are all the files of the scan. */
+export interface Scan {
+  /** All of its files. */
+  readonly covered: readonly SourceFile[];
+  /** Work that can be done when readers would only wait for one that has paused. */
+  meanwhile(): Promise<void>;
+  onProgress?(done: number, total: number): void;
+}
+
+/** Runs each reader in turn. What one finds after a pause comes last. */
 export async function* readPiles(
   piles: readonly Pile[],
-  covered: readonly SourceFile[],
   context: ScanContext,
-  onProgress?: (done: number, total: number) => void,
+  { covered, meanwhile, onProgress }: Scan,
 ): AsyncIterable<Finding> {
   const total = piles.reduce((sum, pile) => sum + pile.files.length, 0);
   let done = 0;
   const said: Account[][] = [];
   const paused: Promise<Finding[]>[] = [];
+  let spare: Promise<void> | undefined;
   async function* findingsOf({ reader, files }: Pile): AsyncGenerator<Finding | Pause> {
     const [before, waiting, own] = [[...said], [...paused], [] as Account[]];
     said.push(own);
-    const around = surroundingsOf(covered, () => Promise.all(waiting).then(() => before.flat()));
+    const around = surroundingsOf(covered, async () => {
+      if (waiting.length > 0) spare ??= meanwhile();
+      await Promise.all([spare, ...waiting]);
+      return before.flat();
+    });
     const unopened = new Set(files);
     const watched = files.map((file) => ({
       ...file,

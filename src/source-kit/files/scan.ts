@@ -5,7 +5,14 @@ import { failed, unreadable } from "../failure.ts";
 import type { Finding, ScanContext, SourceFile, System } from "../source.ts";
 import { codeOwnership } from "./code-owners.ts";
 import { describeLeftOut } from "./not-production.ts";
-import { accountsOfUnread, damageOf, describePassedOver, type Seen, withMentions } from "./passed-over.ts";
+import {
+  accountsOfUnread,
+  damageOf,
+  describePassedOver,
+  findNamesAhead,
+  type Seen,
+  withMentions,
+} from "./passed-over.ts";
 import { headOf, type Pile, pileButForName, pileOf, pilesOf, readPiles } from "./piles.ts";
 import { matcher, type Selection, select } from "./selection.ts";
 import { type Decoding, textFile } from "./text-file.ts";
@@ -80,8 +87,16 @@ export async function* scanTree(
 
   const [answered, empty] = [new Set<string>(), new Set<string>()];
   const covered = [...seen.values()].map(({ file }) => file);
+  const isAccountedFor = ({ file }: Seen): boolean =>
+    all.some(({ reader, files: own }) => own.length > 0 && reader.accountsFor?.(file));
+  const isLeft = (one: Seen): boolean => !one.taken && !decoding.opened.has(one.file.place) && !isAccountedFor(one);
+  const meanwhile = (): Promise<void> => findNamesAhead([...seen.values()].filter(isLeft), context);
   const owned = codeOwnership(covered);
-  for await (const finding of readPiles([...wanted, ...besides], covered, context, options.onProgress)) {
+  for await (const finding of readPiles([...wanted, ...besides], context, {
+    covered,
+    meanwhile,
+    onProgress: options.onProgress,
+  })) {
     if (finding.kind === "account") (saysNothing(finding) ? empty : answered).add(finding.place);
     yield await withMentions(finding.kind === "account" ? await owned(finding) : finding, seen);
   }
@@ -94,8 +109,6 @@ export async function* scanTree(
   const named = passedOver.find(({ file, taken }) => !taken && file.place === tree.root);
   if (named && !(named.isCode && context.proposed))
     return yield failed(named.file, gap("file-unknown", { only: options.only ? ` (${options.only})` : "" }));
-  const isAccountedFor = ({ file }: Seen): boolean =>
-    all.some(({ reader, files: own }) => own.length > 0 && reader.accountsFor?.(file));
   yield* accountsOfUnread(
     passedOver.filter((one) => !isAccountedFor(one)),
     context,

@@ -148,6 +148,32 @@ const graphOf = oncePer((project: Project): GraphEntry[] =>
   }),
 );
 
+type Stored = Pick<DbtModel, "vars" | "config" | "macros"> & { readonly text: string };
+
+/** Two versions of a project share a template only where they have the same macros. */
+const storedForms = new WeakMap<Template, Stored>();
+
+/** A template with only the variables and macros that it may use, and without secrets. */
+function storedFormOf(template: Template, project: Project): Stored {
+  const known = storedForms.get(template);
+  if (known) return known;
+  const { text, setting, config, variables } = template;
+  const given = Object.entries(setting.vars);
+  const values = JSON.stringify(given.filter(([name]) => variables.has(name)));
+  const macros = project.macrosFor(/\{[{%]/.test(values) ? text.trim() + values : text.trim());
+  // Once the columns of a table are known, a template may reach a variable that it did not before.
+  const isUsed = (name: string): boolean =>
+    variables.has(name) || text.includes(name) || macros.some((macro) => wordTestOf(macro)(name));
+  const stored = {
+    text: redacted(text),
+    vars: withoutSecrets(Object.fromEntries(given.filter(([name]) => isUsed(name)))),
+    config: withoutSecrets(config),
+    macros: textsOf(macros.map(redactedMacro)),
+  };
+  storedForms.set(template, stored);
+  return stored;
+}
+
 /** All that it takes to render a model later, and the asset that each table in the result stands for. */
 export function templateOf(
   member: Member,
@@ -155,7 +181,8 @@ export function templateOf(
 ): { text: string; model: DbtModel; tables: Record<string, AssetName> } | undefined {
   const { links = [], template } = member.origin ?? originInManifest(member, project) ?? {};
   if (!template) return undefined;
-  const { text, setting, config, variables } = template;
+  const { setting } = template;
+  const { text, ...used } = storedFormOf(template, project);
   const adapter = setting.target.type;
   const tables: Record<string, AssetName> = {};
   const tied = (relation: DbtRelation, asset: AssetName): DbtRelation => {
@@ -168,20 +195,12 @@ export function templateOf(
     const relation = parent ? relationFor(parent, adapter) : relationOf(lost, adapter);
     return [referenceKey(link), tied(relation, parent?.asset ?? assetOfLost(link, project))];
   });
-  const given = Object.entries(setting.vars);
-  const values = JSON.stringify(given.filter(([name]) => variables.has(name)));
-  const macros = project.macrosFor(/\{[{%]/.test(values) ? text.trim() + values : text.trim());
-  // Once the columns of a table are known, a template may reach a variable that it did not before.
-  const isUsed = (name: string): boolean =>
-    variables.has(name) || text.includes(name) || macros.some((macro) => wordTestOf(macro)(name));
   const model: SurveyedModel = {
     ...setting,
     id: member.id,
     name: member.name,
     path: member.original_file_path ?? undefined,
-    vars: withoutSecrets(Object.fromEntries(given.filter(([name]) => isUsed(name)))),
-    config: withoutSecrets(config),
-    macros: textsOf(macros.map(redactedMacro)),
+    ...used,
     self: tied(relationFor(member, adapter), member.asset),
     relations: Object.fromEntries(relations),
     snapshotColumns: snapshotColumns(member),
@@ -189,8 +208,8 @@ export function templateOf(
     ...(links.some(({ isSwitched }) => isSwitched) && { switches: template.switches }),
     ...(template.namesTables && { namesTables: true }),
   };
-  if (!member.origin || !readsGraph(text, model)) return { text: redacted(text), model, tables };
-  const entries = neededEntries(text, model, graphOf(project));
+  if (!member.origin || !readsGraph(template.text, model)) return { text, model, tables };
+  const entries = neededEntries(template.text, model, graphOf(project));
   for (const { member: other, relation } of entries) tied(relation, other.asset);
-  return { text: redacted(text), model: { ...model, graph: entries.map(({ node }) => node) }, tables };
+  return { text, model: { ...model, graph: entries.map(({ node }) => node) }, tables };
 }

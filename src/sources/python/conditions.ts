@@ -1,3 +1,4 @@
+import { oncePer } from "../../source-kit/once.ts";
 import { evaluate } from "./nested.ts";
 import { lookUp, type Scope } from "./scope.ts";
 import type { Expression } from "./tree.ts";
@@ -17,6 +18,14 @@ function idOf(value: Value): number {
   return ids.get(value) ?? 0;
 }
 
+const outlineOf = oncePer((node: Expression) => {
+  const names: string[] = [];
+  const shape = JSON.stringify(node, (key, part: Expression) =>
+    key === "line" ? undefined : part?.kind === "name" ? names.push(part.name) : part,
+  );
+  return { shape, names };
+});
+
 /** What a condition asks about: the same code, over the same values, wherever it stands. */
 function subjectOf(node: Expression, scope: Scope): string {
   const told = (name: string): string | number => {
@@ -25,9 +34,8 @@ function subjectOf(node: Expression, scope: Scope): string {
     if (value.kind === "text") return `${name}=${value.texts.join("|").slice(0, 200)}`;
     return value.kind === "outside" && value.path ? `${name}=${value.path}` : idOf(value);
   };
-  return JSON.stringify(node, (key, part: Expression) =>
-    key === "line" ? undefined : part?.kind === "name" ? told(part.name) : part,
-  );
+  const { shape, names } = outlineOf(node);
+  return shape + JSON.stringify(names.map(told));
 }
 
 function factOf(subject: string, value: string): Sides {

@@ -1,23 +1,16 @@
+import { LRUCache } from "lru-cache";
 import type { AssetName } from "../../model/assets.ts";
 import type { Basis } from "../../model/claims.ts";
-import { gap } from "../../model/gaps.ts";
+import type { Dialect } from "../../model/dialects.ts";
 import type { SqlLogic } from "../../model/logic.ts";
 import { assetWithPlaceholder } from "../../model/placeholders.ts";
 import { assetKey, EMPTY, type Frame, stacked } from "../../source-kit/frames/frame.ts";
 import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
-import { nameParts, tableIn, type Warehouse } from "../../source-kit/names/warehouse.ts";
-import { detectDialect, sqlLineage } from "../../sql/index.ts";
+import { tableIn, type Warehouse } from "../../source-kit/names/warehouse.ts";
+import { detectDialect, type SqlLineage, sqlLineage } from "../../sql/index.ts";
 import { sharingTemporaries, withoutLive } from "../sql/pipelines.ts";
-import {
-  computedTable,
-  defineView,
-  evidenceAt,
-  innerAsset,
-  type Job,
-  namedOn,
-  runTime,
-  temporaryTable,
-} from "./job.ts";
+import { defineView, evidenceAt, innerAsset, type Job, namedOn, runTime, temporaryTable } from "./job.ts";
+import { UNKNOWN_TABLE, withoutHoles } from "./sql-holes.ts";
 import { choicesOf, HOLE, isRepeat, type Position, textsOf, type Value } from "./values.ts";
 
 const LEAD = String.raw`^(?:\s|--.*\n|/\*(?:(?!\*/)[\s\S])*\*/)*(?!\s)`;
@@ -35,60 +28,37 @@ const TEMPORARY = new RegExp(
   String.raw`${LEAD}create\s+(?:or\s+replace\s+)?(?:global\s+|local\s+)?temp(?:orary)?\s+(?:view|table)\s+(?:if\s+not\s+exists\s+)?(\w+)\s+as\b(?![\s\S]*;\s*\w)`,
   "i",
 );
+const STARTS_UNKNOWN = new RegExp(`^\\W*${HOLE}`, "u");
 const COMPARED = /(?<=[=<>]\s?)(?:'[^'/]*'|\d+)/g;
-const UNKNOWN_TABLE = "run_time_table";
 const OTHER_TABLE = /\b(?:from|join|into|update|table|using)\s+(?!run_time_table|if\b|set\b|null\b)[\w"`['#]/i;
+
+/** What a text shows by itself. */
+interface Glance {
+  readonly dialect: Dialect;
+  readonly words: ReadonlySet<string>;
+  readonly lineage: SqlLineage;
+}
+
+// A function is followed for each of its callers, and so meets the same text again and again.
+const glances = new LRUCache<string, Glance>({ maxSize: 1_000_000, sizeCalculation: (_glance, key) => key.length });
+
+function glanceAt(text: string, given: Dialect): Glance {
+  const key = `${given} ${text}`;
+  const known = glances.get(key);
+  if (known) return known;
+  const dialect = given === "ansi" ? detectDialect([text]) : given;
+  const glance = { dialect, words: new Set(text.toLowerCase().split(/\W+/)), lineage: sqlLineage(text, { dialect }) };
+  glances.set(key, glance);
+  return glance;
+}
 
 export function isSql(sql: string): boolean {
   return STATEMENT.test(sql);
 }
 
-/** Leaves out what is known only at run time: a qualifier is dropped, a table becomes the job, a value a literal. */
-function withoutHoles(job: Job, sql: string, at: Position): string {
-  if (!sql.includes(HOLE)) return sql;
-  const named = new RegExp(
-    String.raw`\b(from|join|into|update|table|exists|view|using|copy)(?<!\b(?:extract|substring|trim)\s*\([^()]{0,60}from)(\s+)(@?[\w."\x60[\]-]*HOLE[\w."\x60[\]HOLE-]*)`.replaceAll(
-      "HOLE",
-      HOLE,
-    ),
-    "giu",
-  );
-  // DuckDB reads a file by its path in quotes.
-  const paths = sql.replace(
-    new RegExp(String.raw`\b(from|join)(\s+)'${HOLE}+'`, "giu"),
-    (_, word: string, space: string) => {
-      job.account.gaps.push(gap("python-path", { path: "*" }, { ...at, about: job.asset }));
-      return word + space + UNKNOWN_TABLE;
-    },
-  );
-  const tables = paths.replace(named, (_, word: string, space: string, name: string) => {
-    computedTable(job, name, at);
-    const parts = nameParts(name.replace("@", ""));
-    const known = parts.slice(parts.findLastIndex((part) => part.includes(HOLE)) + 1);
-    return `${word}${space}${name.startsWith("@") && known.length > 0 ? "@" : ""}${known.map((part) => (/^\w+$/.test(part) ? part : `"${part}"`)).join(".") || UNKNOWN_TABLE}`;
-  });
-  const values = new RegExp(
-    String.raw`'[^']*'|"[^"\n]*/[^"\n]*"|--.*|((?:[=<>(]|\b(?:in|like|between|and|limit|offset|top|interval|values))\s*)?\w*HOLE[\wHOLE]*`.replaceAll(
-      "HOLE",
-      HOLE,
-    ),
-    "giu",
-  );
-  // `{schema}.orders.id` loses its qualifier as the table did.
-  const qualifier = new RegExp(String.raw`('[^']*')|(?:\w*${HOLE}\w*\.)+(?=\w+\.[\w*"])`, "gu");
-  return tables.replace(qualifier, "$1").replace(values, (found, before: string | undefined) => {
-    if (/^(?:['"]|--)/.test(found))
-      return found
-        .replace(new RegExp(`(?<=^.(?:\\w+:)?/*)${HOLE}+(?=.*/)`, "u"), () => "${path}")
-        .replaceAll(HOLE, "*");
-    if (before === undefined) runTime(job, "A part of its SQL", at);
-    return before === undefined ? "null" : /\b(?:in|values)\s*$/i.test(before) ? `${before}(0)` : `${before}0`;
-  });
-}
-
 /** The tables that a text writes from no other table, but from the values that the code gives it. */
-function filledBy(logic: SqlLogic): AssetName[] {
-  return sqlLineage(logic.text, { dialect: logic.dialect }).flows.flatMap(({ inputs, target, start, end }) => {
+function filledBy(logic: SqlLogic, { flows }: SqlLineage): AssetName[] {
+  return flows.flatMap(({ inputs, target, start, end }) => {
     const isDelete = /^\s*delete\b/i.test(logic.text.slice(start, end));
     if (inputs.length > 0 || target?.kind !== "table" || isDelete) return [];
     if (logic.tables?.[target.parts.join(".").toLowerCase()]) return [];
@@ -109,13 +79,13 @@ function runText(job: Job, written: string, given: Warehouse, at: Position, basi
   job.ran.add(written);
   const sql = withLastingTemporaries(job, written, given);
   if (!isSql(sql)) {
-    if (new RegExp(`^\\W*${HOLE}`, "u").test(sql)) runTime(job, "Its SQL", at);
+    if (STARTS_UNKNOWN.test(sql)) runTime(job, "Its SQL", at);
     return EMPTY;
   }
   const [head, view] = TEMPORARY.exec(sql) ?? [""];
   const text = withoutHoles(job, head.replace(/.+/g, "") + sql.slice(head.length), at);
-  const warehouse = given.dialect === "ansi" ? { ...given, dialect: detectDialect([text]) } : given;
-  const words = new Set(text.toLowerCase().split(/\W+/));
+  const { dialect, words, lineage } = glanceAt(text, given.dialect);
+  const warehouse = { ...given, dialect };
   // With no other table, the statement would only lead from the job to itself.
   if (words.has(UNKNOWN_TABLE) && !OTHER_TABLE.test(text)) return EMPTY;
   const all = Object.entries({
@@ -129,12 +99,12 @@ function runText(job: Job, written: string, given: Warehouse, at: Position, basi
   const isCall = wantsRows && PROCEDURE.test(text);
   if (!view && !QUERY.test(text) && !isCall) {
     job.account.logic.push(logic);
-    for (const asset of filledBy(logic)) job.filled.push({ asset, at });
+    for (const asset of filledBy(logic, lineage)) job.filled.push({ asset, at });
     for (const [, asset] of local) job.landed.add(assetKey(asset));
     return EMPTY;
   }
   // Rows that come from no table of a known name lead nowhere, and the gaps of the text are the job's.
-  const { flows, gaps } = sqlLineage(text, { dialect: warehouse.dialect });
+  const { flows, gaps } = lineage;
   const isNameless = flows.every(({ inputs }) =>
     inputs.every(({ parts }) => parts.at(-1) === UNKNOWN_TABLE || parts.at(-1)?.toLowerCase() === "null"),
   );

@@ -87,25 +87,33 @@ function importInto(
 /** Each branch starts from the names as they were. Afterwards a name stands for what any of them left in it. */
 function executeBranches({ tests = [], branches }: Extract<Statement, { kind: "branches" }>, scope: Scope): void {
   const into = waysInto(tests, branches.length, scope);
-  const [before, reached = ANY_WAY] = [new Map(scope.names), scope.ways];
+  const { names } = scope;
+  const [before, reached = ANY_WAY] = [new Map(names), scope.ways];
+  let changed: string[] = [];
   const ends = branches.map((branch, at) => {
+    for (const key of changed) {
+      const value = before.get(key);
+      if (value) names.set(key, value);
+      else names.delete(key);
+    }
     const ways = into[at] ?? ANY_WAY;
-    scope.names.clear();
-    for (const [key, value] of before) scope.names.set(key, value);
     scope.ways = bothOf(reached, ways);
     execute(branch, scope);
+    const own = new Map<string, Value>();
+    if (branch.length > 0) for (const [key, value] of names) if (before.get(key) !== value) own.set(key, value);
+    changed = [...own.keys()];
     const last = branch.at(-1);
-    return { names: new Map(scope.names), ways, returns: last?.kind === "return" && !last.isYield };
+    return { own, ways, returns: last?.kind === "return" && !last.isYield };
   });
   const goingOn = ends.filter(({ returns }) => !returns);
   const isCut = goingOn.length > 0 && goingOn.length < ends.length;
   scope.ways = isCut ? bothOf(reached, anyOf(goingOn.flatMap(({ ways }) => ways))) : reached;
-  for (const key of new Set(ends.flatMap(({ names }) => [...names.keys()]))) {
-    if (ends.every(({ names }) => names.get(key) === scope.names.get(key))) continue;
-    const given = (isCut ? goingOn : ends).flatMap(({ names, ways }) => {
-      const value = names.get(key);
+  for (const key of new Set(ends.flatMap(({ own }) => [...own.keys()]))) {
+    if (ends.every(({ own }) => (own.get(key) ?? before.get(key)) === names.get(key))) continue;
+    const given = (isCut ? goingOn : ends).flatMap(({ own, ways }) => {
+      const value = own.get(key) ?? before.get(key);
       return value ? [[value, ways] as const] : [];
     });
-    if (given.length > 0) scope.names.set(key, chosen(given));
+    if (given.length > 0) names.set(key, chosen(given));
   }
 }

@@ -1,5 +1,3 @@
-import { distinctBy } from "../../model/grouping.ts";
-
 /** What a branch takes to be so: that `subject` equals `value`, or does not. */
 export interface Fact {
   readonly subject: string;
@@ -13,8 +11,8 @@ export type Way = readonly Fact[];
 export const ANY_WAY: readonly Way[] = [[]];
 const MOST_WAYS = 8;
 
-function keyOf({ subject, value, holds }: Fact): string {
-  return `${subject}\t${value}\t${holds}`;
+function has(way: Way, { subject, value, holds }: Fact): boolean {
+  return way.some((one) => one.holds === holds && one.subject === subject && one.value === value);
 }
 
 function clash(a: Fact, b: Fact): boolean {
@@ -23,13 +21,19 @@ function clash(a: Fact, b: Fact): boolean {
 
 /** Any of the ways. Too many to tell apart count as every way, which may add an edge and loses none. */
 export function anyOf(ways: readonly Way[]): readonly Way[] {
-  const distinct = ways.length < 2 ? ways : distinctBy(ways, (way) => way.map(keyOf).sort().join("\n"));
-  return distinct.length > MOST_WAYS || distinct.some(({ length }) => length === 0) ? ANY_WAY : distinct;
+  const distinct: Way[] = [];
+  for (const way of ways) {
+    const isKnown = distinct.some((other) => other.length === way.length && way.every((fact) => has(other, fact)));
+    if (way.length === 0 || (!isKnown && distinct.push(way) > MOST_WAYS)) return ANY_WAY;
+  }
+  return distinct;
 }
 
 /** The ways on which both hold. There are none where the two exclude each other. */
 export function bothOf(first: readonly Way[], second: readonly Way[]): readonly Way[] {
   if (first === ANY_WAY || second === ANY_WAY) return first === ANY_WAY ? second : first;
   const agree = (a: Way, b: Way): boolean => !a.some((one) => b.some((other) => clash(one, other)));
-  return anyOf(first.flatMap((a) => second.filter((b) => agree(a, b)).map((b) => distinctBy([...a, ...b], keyOf))));
+  return anyOf(
+    first.flatMap((a) => second.filter((b) => agree(a, b)).map((b) => [...a, ...b.filter((fact) => !has(a, fact))])),
+  );
 }

@@ -141,6 +141,15 @@ function expressionOf(given: unknown): Expression {
   }
 }
 
+/** Most tags are a `ref` or a `source`, and few of those are alike. They are read without the library, which is slow to start. */
+function plainCall(code: string): Expression | undefined {
+  const [, name, , first = "", , second] =
+    /^\s*(ref|source)\((['"])(\w+)\2(?:, *(['"])(\w+)\4)?\)\s*$/.exec(code) ?? [];
+  if (!name) return undefined;
+  const positional = (second ? [first, second] : [first]).map((value): Expression => ({ kind: "literal", value }));
+  return { kind: "call", callee: { kind: "name", name }, args: { ...NO_ARGUMENTS, positional } };
+}
+
 // The models of one project repeat the same few tags.
 const parsed = new LRUCache<string, Expression>({
   maxSize: 2_000_000,
@@ -149,7 +158,7 @@ const parsed = new LRUCache<string, Expression>({
 
 /** One expression, or several with commas between them, which make a tuple. */
 export function parseExpression(code: string, line: number): Expression {
-  let expression = parsed.get(code);
+  let expression = plainCall(code) ?? parsed.get(code);
   if (expression) return expression;
   const parts = `(${code})`
     .split(STRING)
