@@ -1,4 +1,5 @@
 import { benchCheck } from "./check/index.ts";
+import { benchCheckSpeed } from "./check/speed.ts";
 import { benchCode } from "./code.ts";
 import { benchDbtColibri } from "./dbt-colibri.ts";
 import { benchDbtCompile } from "./dbt-compile.ts";
@@ -27,6 +28,7 @@ const BENCHMARKS: Readonly<Record<string, (argument?: string) => Promise<void>>>
   marquez: benchMarquez,
   kafka: benchKafka,
   check: benchCheck,
+  "check-speed": benchCheckSpeed,
   field: benchField,
   why: benchWhy,
   web: benchWeb,
@@ -36,7 +38,7 @@ const BENCHMARKS: Readonly<Record<string, (argument?: string) => Promise<void>>>
 const [chosen, argument] = process.argv.slice(2);
 if (chosen !== undefined && !Object.hasOwn(BENCHMARKS, chosen)) {
   console.error(
-    "Usage: npm run bench -- [scan [MODELS] | code [FILES] | dbt-source PROJECT,MANIFEST | dbt-compile [MODELS] | dbt-colibri TARGET,COMMAND | estate [TABLES,STORE] | ingest [sqlite | postgres] | patterns [EVENTS] | marquez [URL] | kafka [RUNS] | check [SEED] | field FOLDER | why [SEED] | query-log [ROWS] | web]",
+    "Usage: npm run bench -- [scan [MODELS] | code [FILES] | dbt-source PROJECT,MANIFEST | dbt-compile [MODELS] | dbt-colibri TARGET,COMMAND | estate [TABLES,STORE] | ingest [sqlite | postgres] | patterns [EVENTS] | marquez [URL] | kafka [RUNS] | check [SEED] | check-speed REPOSITORY[,RUNS] | field FOLDER | why [SEED] | query-log [ROWS] | web]",
   );
   process.exit(2);
 }

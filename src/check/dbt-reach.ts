@@ -1,4 +1,6 @@
 import type { Graph } from "../graph/graph.ts";
+import type { AssetName } from "../model/assets.ts";
+import type { Claim } from "../model/claims.ts";
 import { groupBy } from "../model/grouping.ts";
 import type { SqlLogic } from "../model/logic.ts";
 import { leafOf, nameKey } from "../model/names.ts";
@@ -21,8 +23,33 @@ function nameOf(report: Report): string {
   return nodeIn(report)?.asset.name ?? `scope ${report.scope.replace(/[./]/g, " ")}`;
 }
 
+function assetsIn(claim: Claim): AssetName[] {
+  if (claim.kind === "edge") return [claim.from, claim.to];
+  if (claim.kind === "same") return [claim.asset, claim.as];
+  return claim.kind === "lifecycle" && claim.previous ? [claim.asset, claim.previous] : [claim.asset];
+}
+
+/** Such a statement changes tables that it does not name. */
+const OF_MANY_TABLES =
+  /\b(?:drop|alter|create\s+or\s+replace)\s+(?:schema|database|owned)\b|\brename\s+(?:schema|database)\b/i;
+
+/** The names that a change to this report may bear on directly. Undefined where that may be any. */
+function startsOf(report: Report): string[] | undefined {
+  const { claims = [], logic = [] } = report;
+  if (nodeIn(report)) return [nameOf(report)];
+  if (!logic.every((one) => one.kind === "sql" && !OF_MANY_TABLES.test(one.text))) return undefined;
+  const words = sqlIn(report)
+    .map(namesInScript)
+    .flatMap(({ reads, writes }) => [...reads, ...writes]);
+  return [nameOf(report), ...words, ...claims.flatMap(assetsIn).map(({ name }) => leafOf(name))];
+}
+
 /** Makes the test of whether a report's SQL may bear on what the changed ones do. */
 function reachOf(changed: readonly Report[], reports: readonly Report[], store?: Graph): (report: Report) => boolean {
+  const starts = changed.map(startsOf);
+  if (starts.includes(undefined)) return () => true;
+  // Changed code of another kind may mention a table that is known only from a model's SQL.
+  const needsAllTables = !changed.every(nodeIn);
   const [ways, open] = [new Ways(store), new Set<Report>()];
   for (const report of reports) {
     const own = nameOf(report);
@@ -36,10 +63,10 @@ function reachOf(changed: readonly Report[], reports: readonly Report[], store?:
     for (const { reads, writes, isOpen } of sqlIn(report).map(nodeIn(report) ? namesInModel : namesInScript)) {
       for (const table of reads) ways.add(table, own);
       for (const table of writes) ways.add(own, table);
-      if (isOpen) open.add(report);
+      if (isOpen || (needsAllTables && reads.length > 0)) open.add(report);
     }
   }
-  const isReached = ways.around(changed.map(nameOf));
+  const isReached = ways.around(starts.flatMap((names) => names ?? []));
   return (report) => open.has(report) || isReached(nameOf(report));
 }
 
@@ -59,9 +86,9 @@ export interface Narrowed {
 }
 
 /**
- * Resolving SQL is most of a check's work. Where only dbt nodes differ between the sides, this leaves out the SQL of
- * each model that is not changed, downstream of a change, or upstream of one of those. `store` may know of further
- * ways between them. Where there is none, such a node is left out whole.
+ * Resolving SQL is most of a check's work. This leaves out the SQL of each dbt model that is not changed, downstream of
+ * a change, or upstream of one of those. `store` may know of further ways between them. Where there is none, and only
+ * dbt nodes differ, such a node is left out whole.
  */
 export function withinReach(base: readonly Report[], given: readonly Report[], store?: Graph): Narrowed {
   const earlier = groupBy(base, ({ scope }) => scope);
@@ -76,10 +103,7 @@ export function withinReach(base: readonly Report[], given: readonly Report[], s
       !(inBase.has(report) && inHead.has(report)) &&
       !(inBase.has(report) ? later : earlier).get(report.scope)?.some((other) => saySame(other, report)),
   );
-  // A file that gives only gaps, such as a workflow that was edited too, changes no model's lineage.
-  const isOfOtherKind = (report: Report): boolean =>
-    !nodeIn(report) && Boolean(report.claims?.length || report.logic?.length);
-  if (!all.some(nodeIn) || differing.some(isOfOtherKind)) return { base, head, leftOut: 0 };
+  if (!all.some(nodeIn)) return { base, head, leftOut: 0 };
 
   const isReached = reachOf(differing, all, store);
   const needed = new Set(
