@@ -29,6 +29,7 @@ function effectsIn({ affected }: CheckResult): Record<string, string> {
   return Object.fromEntries(affected.map(({ name, effect }) => [name.split(".").at(-1), effect]));
 }
 
+const TOTALS = { "models/totals.sql": "select sum(amount) as total from {{ ref('paid') }}" };
 const AFTER = { "models/after.sql": "select amount from {{ ref('reader') }}" };
 
 test.each<[string, string, Files?]>([
@@ -138,6 +139,7 @@ const BACK = {
 };
 const FIRST = "create view dw.ops.first as select * from dw.marts.paid;";
 const SECOND = "create view dw.ops.second as select * from dw.ops.first;";
+const executed = (sql: string): string => `do $$ begin execute '${sql}'; end $$;`;
 const python = (sql: string): string =>
   `import psycopg2\ncursor = psycopg2.connect("dbname=dw").cursor()\ncursor.execute("${sql}")\n`;
 
@@ -148,9 +150,42 @@ test.each<[string, Files, Files?]>([
     "a view that the model spells",
     { "ops/first.sql": FIRST, "models/reader.sql": "select amount from dw.ops.first", "models/back.yml": null },
   ],
+  [
+    "views that a template names",
+    {
+      "ops/first.sql": FIRST,
+      "ops/second.sql": SECOND.replace("second", "sec{% if true %}ond{% endif %}"),
+    },
+  ],
+  [
+    "views that SQL in a string makes",
+    { "ops/first.sql": FIRST, "ops/second.sql": executed(SECOND.replace("second", "sec' || 'ond")) },
+  ],
   ["views that only the store knows", {}, { "first.sql": FIRST, "second.sql": SECOND }],
 ])("a change is followed out of dbt and back, through %s", async (_way, files, stored) => {
   expect(effectsIn(await checked({ ...BACK, ...files }, RENAMED, stored))).toMatchObject({ reader: "breaks" });
+});
+
+const ORDERS = "create table dw.raw.orders as select id, cents from dw.app.carts";
+
+test.each<[string, string, (sql: string) => string]>([
+  ["a SQL file", "load.sql", (sql) => sql],
+  ["Python", "load.py", python],
+  [
+    "a template's loop",
+    "load.sql",
+    (sql) => `{% for end in ['ers'] %}${sql.replace("orders", "ord{{ end }}")}{% endfor %}`,
+  ],
+  ["SQL in a string", "load.sql", (sql) => executed(sql.replace("orders", "ord' || 'ers"))],
+])("a column that %s no longer gives to a source breaks the models that read it", async (_what, file, code) => {
+  const result = await checked({ [file]: code(ORDERS), ...TOTALS }, { [file]: code(ORDERS.replace(", cents", "")) });
+  expect(effectsIn(result)).toEqual({ paid: "breaks", totals: expect.stringMatching(/breaks|blocked/) });
+});
+
+test("a dropped schema breaks the models that read any of its tables", async () => {
+  const reader = { "models/reader.sql": "select id from dw.old.carts", "1.sql": "create table dw.old.carts (id int)" };
+  const result = await checked(reader, { "2.sql": "drop schema dw.old cascade" });
+  expect(effectsIn(result)).toEqual({ reader: "breaks" });
 });
 
 test("snapshots, Python models, metrics and exposures are reached", async () => {
@@ -197,8 +232,6 @@ test("the assets that are out of reach count as compared", async () => {
   const twice = await checked({ "models/own.yml": "sources:\n  - { name: marts, tables: [{ name: apart }] }\n" });
   expect([near.compared, far.compared, twice.compared]).toEqual([3, 4, 3]);
 });
-
-const TOTALS = { "models/totals.sql": "select sum(amount) as total from {{ ref('paid') }}" };
 
 test.each<[string, Files, Files]>([
   [

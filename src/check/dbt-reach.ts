@@ -29,9 +29,9 @@ function assetsIn(claim: Claim): AssetName[] {
   return claim.kind === "lifecycle" && claim.previous ? [claim.asset, claim.previous] : [claim.asset];
 }
 
-/** Such a statement changes tables that it does not name. */
+/** Such a statement may change tables that it does not name. */
 const OF_MANY_TABLES =
-  /\b(?:drop|alter|create\s+or\s+replace)\s+(?:schema|database|owned)\b|\brename\s+(?:schema|database)\b/i;
+  /\b(?:call|exec|execute|perform)\b|\b(?:drop|alter|create\s+or\s+replace)\s+(?:schema|database|owned)\b|\brename\s+(?:schema|database)\b/i;
 
 /** The names that a change to this report may bear on directly. Undefined where that may be any. */
 function startsOf(report: Report): string[] | undefined {

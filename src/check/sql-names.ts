@@ -1,4 +1,6 @@
+import type { Dialect } from "../model/dialects.ts";
 import type { SqlLogic } from "../model/logic.ts";
+import { sqlLineage, type TableName } from "../sql/index.ts";
 import { renderModel, type SurveyedModel, tableNamesIn } from "../templates/dbt/index.ts";
 
 /** The tables that SQL may read and write, as far as that shows without resolving it. Each may be any end of a name. */
@@ -25,8 +27,25 @@ const WRITTEN =
   /\b(?:into|insert|overwrite|update|merge|copy|table|view|exists|to|stream|synonym|function|procedure|proc)(?=\s+([^\s(),;]+))/g;
 const NO_NAME = /^(?:into|overwrite|table|if|set|select)$/;
 
+const RUNS_TEXT = /\b(?:exec(?:ute)?|sp_executesql|prepare|identifier)\b/i;
+
+/** A name that a script puts together from pieces is none of its words. */
+function builtIn(sql: string, dialect: Dialect): Pick<SqlNames, "reads" | "writes"> {
+  if (!RUNS_TEXT.test(sql)) return { reads: [], writes: [] };
+  const { flows, definitions, changes } = sqlLineage(sql, { dialect });
+  const named = (table: TableName): string => table.parts.at(-1) ?? "";
+  return {
+    reads: flows.flatMap(({ inputs }) => inputs).map(named),
+    writes: [
+      ...flows.flatMap(({ target }) => target ?? []),
+      ...[...definitions, ...changes].map(({ table }) => table),
+    ].map(named),
+  };
+}
+
 /** A script may build its statements from texts, so each of its words may be a table. */
-export function namesInScript({ text, includes = {}, into, via, reader, tables = {} }: SqlLogic): SqlNames {
+export function namesInScript({ text, dialect, includes = {}, into, via, reader, tables = {} }: SqlLogic): SqlNames {
+  const built = builtIn(text, dialect);
   const code = [text, ...Object.values(includes)].join("\n").toLowerCase();
   const words = [...new Set(code.match(WORD))].flatMap((word) =>
     word.includes("-") ? [word, ...word.split("-")] : word,
@@ -35,8 +54,8 @@ export function namesInScript({ text, includes = {}, into, via, reader, tables =
   const given = Object.values(tables).map(({ name }) => name);
   const ends = [into, via, reader].flatMap((asset) => asset?.name ?? []);
   return {
-    reads: [...words, ...given],
-    writes: [...written.filter((name) => !NO_NAME.test(name)), ...given, ...ends],
+    reads: [...words, ...built.reads, ...given],
+    writes: [...written.filter((name) => !NO_NAME.test(name)), ...built.writes, ...given, ...ends],
     isOpen: false,
   };
 }

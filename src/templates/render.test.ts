@@ -19,6 +19,10 @@ describe("what is known renders as in Jinja", () => {
     ["{% macro m() %}({{ caller(1) }}){% endmacro %}{% call(n) m() %}{{ n }}{% endcall %}", "(1)"],
     ["{% set a | upper %} x {% endset %}{{ a | trim }}{% filter lower %}Y{% endfilter %}", "Xy"],
     ["a  {%- if true -%}  b  {%- endif -%} {#- note -#} c", "abc"],
+    [
+      `{% macro source(a, b='-') %}{{ a }}{{ b }}{% endmacro %}{{ source('a') }} {{source("a", 'b')}} {{ source('a') | upper }}`,
+      "a- ab A-",
+    ],
     ["{% raw %}{{ x }}{% endraw %}", "{{ x }}"],
     ["{{ {'a': {'b': '}}'}}.a.b }}", "}}"],
     [String.raw`{{ '\w\'' }}`, String.raw`\w'`],

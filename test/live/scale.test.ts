@@ -6,6 +6,7 @@ import { estateOf } from "../../bench/estate/tables.ts";
 import { MOST_RUNS } from "../../src/answers/runs/history.ts";
 import { cli } from "../support/cli.ts";
 import { runEvent } from "../support/events.ts";
+import { repository } from "../support/git.ts";
 import { edgesOf, project, START, scratch, write } from "../support/scratch.ts";
 import { serverProcess } from "../support/server.ts";
 
@@ -86,6 +87,30 @@ test("a large scan gives the same graph on worker threads as on one", async () =
   const alone = await columnEdgesOn("1");
   expect(alone.length).toBeGreaterThan(3000);
   expect(await columnEdgesOn("2")).toEqual(alone);
+});
+
+test("much Python gives the same graph and the same check on a second thread as on one", async () => {
+  const job = (n) => `import psycopg2
+cursor = psycopg2.connect("dbname=dw").cursor()
+cursor.execute(open("sql/${n}.sql").read())
+${"# A line that makes the program long.\n".repeat(100)}`;
+  const files = Array.from({ length: 40 }, (_, n) => [
+    [`jobs/${n}.py`, job(n)],
+    [`sql/${n}.sql`, `create table s.t${n + 1} as select id, amount from s.t${n}`],
+  ]);
+  const { folder: cwd } = repository({ ...Object.fromEntries(files.flat()), "jobs/cut.py": "import psycopg2\ndef (" });
+  write(cwd, { "sql/38.sql": "create table s.t39 as select id from s.t38" });
+  const answersOn = async (threads) => {
+    const run = async (...args) => JSON.parse((await cli(args, { cwd, env: { HEADWATER_THREADS: threads } })).stdout);
+    const db = `${scratch()}/store.db`;
+    await run("scan", ".", "--db", db, "--json");
+    const { columnEdges, gaps } = await run("export", "--db", db);
+    const { verdict, affected } = await run("check", "--base", "main", "--format", "json");
+    return { columnEdges, gaps: gaps.map(({ message }) => message), verdict, affected };
+  };
+  const alone = await answersOn("1");
+  expect([alone.columnEdges.length, alone.verdict]).toEqual([79, "fail"]);
+  expect(await answersOn("2")).toEqual(alone);
 });
 
 test("a job with very many runs does not hide that another has failed", async () => {

@@ -1,25 +1,27 @@
 import { describe, expect, it } from "vitest";
 import type { FileReader, Finding, ScanContext, SourceFile } from "../source.ts";
 import { type Readings, remembering } from "./readings.ts";
+import { surroundingsOf } from "./texts.ts";
 
 type Texts = Readonly<Record<string, string>>;
+type Say = (file: SourceFile, context: ScanContext) => Promise<string>;
 
 function fileIn(texts: Texts, place: string): SourceFile {
   return {
     path: place,
     place,
     extension: "",
-    text: async () => texts[place] ?? "",
+    async text() {
+      if (texts[place]?.startsWith("error")) throw new Error(texts[place]);
+      return texts[place] ?? "";
+    },
     bytes: async () => Buffer.from(texts[place] ?? ""),
     beside: async (other) => (other in texts ? fileIn(texts, other) : undefined),
   };
 }
 
 /** Scans each version in turn with a reader of the file `job`. Gives what it said each time, and how often it ran. */
-async function scans(
-  say: (file: SourceFile, context: ScanContext) => Promise<string>,
-  ...versions: Texts[]
-): Promise<{ said: string[]; runs: number }> {
+async function scans(say: Say, ...versions: Texts[]): Promise<{ said: string[]; runs: number }> {
   const result = { said: [] as string[], runs: 0 };
   const reader: FileReader = {
     recognises: () => true,
@@ -31,7 +33,7 @@ async function scans(
   const readings: Readings = new Map();
   for (const [position, texts] of versions.entries()) {
     const files = Object.keys(texts).flatMap((place) => (place === "outside" ? [] : fileIn(texts, place)));
-    const around = { files, accounts: [{ scope: texts.earlier ?? "", place: "earlier" }] };
+    const around = surroundingsOf(files, async () => [{ scope: texts.earlier ?? "", place: texts.unused ?? "" }]);
     const { signal } = new AbortController();
     const context = { root: "/", time: 0, directory: "/", signal, around, proposed: position === 0 };
     for await (const finding of remembering(reader, readings).read([fileIn(texts, "job")], context))
@@ -43,12 +45,26 @@ async function scans(
 describe("a reader that remembers", () => {
   const outside = async (file: SourceFile): Promise<string> => (await (await file.beside("outside"))?.text()) ?? "none";
 
-  it("does not run again when only a file that it never opened has changed", async () => {
-    const result = await scans((file) => file.text(), { job: "a", other: "1" }, { job: "a", other: "2" });
-    expect(result).toEqual({ said: ["a", "a"], runs: 1 });
+  const failure = (file: SourceFile): Promise<string> => file.text().catch(({ message }) => message);
+  const scope: Say = async (_, { around }) => `${await around?.earlier((accounts) => accounts[0]?.scope)}`;
+  const sought: Say = async (_, { around }) => {
+    const texts = await around?.texts((name) => name.endsWith(".sql"));
+    texts?.sought(["q.sql"]);
+    return texts?.all.find(({ place }) => place === "q.sql")?.text ?? "none";
+  };
+
+  it.each<[string, Say, Texts, Texts]>([
+    ["a file that it never opened", (file) => file.text(), { job: "a", other: "1" }, { job: "a", other: "2" }],
+    ["a list of files that it never took", (file) => file.text(), { job: "a" }, { job: "a", more: "" }],
+    ["a file beside one that fails alike", failure, { job: "error", other: "1" }, { job: "error", other: "2" }],
+    ["what it did not take of another reader", scope, { job: "", unused: "1" }, { job: "", unused: "2" }],
+    ["a text that it did not seek", sought, { job: "", "r.sql": "1" }, { job: "", "r.sql": "2", "s.sql": "" }],
+  ])("does not run again after a change of %s", async (_what, say, first, second) => {
+    const { said, runs } = await scans(say, first, second);
+    expect([said, runs]).toEqual([[expect.any(String), said[0]], 1]);
   });
 
-  it.each<[string, Parameters<typeof scans>[0], Texts, Texts, string[]]>([
+  it.each<[string, Say, Texts, Texts, string[]]>([
     ["its own file", (file) => file.text(), { job: "a" }, { job: "b" }, ["a", "b"]],
     ["the bytes of its file", async (file) => String(await file.bytes()), { job: "a" }, { job: "b" }, ["a", "b"]],
     ["a file beside it", outside, { job: "", outside: "a" }, { job: "", outside: "b" }, ["a", "b"]],
@@ -67,13 +83,11 @@ describe("a reader that remembers", () => {
       { job: "", more: "b" },
       ["a", "b"],
     ],
-    [
-      "what another reader said",
-      async (_, { around }) => `${around?.accounts[0]?.scope}`,
-      { job: "", earlier: "a" },
-      { job: "", earlier: "b" },
-      ["a", "b"],
-    ],
+    ["what another reader said", scope, { job: "", earlier: "a" }, { job: "", earlier: "b" }, ["a", "b"]],
+    ["a text that it sought", sought, { job: "", "q.sql": "a" }, { job: "", "q.sql": "b" }, ["a", "b"]],
+    ["a text that it sought in vain", sought, { job: "" }, { job: "", "q.sql": "b" }, ["none", "b"]],
+    ["the cause of a failure", failure, { job: "error 1" }, { job: "error 2" }, ["error 1", "error 2"]],
+    ["a file that had failed", failure, { job: "error" }, { job: "b" }, ["error", "b"]],
     ["the side of a check", async (_, { proposed }) => `${proposed}`, { job: "" }, { job: "" }, ["true", "false"]],
   ])("sees a change of %s", async (_what, say, first, second, said) => {
     expect((await scans(say, first, second)).said).toEqual(said);

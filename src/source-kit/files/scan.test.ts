@@ -3,7 +3,7 @@ import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { zipOf } from "../../../test/support/tools.ts";
 import { folderTree, gitTree, scanFiles } from "../../sources/index.ts";
-import type { System } from "../source.ts";
+import type { FileReader, System } from "../source.ts";
 import { contextOf, folderWith, gather, type Scanned, scan } from "./fixtures/scan.ts";
 import { scanTree } from "./scan.ts";
 
@@ -76,8 +76,45 @@ test("a reader that throws on one file still gives the others", async () => {
   expect(accounts.map(({ scope }) => scope)).toEqual(["a", `failed:${folder}/b`, "c"]);
 });
 
+test("readers go on while one has paused, and wait for it when they ask what it found", async () => {
+  const folder = folderWith({ a: "a", b: "b", c: "c" });
+  const reader = (name: string, read: FileReader["read"]) => ({
+    type: name,
+    files: { recognises: (_, head) => head === name, read },
+  });
+  const account = (scope: string) => ({ kind: "account", scope, place: folder });
+  let resume = () => {};
+  const systems = [
+    reader("a", async function* () {
+      const resumed = new Promise((resolve) => {
+        resume = resolve;
+      });
+      yield { kind: "pause" };
+      await resumed;
+      yield account("slow");
+    }),
+    reader("b", async function* () {
+      yield account("quick");
+      setTimeout(resume, 10);
+    }),
+    reader("c", async function* (_, { around }) {
+      yield account(`after ${await around.earlier((accounts) => accounts.map(({ scope }) => scope).join(" and "))}`);
+    }),
+  ];
+  const tree = await folderTree(folder, folder);
+  const { accounts } = await gather(scanTree(systems, tree, contextOf(tree), {}));
+  expect(accounts.map(({ scope }) => scope)).toEqual(["quick", "after slow and quick", "slow"]);
+});
+
 test("a git ref reads as the folder did, even once the folder is gone", async () => {
-  const folder = folderWith({ "sql/a.sql": QUERY, "sql/é b.sql": "select b from u", "sql/c.sql": "", "d.sql": QUERY });
+  // git lists a.sql before a/e.sql, and a walk the other way round.
+  const folder = folderWith({
+    "sql/a.sql": QUERY,
+    "sql/a/e.sql": QUERY,
+    "sql/é b.sql": "select b from u",
+    "sql/c.sql": "",
+    "d.sql": QUERY,
+  });
   const before = await scan(folder, "sql");
   for (const command of ["init -q", "add .", "-c user.name=t -c user.email=t@example.com commit -qm first"]) {
     execFileSync("git", command.split(" "), { cwd: folder });
