@@ -188,6 +188,19 @@ test("a dropped schema breaks the models that read any of its tables", async () 
   expect(effectsIn(result)).toEqual({ reader: "breaks" });
 });
 
+test("a test that is left on a column which goes is a warning, also behind a star", async () => {
+  const tested = (column: string): string =>
+    `models:\n${["paid", "reader"].map((name) => `  - { name: ${name}, columns: [{ name: ${column}, tests: [not_null] }] }\n`).join("")}`;
+  const files = { "models/reader.sql": "select * from {{ ref('paid') }}", "models/tests.yml": tested("amount") };
+  const { verdict, findings } = await checked(files);
+  expect([verdict, findings.flatMap(({ rule, summary }) => (rule === "orphanedTest" ? summary : []))]).toEqual([
+    "warn",
+    ["paid", "reader"].map((name) => `column amount goes, and is still tested by not_null_${name}_amount`),
+  ]);
+  for (const column of ["net", "id"])
+    expect((await checked(files, { ...RENAMED, "models/tests.yml": tested(column) })).verdict).toBe("pass");
+});
+
 test("snapshots, Python models, metrics and exposures are reached", async () => {
   const result = await checked({
     "snapshots/kept.sql": "{% snapshot kept %}select id, amount from {{ ref('paid') }}{% endsnapshot %}",

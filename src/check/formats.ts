@@ -14,6 +14,7 @@ const MEANINGS: Readonly<Record<Rule, string>> = {
   unknown: "The effect is not known",
   rows: "Rows change downstream",
   values: "Values change downstream",
+  orphanedTest: "A test is left on a column that goes",
   taggedData: "Tagged data reaches a new place",
   noOwner: "A new asset has no owner",
   noLineage: "A new asset has no lineage",

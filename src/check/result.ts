@@ -16,6 +16,7 @@ export const POLICY = {
   unknown: "warn",
   rows: "warn",
   values: "warn",
+  orphanedTest: "warn",
   taggedData: "warn",
   noOwner: "warn",
   noLineage: "warn",

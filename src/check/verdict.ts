@@ -33,6 +33,7 @@ const OWN_RULES: Partial<Record<Remark["kind"], Rule>> = {
   unknown: "unknown",
   incompatible: "incompatible",
   deprecated: "deprecated",
+  "orphaned-test": "orphanedTest",
   "tagged-data": "taggedData",
   "no-owner": "noOwner",
   "no-lineage": "noLineage",

@@ -8,6 +8,7 @@ import { type ImpactOptions, impact } from "../impact.ts";
 import { type Edits, editsOf } from "./edits.ts";
 import { newFaults, ofFaults } from "./faults.ts";
 import { ofNewAsset, ofNewEdges, ofTag } from "./house-rules.ts";
+import { ofOrphanedTests } from "./orphaned-tests.ts";
 import { invalid, type Remark } from "./remark.ts";
 import { counterpart, declaredInputs, type Edit, type Pair, type Sides } from "./sides.ts";
 import { freshGaps, ofFreshGaps, ofOtherFiles, ofUnseenReaders } from "./unread.ts";
@@ -122,6 +123,10 @@ export function review(sides: Sides, pairs: readonly Pair[], { compare, tags }: 
   return [
     ...ofEdits,
     ...all.edits.flatMap((edit) => ofWriters(sides, edit)),
+    ...ofOrphanedTests(
+      head,
+      ofEdits.filter((_, position) => !all.edits[position]?.respelt),
+    ),
     ...afters.filter(({ id }) => !explained.has(id)).flatMap((asset) => ofFaults(sides, asset)),
     ...ofFreshGaps(sides, fresh).filter(({ asset }) => !asset || !unread.has(asset.id)),
     ...ofOtherFiles(sides),

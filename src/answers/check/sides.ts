@@ -24,6 +24,7 @@ export const REMARK_KINDS = [
   "no-lineage",
   "tagged-data",
   "deprecated",
+  "orphaned-test",
 ] as const;
 
 /** One asset on both sides of a change. */
