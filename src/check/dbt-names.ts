@@ -131,13 +131,17 @@ function formerTables(call: string, known: ReadonlyMap<string, AssetName>): [Ass
   return asset ? [name, `ref.${name}`].map((one) => [{ namespace: asset.namespace, name: one }, asset]) : [];
 }
 
-/** Gives each model the name that it had earlier, matched by its id. */
-export function underEarlierNames(reports: readonly Report[], earlier: readonly Earlier[]): Report[] {
+/** Gives each model the name that it had earlier, matched by its id, but for those that have `moved`. */
+export function underEarlierNames(
+  reports: readonly Report[],
+  earlier: readonly Earlier[],
+  moved?: ReadonlySet<string>,
+): Report[] {
   const known = new Map(earlier.flatMap((one) => nodeIn(one) ?? []).map((node) => [node.projectId, node.asset]));
   const homes = new Map(
     reports.flatMap((report): [string, AssetName][] => {
       const node = nodeIn(report);
-      const before = node && known.get(node.projectId);
+      const before = node && !moved?.has(node.projectId) && known.get(node.projectId);
       return node && before ? [[keyOf(node.asset), homeOf(node.asset, before)]] : [];
     }),
   );

@@ -14,6 +14,7 @@ import type { Report } from "../model/reports.ts";
 import type { ScanResult } from "../scan/collect.ts";
 import { oncePer } from "../source-kit/once.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { movedNodes } from "./dbt-moves.ts";
 import {
   distrustingCatalog,
   type Earlier,
@@ -155,7 +156,8 @@ export async function comparisonOf(
 
   const named = underEarlierNames(reportsOf(bases), builds);
   const earlier = [...builds, ...named];
-  const proposed = underEarlierNames(reportsOf(heads), earlier);
+  const moved = movedNodes(reportsOf(heads), base ? reportsOf(bases) : builds);
+  const proposed = underEarlierNames(reportsOf(heads), earlier, moved);
   // A project that is read from source may be new, where a manifest that the base lacks is only not in git.
   const isBuilt = proposed.some(nodeIn) && !proposed.some((one) => nodeIn(one)?.properties?.file);
   if (proposed.some(nodeIn) && (isBuilt || !base) && !(base ? named : builds).some(nodeIn)) {

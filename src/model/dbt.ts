@@ -48,6 +48,9 @@ export interface DbtModel extends DbtPackage {
   readonly switches?: readonly string[];
 }
 
+/** The settings that name columns which a node's own query must give. Each is a property of its asset. */
+export const COLUMN_SETTINGS = ["unique_key", "check_cols", "partition_by", "cluster_by", "event_time"] as const;
+
 export const SWITCHED_OFF = "it is read only when a variable is set";
 
 export type DbtReference =

@@ -5,10 +5,11 @@ import { isStar, overlaps, sameColumn } from "../../model/column-paths.ts";
 import type { CompareLogic } from "../../model/logic-change.ts";
 import { wholeClaim } from "../evidence.ts";
 import { type ImpactOptions, impact } from "../impact.ts";
+import { ofNamedColumns } from "./dbt-columns.ts";
+import { ofEphemeral, ofLostCalls } from "./dbt-links.ts";
 import { type Edits, editsOf } from "./edits.ts";
 import { newFaults, ofFaults } from "./faults.ts";
 import { ofNewAsset, ofNewEdges, ofTag } from "./house-rules.ts";
-import { ofOrphanedTests } from "./orphaned-tests.ts";
 import { invalid, type Remark } from "./remark.ts";
 import { counterpart, declaredInputs, type Edit, type Pair, type Sides } from "./sides.ts";
 import { freshGaps, ofFreshGaps, ofOtherFiles, ofUnseenReaders } from "./unread.ts";
@@ -119,15 +120,18 @@ export function review(sides: Sides, pairs: readonly Pair[], { compare, tags }: 
   const removed = new Set(
     all.edits.flatMap(({ kind, column, before }) => ((kind === "drop" || kind === "rename") && !column ? before : [])),
   );
-  const afters = pairs.flatMap(({ after }) => after ?? []);
+  const unexplained = pairs.filter(({ after }) => after && !explained.has(after.id));
   return [
     ...ofEdits,
     ...all.edits.flatMap((edit) => ofWriters(sides, edit)),
-    ...ofOrphanedTests(
-      head,
+    ...ofNamedColumns(
+      sides,
+      pairs,
       ofEdits.filter((_, position) => !all.edits[position]?.respelt),
     ),
-    ...afters.filter(({ id }) => !explained.has(id)).flatMap((asset) => ofFaults(sides, asset)),
+    ...pairs.flatMap((pair) => ofEphemeral(sides, pair)),
+    ...unexplained.flatMap(({ after }) => (after ? ofFaults(sides, after) : [])),
+    ...unexplained.flatMap((pair) => ofLostCalls(sides, pair)),
     ...ofFreshGaps(sides, fresh).filter(({ asset }) => !asset || !unread.has(asset.id)),
     ...ofOtherFiles(sides),
     ...ofUnseenReaders(sides, all.edits, fresh),

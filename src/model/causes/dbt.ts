@@ -95,6 +95,12 @@ export const DBT_CAUSES = {
     many: "dbt models have a hook that moves rows",
   },
   "dbt-operation": { kind: "unsupported", text: "{id} moves rows between tables, and is not followed." },
+  "dbt-routine": {
+    kind: "unsupported",
+    text: "A hook of {id} creates a function or a procedure, which is not followed.",
+    many: "dbt hooks create a function or a procedure",
+    onlyIfMentioned: true,
+  },
   "dbt-side-code": {
     kind: "unsupported",
     text: "{path} is an analysis or a function, and what it reads is not followed.",

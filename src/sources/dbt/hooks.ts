@@ -11,6 +11,8 @@ import type { Member, Project } from "./project.ts";
 const MOVES_ROWS =
   /\b(?:insert|merge|copy|unload|update|delete\s+from|create\s+(?:\w+\s+){0,4}?(?:table|view))\b[\s\S]*?\b(?:from|using)\s+(?!\w+\s*\()[\w{"`[(@']/i;
 
+const CREATES_ROUTINE = /\bcreate\s+(?:\w+\s+){0,4}?(?:function|procedure|macro)\b/i;
+
 /** Such a text may touch tables that it does not name. */
 const LISTS_TABLES = /\{%-?\s*for\b[^%]*\b(?:graph|results|\w*(?:schemas|relations|tables))\b/;
 
@@ -34,13 +36,13 @@ export function sideCodeIn({ nodes, functions }: Manifest): SideCode[] {
   });
 }
 
-/** The texts that move rows, of the template and the macros that it calls. With any, the template's arguments count too. */
-function movingTexts(template: string, { name, macrosFor }: Project): string[] {
+/** The texts with such SQL, of the template and the macros that it calls. With any, the template's arguments count too. */
+function textsWith(sql: RegExp, template: string, { name, macrosFor }: Project): string[] {
   const macros = macrosFor(template).filter(({ owner }) => owner === name || !PASSED_OVER.test(owner));
-  const moving = [template, ...macros.map(({ text }) => text)].filter(
-    (text) => MOVES_ROWS.test(text) && !/^\s*revoke\b/i.test(text),
+  const found = [template, ...macros.map(({ text }) => text)].filter(
+    (text) => sql.test(text) && !/^\s*revoke\b/i.test(text),
   );
-  return moving.length > 0 ? [template, ...moving] : [];
+  return found.length > 0 ? [template, ...found] : [];
 }
 
 function withNames(template: string): string {
@@ -52,21 +54,31 @@ function mentionsOf(texts: readonly string[]): Mentions {
   return joinMentions(mentionsIn(withNames(texts.join("\n")).replace(/--.*/g, "").replaceAll("\n", " ")));
 }
 
+/** Such a hook is a gap where it names a table, and an edit to it is one in a check. */
+function routineGaps(id: string, templates: readonly string[], file: string, project: Project): Gap[] {
+  const texts = templates.flatMap((template) => textsWith(CREATES_ROUTINE, template, project));
+  return texts.length > 0 ? [gap("dbt-routine", { id }, { file, mentions: mentionsOf(texts) })] : [];
+}
+
 export function hookGaps(member: Member, project: Project): Gap[] {
   const { id, asset, config, origin } = member;
   const hooks = [...(config?.["pre-hook"] ?? []), ...(config?.["post-hook"] ?? [])];
-  const texts = hooks.flatMap(({ sql }) => movingTexts(sql, project));
-  if (texts.length === 0) return [];
-  return [gap("dbt-hook", { id }, { file: origin?.file ?? project.file, about: asset, mentions: mentionsOf(texts) })];
+  const [templates, file] = [hooks.map(({ sql }) => sql), origin?.file ?? project.file];
+  const texts = templates.flatMap((template) => textsWith(MOVES_ROWS, template, project));
+  return [
+    ...(texts.length > 0 ? [gap("dbt-hook", { id }, { file, about: asset, mentions: mentionsOf(texts) })] : []),
+    ...routineGaps(id, templates, file, project),
+  ];
 }
 
 export function sideCodeGaps(project: Project): Gap[] {
   const { file } = project;
   return project.sideCode.flatMap(({ id, text, path = id }): Gap[] => {
     if (id.startsWith("operation.")) {
-      const texts = movingTexts(text, project);
+      const texts = textsWith(MOVES_ROWS, text, project);
       const place = texts.some((one) => LISTS_TABLES.test(one)) ? {} : { mentions: mentionsOf(texts) };
-      return texts.length > 0 ? [gap("dbt-operation", { id }, { file, ...place })] : [];
+      const moving = texts.length > 0 ? [gap("dbt-operation", { id }, { file, ...place })] : [];
+      return [...moving, ...routineGaps(id, [text], file, project)];
     }
     const named = withNames(text);
     if (!/\bfrom\b/i.test(named)) return [];

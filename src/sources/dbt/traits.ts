@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import type { AssetKind } from "../../model/assets.ts";
 import type { AssetClaim } from "../../model/claims.ts";
 import type { Column } from "../../model/columns.ts";
+import { COLUMN_SETTINGS } from "../../model/dbt.ts";
 import { byText } from "../../model/grouping.ts";
 import { oncePer } from "../../source-kit/once.ts";
 import { codeOf, squeezed } from "./edited.ts";
@@ -38,6 +39,7 @@ export function assetClaim(member: Member, project: Project): AssetClaim {
     loader: member.loader,
     maturity: member.maturity,
     group,
+    ...columnSettings(member),
     checksum: checksumOf(member),
     code: digestOfCode(member, project),
   };
@@ -56,6 +58,25 @@ export function assetClaim(member: Member, project: Project): AssetClaim {
     localNames: member.asset.name === member.id ? undefined : [member.id],
     properties: Object.fromEntries(Object.entries(facts).filter((fact): fact is [string, string] => Boolean(fact[1]))),
   };
+}
+
+/** Those that dbt uses for such a node, without what is an expression. A snapshot's `unique_key` is part of its SQL. */
+function columnSettings({ resource_type, config }: Node): Record<string, string> {
+  const { materialized, strategy, incremental_strategy: adding, check_cols: checked } = config ?? {};
+  const isTable = resource_type === "snapshot" || materialized === "table" || materialized === "incremental";
+  const isUsed = {
+    unique_key: materialized === "incremental" && !/^(?:append|insert_overwrite|microbatch)$/.test(adding ?? ""),
+    check_cols: strategy === "check" && checked?.join() !== "all",
+    partition_by: isTable,
+    cluster_by: isTable,
+    event_time: materialized === "incremental" && adding === "microbatch",
+  };
+  const named = COLUMN_SETTINGS.filter((setting) => isUsed[setting]).map((setting) => {
+    const columns = (config?.[setting] ?? []).map((name) => name.trim().replace(/^["`](.*)["`]$/, "$1"));
+    // BigQuery itself gives `_PARTITIONTIME` and `_PARTITIONDATE`.
+    return [setting, columns.filter((name) => /^(?!_partition)[\p{L}_][\p{L}\p{N}_]*$/iu.test(name)).join(", ")];
+  });
+  return Object.fromEntries(named);
 }
 
 /** It changes with the node's own file, whether or not dbt has compiled that. */

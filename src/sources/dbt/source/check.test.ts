@@ -114,3 +114,75 @@ test("a script that is edited beside a model hides no break, and is itself a war
   expect(verdict).toBe("fail");
   expect(findings.filter(({ file }) => file === "export.sh")).toMatchObject([{ level: "warn" }]);
 });
+
+const config = (settings, sql = SHOP["models/paid.sql"]) => `{{ config(${settings}) }}${sql}`;
+const failures = ({ findings }) =>
+  findings.flatMap(({ level, name, summary }) => (level === "fail" ? `${name}: ${summary}` : []));
+const broken = ({ affected }) => affected.flatMap(({ name, effect }) => (effect === "breaks" ? name : []));
+
+test("a source that is renamed breaks the models that still call it, and a new call of nothing is unknown", async () => {
+  const renamed = await checked({ "models/sources.yml": SHOP["models/sources.yml"].replace("orders", "sales") });
+  expect(failures(renamed)).toEqual([expect.stringMatching(/^dw.marts.paid: source\('app', 'orders'\) names nothing/)]);
+  expect(renamed.affected).toMatchObject([{ name: "dw.marts.totals", effect: "blocked" }]);
+  const added = await checked({ "models/more.sql": "select 1 as one from {{ ref('of_a_package') }}" });
+  expect(added.findings).toContainEqual(expect.objectContaining({ level: "warn", kind: "unknown" }));
+  expect(added.verdict).toBe("warn");
+});
+
+const REPORT = { "report.sql": "create table dw.out.report as select amount from dw.marts.paid" };
+
+test.each([
+  ["its schema", { "models/paid.sql": config("schema='core'") }],
+  ["its folder's schema", { "dbt_project.yml": "name: shop\nprofile: shop\nmodels: {shop: {+schema: core}}" }],
+  ["the macro that names schemas", { "macros/s.sql": "{% macro generate_schema_name(a, b) %}core{% endmacro %}" }],
+  ["being ephemeral", { "models/paid.sql": config("materialized='ephemeral'") }],
+])("a model whose table goes by %s breaks what spells its name, and nothing that refs it", async (_how, changes) => {
+  expect(broken(await checked(changes, ["."], REPORT))).toEqual(["dw.out.report"]);
+  expect(failures(await checked(changes))).toEqual([]);
+});
+
+test("a source in another schema gives its models other rows, and another target moves nothing", async () => {
+  const moved = await checked({ "models/sources.yml": SHOP["models/sources.yml"].replace("raw", "landing") });
+  expect(moved.affected).toMatchObject([{ name: "dw.marts.totals", effect: "rows" }]);
+  const elsewhere = await checked({ "profiles.yml": SHOP["profiles.yml"].replace("marts", "pr_1") }, ["."], REPORT);
+  expect(elsewhere.findings).toEqual([]);
+});
+
+const snapshot = (column) => ({
+  "snapshots/kept.sql": `{% snapshot kept %}{{ config(strategy='check', unique_key='id', check_cols=['${column}']) }}
+select * from {{ ref('paid') }}{% endsnapshot %}`,
+  "models/totals.sql": "select 1 as total",
+});
+
+test.each([
+  ["unique_key", "materialized='incremental', unique_key=['id', 'amount']"],
+  ["partition_by", "materialized='table', partition_by={'field': 'amount', 'data_type': 'int64'}"],
+  ["cluster_by", "materialized='table', cluster_by='amount'"],
+])("a column that goes breaks the model whose %s names it", async (setting, settings) => {
+  const files = { "models/totals.sql": config(settings, "select * from {{ ref('paid') }}") };
+  expect(failures(await checked(RENAMED, ["."], files))).toEqual([
+    `dw.marts.totals: its ${setting} names column amount, which its query does not give`,
+  ]);
+  const followed = { ...RENAMED, "models/totals.sql": files["models/totals.sql"].replace("amount", "net") };
+  expect(failures(await checked(followed, ["."], files))).toEqual([]);
+});
+
+test("a snapshot breaks when it checks a column that goes or never was, and a view's unique_key is unused", async () => {
+  const cause = (column) => [expect.stringContaining(`kept: its check_cols names column ${column}`)];
+  expect(failures(await checked(RENAMED, ["."], snapshot("amount")))).toEqual(cause("amount"));
+  expect(failures(await checked(snapshot("cost"), ["."], snapshot("amount")))).toEqual(cause("cost"));
+  const view = { "models/totals.sql": config("unique_key='amount'", "select * from {{ ref('paid') }}") };
+  expect(failures(await checked(RENAMED, ["."], view))).toEqual([]);
+});
+
+test("an edit to a function that a hook creates is unknown, and no other edit is", async () => {
+  const macro = (name) => `{% macro make() %}create or replace function ${name}(x text) returns text
+as $$ select lower(x) $$ language sql{% endmacro %}`;
+  const files = {
+    "dbt_project.yml": 'name: shop\nprofile: shop\non-run-start: "{{ make() }}"',
+    "macros/u.sql": macro("a"),
+  };
+  const { findings } = await checked({ "macros/u.sql": macro("b") }, ["."], files);
+  expect(findings).toMatchObject([{ level: "warn", summary: expect.stringContaining("creates a function") }]);
+  expect((await checked({ "macros/u.sql": `${macro("a")}\n{# Note #}` }, ["."], files)).findings).toEqual([]);
+});

@@ -1,0 +1,76 @@
+import type { Asset, Graph } from "../../graph/graph.ts";
+import type { AssetClaim } from "../../model/claims.ts";
+import { sameColumn } from "../../model/column-paths.ts";
+import { COLUMN_SETTINGS } from "../../model/dbt.ts";
+import { distinctBy, sortedSet } from "../../model/grouping.ts";
+import { invalid, type Remark } from "./remark.ts";
+import { counterpart, type Pair, type Sides } from "./sides.ts";
+
+// dbt names a node's own columns outside its SQL too: in its tests and its settings.
+
+interface Gone {
+  readonly asset: Asset;
+  readonly column: string;
+}
+
+/** The column that an edit takes away, and those that go with it through stars. */
+function goneWith({ kind, asset, column, found }: Remark): Gone[] {
+  if (!asset || !column || (kind !== "drop" && kind !== "rename")) return [];
+  const starred = (found?.reached ?? []).flatMap((one) =>
+    [...one.columns].flatMap(([name, mode]) => (mode === "gone" ? { asset: one.asset, column: name } : [])),
+  );
+  return [{ asset, column }, ...starred];
+}
+
+function nodesOf(graph: Graph, asset: Asset | undefined): AssetClaim[] {
+  return (asset ? graph.claimsOn(asset) : []).flatMap(({ claim }) => (claim.projectId ? claim : []));
+}
+
+function settingsOf(graph: Graph, asset: Asset | undefined): { setting: string; column: string }[] {
+  return nodesOf(graph, asset).flatMap(({ properties }) =>
+    COLUMN_SETTINGS.flatMap(
+      (setting) => properties?.[setting]?.split(", ").map((column) => ({ setting, column })) ?? [],
+    ),
+  );
+}
+
+/** The columns that the change writes into a setting, and that the node does not have. */
+function misnamedIn({ base, head }: Sides, { before, after }: Pair): Gone[] {
+  const named = settingsOf(head, after);
+  if (!after || named.length === 0) return [];
+  const known = settingsOf(base, before).map(({ column }) => column);
+  const { columns, complete } = head.schemaOf(after);
+  const names = [...known, ...columns.map(({ name }) => name)];
+  return named.flatMap(({ column }) =>
+    complete && !names.some((name) => sameColumn(name, column)) ? { asset: after, column } : [],
+  );
+}
+
+function ofTests(head: Graph, { asset, column }: Gone): Remark[] {
+  const tests = nodesOf(head, asset)
+    .flatMap(({ checks = [] }) => checks)
+    .filter((test) => test.column !== undefined && sameColumn(test.column, column));
+  const summary = `column ${column} goes, and is still tested by ${sortedSet(tests.map(({ name }) => name)).join(", ")}`;
+  return tests.length > 0 ? [{ kind: "orphaned-test", graph: head, asset, column, summary }] : [];
+}
+
+function ofSettings(head: Graph, { asset, column }: Gone): Remark[] {
+  return settingsOf(head, asset)
+    .filter((one) => sameColumn(one.column, column))
+    .map(({ setting }) => invalid(head, asset, `its ${setting} names column ${column}, which its query does not give`));
+}
+
+/** `ofEdits` are the remarks on the change's own edits, which were followed through the base. */
+export function ofNamedColumns(sides: Sides, pairs: readonly Pair[], ofEdits: readonly Remark[]): Remark[] {
+  const { head } = sides;
+  const once = (all: readonly Gone[]): Gone[] =>
+    distinctBy(all, ({ asset, column }) => `${asset.id}\t${column.toLowerCase()}`);
+  const gone = ofEdits.flatMap(goneWith).flatMap(({ asset: before, column }) => {
+    const asset = counterpart(head, before);
+    return asset ? { asset, column } : [];
+  });
+  return [
+    ...once([...gone, ...pairs.flatMap((pair) => misnamedIn(sides, pair))]).flatMap((one) => ofSettings(head, one)),
+    ...once(gone).flatMap((one) => ofTests(head, one)),
+  ];
+}
