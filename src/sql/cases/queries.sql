@@ -132,6 +132,15 @@ select a, sum(c) as s from (select a, max(x) as c from t group by rollup (a, b))
 -- * <- t.a, t.b   group
 -- * <- t.x        sort
 
+-- case: a star with exceptions among the grouping keys stands for all
+-- dialect: duckdb
+-- schema: t(a, b, c)
+select t.* except (b, c), b, max(c) as m from t group by t.* except (b, c), b;
+-- a <- t.a        identity
+-- b <- t.b        identity
+-- m <- t.c        aggregation
+-- * <- t.a, t.b   group
+
 -- case: quoted names differ by case where the dialect says so
 -- dialect: postgres
 -- schema: t(Id, id)

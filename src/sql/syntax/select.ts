@@ -172,8 +172,11 @@ function parseGroupKeys(cursor: Cursor, keys: Term[]): void {
   cursor.leave();
 }
 
+/** A template's macro may list the same columns in the select list and here. Where they are not known, it gives a star. */
 function takeAll(cursor: Cursor): boolean {
-  return cursor.take("ALL") || cursor.take("*");
+  if (!cursor.at("*") && !(cursor.peek().key === "." && cursor.peek(2).key === "*")) return cursor.take("ALL");
+  cursor.list(parseExpression);
+  return true;
 }
 
 function parseNamedWindows(cursor: Cursor, windows: Map<string, Window>): void {
