@@ -287,4 +287,5 @@ test("with the project in the store, the answer is the same, also where the stor
   const result = await headwater.check({ paths: ["."], base: "main" });
   expect(result.findings).toMatchObject([{ name: "dw.marts.paid", kind: "rename" }]);
   expect(effectsIn(result)).toEqual({ totals: "breaks", reader: "breaks" });
+  expect(result.compared).toBe(5);
 });

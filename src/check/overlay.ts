@@ -31,7 +31,7 @@ import { type Loss, lossesIn } from "./losses.ts";
 export interface Comparison extends Sides {
   readonly pairs: readonly Pair[];
   readonly losses?: readonly Loss[];
-  /** How many further assets were found to be the same, and are in neither graph. */
+  /** How many further assets were found to be the same, and are in no pair. */
   readonly leftOut?: number;
 }
 
@@ -189,5 +189,13 @@ export async function comparisonOf(
   const fresh = await overlaid(workspace, time, narrowed.head.map(dated), coverage);
   const losses = heads.flatMap((one) => lossesIn(earlierVersionsOf(one, base ? reportsOf(bases) : stored).versions));
   const pairs = paired({ base: old.graph, head: fresh.graph }, [...fresh.touched, ...old.touched]);
-  return { ...pairs, losses, leftOut: narrowed.leftOut };
+  // A node that says what the store has is on both sides, and in no pair.
+  const asStored = new Set(
+    narrowed.head.flatMap((report) => {
+      const node = nodeIn(report);
+      return (node && fresh.graph.assetNamed(node.asset, report.environment)) ?? [];
+    }),
+  );
+  for (const { after: asset } of pairs.pairs) if (asset) asStored.delete(asset);
+  return { ...pairs, losses, leftOut: narrowed.leftOut + asStored.size };
 }

@@ -107,6 +107,8 @@ export interface SourceFile {
   text(): Promise<string>;
   /** The bytes, for an archive or a workbook. Rejects as `text` does. */
   bytes(): Promise<Buffer>;
+  /** The start of the text, by which its kind was told. Empty for a binary file. */
+  head?(): Promise<string>;
   /** The text as `text` gives it, a piece at a time, for a file that may not fit in memory. */
   pieces?(): AsyncIterable<string>;
   /** Another file by its path from this one's folder, whether or not the scan covers it. */

@@ -64,6 +64,7 @@ function watched(file: SourceFile, reading: Reading): SourceFile {
     place,
     extension,
     text: () => noted((one) => one.text()),
+    head: file.head && (() => noted(async (one) => (await one.head?.()) ?? "")),
     bytes: unnoted(() => file.bytes()),
     pieces: file.pieces && unnoted(file.pieces.bind(file)),
     async beside(relative) {

@@ -8,7 +8,6 @@ import { folderTree } from "./folder.ts";
 import type { TreeFile } from "./tree.ts";
 
 export interface TextFile extends SourceFile {
-  /** The start of the text; empty for a binary file. */
   head(): Promise<string>;
 }
 

@@ -12,6 +12,8 @@ const SETTINGS_FILE =
   /\.(?:ya?ml|properties|conf|toml|ini|env)$|(?:^|\/)(?:\.env(?:\.\w+)?|Dockerfile|(?:appsettings[\w.]*|launchSettings|config|default|production)\.json)$/;
 const NOT_PRODUCTION = /[.-](?:tests?|local|dev|development|it|ci|docker)\.\w+$|\.env\.(?:test|local|dev\w*)$/i;
 const MATTERS = /topic|destination|messaging|group|kafka|jdbc:|application|table|database|postgres|mysql/i;
+/** dbt's properties speak of tables all through, and give no program a setting. */
+const OF_DBT = /^(?:models|sources|seeds|snapshots):\s*\n\s*- name:[\s\S]*^\s+(?:columns|tables):/m;
 const LARGEST = 2 ** 18;
 const REFERENCE = /\$\{\??([\w.-]+)(?::-?([^{}]*))?\}/g;
 
@@ -67,7 +69,7 @@ function deployed(settings: readonly Setting[], place: string): Entry[] {
 async function entriesIn(file: SourceFile): Promise<Entry[]> {
   const { place, extension } = file;
   const text = await file.text();
-  if (text.length > LARGEST || !MATTERS.test(text)) return [];
+  if (text.length > LARGEST || !MATTERS.test(text) || OF_DBT.test(text)) return [];
   const entries = (settings: readonly Setting[]): Entry[] =>
     settings.map(({ key, value }) => ({
       key: key.replace(/^%prod\.|^profiles\..*\.environmentVariables\./, ""),

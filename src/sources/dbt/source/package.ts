@@ -4,6 +4,7 @@ import { type Gap, gap } from "../../../model/gaps.ts";
 import { distinctBy } from "../../../model/grouping.ts";
 import { isUnder } from "../../../model/reports.ts";
 import { causeOf } from "../../../source-kit/failure.ts";
+import { MISFIT } from "../../../source-kit/files/decode.ts";
 import { recordOf } from "../../../source-kit/formats/loose.ts";
 import { oncePer } from "../../../source-kit/once.ts";
 import type { ScanContext, SourceFile } from "../../../source-kit/source.ts";
@@ -48,7 +49,10 @@ const OWN_FILES: Partial<Record<FolderKind, RegExp>> = {
   docs: /\.md$/i,
 };
 
+/** The scan has the head at hand, but only a reading of the file reports bytes that do not fit. */
 async function startOf(file: SourceFile): Promise<string> {
+  const head = await file.head?.();
+  if (head?.includes("\n") && !head.includes(MISFIT)) return head;
   for await (const piece of file.pieces?.() ?? []) return piece;
   return file.text();
 }
