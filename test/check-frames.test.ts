@@ -88,3 +88,120 @@ spark.sql("select id from recent").write.saveAsTable("core.hives")\n`;
   const { findings, compared } = await headwater.check({ paths: ["new"], base: "old" });
   expect([findings, compared > 0]).toEqual([[], true]);
 });
+
+const READER = { "people.sql": "create view people as select id, email from raw.users" };
+const SAVE = '.to_sql("users", con, schema="raw")';
+const FILE = 'df = pd.read_csv("users.csv")';
+const NAMED = 'df = pd.read_csv("users.csv")[["id", "email"]]';
+
+/** The verdict and the effect on `people`, when each `<<before|after>>` in the files turns from one into the other. */
+async function afterEdit(code: string, others: Record<string, string> = {}) {
+  const all = Object.entries({ ...READER, "load.py": `import pandas as pd\n${code}\n`, ...others });
+  const side = (folder: string, kept: string) =>
+    all.map(([name, text]) => [`${folder}/${name}`, text.replace(/<<(.*?)\|(.*?)>>/gs, kept)]);
+  const { headwater } = await project(Object.fromEntries([...side("main", "$1"), ...side("pr", "$2")]), {
+    db: undefined,
+  });
+  const result = await headwater.check({ paths: ["pr"], base: "main" });
+  return [result.verdict, byLeaf(result.affected, "effect").people];
+}
+
+test.each([
+  [
+    "files of unknown names that are gathered in a list",
+    `frames = []\nfor url in urls():\n  frames.append(pd.read_csv(url)[["id"<<, "email"|>>]])\npd.concat(frames)${SAVE}`,
+  ],
+  [
+    "a renaming after a file of unknown name",
+    `pd.read_csv(url).rename(columns={"Mail": "<<email|mail>>"})[["id", "<<email|mail>>"]]${SAVE}`,
+  ],
+  ["a query that is not known", `pd.read_sql(query(), con)[["id"<<, "email"|>>]]${SAVE}`],
+  ["a dictionary of columns", `pd.DataFrame({"id": ids()<<, "email": mails()|>>})${SAVE}`],
+  ["rows with a list of columns", `pd.DataFrame(fetch(), columns=["id", "<<email|mail>>"])${SAVE}`],
+  ["records with a list of columns", `pd.DataFrame.from_records(fetch(), columns=["id"<<, "email"|>>])${SAVE}`],
+  [
+    "a cursor's rows with a list of columns",
+    `rows = cur.execute("select a, b from crm.leads").fetchall()\npd.DataFrame(rows, columns=["id", "<<email|mail>>"])${SAVE}`,
+  ],
+  [
+    "Spark's rows with a list of columns",
+    'spark.createDataFrame(fetch(), ["id", "<<email|mail>>"]).write.saveAsTable("raw.users")',
+  ],
+  ["del", `${NAMED}\n<<|del df["email"]>>\ndf${SAVE}`],
+  ["pop", `${NAMED}\n<<|df.pop("email")>>\ndf${SAVE}`],
+  ["drop with labels", `${NAMED}\ndf<<|.drop(labels="email", axis=1)>>${SAVE}`],
+  ["reindex", `${FILE}\ndf.reindex(columns=["id"<<, "email"|>>])${SAVE}`],
+  ["the columns of a table's reader", `pd.read_sql_table("leads", con, columns=["id"<<, "email"|>>])${SAVE}`],
+])("a column that is lost through %s breaks its reader", async (_title, code) => {
+  expect(await afterEdit(code)).toEqual(["fail", "breaks"]);
+});
+
+test.each([
+  ["dictionaries", `pd.DataFrame([{"id": r.id<<, "email": r.mail|>>} for r in fetch()])${SAVE}`],
+  ["an API", `pd.json_normalize(requests.get(url).json())[["id"<<, "email"|>>]]${SAVE}`],
+  ["another library", `sheets.load("<<people|teams>>")${SAVE}`],
+  ["a star over a file of unknown name", `pd.read_csv(url)<<|.drop(columns="email")>>${SAVE}`],
+  ["a star that gives way to a list", `${FILE}\ndf<<|[["id"]]>>${SAVE}`],
+  ["a star over a file", `${FILE}\ndf<<|.drop(columns="email")>>${SAVE}`],
+  ["a star that comes to pass through another library", `${FILE}\n<<df|tidy.up(df)>>${SAVE}`],
+  ["a join with rows of an API", `${FILE}\ndf.merge(pd.DataFrame(fetch("<<mail|phone>>")), on="id")${SAVE}`],
+  ["a drop of computed columns", `${FILE}\ndf.drop(columns=private("<<phone|email>>"))${SAVE}`],
+  ["a list that is filtered", `${FILE}\ndf[[c for c in ["id", "email"] if c != "<<x|email>>"]]${SAVE}`],
+  ["a list that comes to be changed", `${FILE}\nkept = ["id", "email"]\n<<|kept.remove("email")>>\ndf[kept]${SAVE}`],
+  [
+    "names that are made of the old ones",
+    `${FILE}\ndf.columns = [<<c.lower()|"x_" + c>> for c in df.columns]\ndf${SAVE}`,
+  ],
+  ["the names that a file's reader gives", `pd.read_csv("users.csv", names=["id", "<<email|mail>>"])${SAVE}`],
+  ["one of two branches", `${NAMED}\nif private():\n  df = df[["id"<<, "email"|>>]]\ndf${SAVE}`],
+  ["a variable that another function sets", `df = None\ndef get():\n  global df\n  df = fetch("<<a|b>>")\ndf${SAVE}`],
+  [
+    "a statement's parameters",
+    'cur.executemany("insert into raw.users values (%s, %s)", [(r.id, r.<<mail|phone>>) for r in fetch()])',
+  ],
+  ["copy_from", 'cur.copy_from(buffer(fetch("<<a|b>>")), "raw.users")'],
+  [
+    "a temporary view",
+    'spark.createDataFrame(fetch("<<a|b>>")).createTempView("own")\nspark.sql("insert into raw.users select * from own")',
+  ],
+])("an edit to columns that pass through %s leaves their readers unknown", async (_title, code) => {
+  expect(await afterEdit(code)).toEqual(["warn", "unknown"]);
+});
+
+const HELPER = `import pandas as pd
+FIELDS = ["id", "email"]
+LEVEL = 1
+def record(row): return shape(row, FIELDS, "lower")
+def people(): return pd.DataFrame([record(row) for row in fetch()])
+def notify(): send("done")
+`;
+
+test.each([
+  ["the function that gives the frame", "fetch()", "fetch(1)", ["warn", "unknown"]],
+  ["a function that this one calls", '"lower"', '"upper"', ["warn", "unknown"]],
+  ["a constant that they use", '"email"', '"mail"', ["warn", "unknown"]],
+  ["a function that is called after the write", '"done"', '"over"', ["pass", undefined]],
+  ["another constant", "LEVEL = 1", "LEVEL = 2", ["pass", undefined]],
+  ["the comments", "LEVEL", "# Loud\n\nLEVEL", ["pass", undefined]],
+])(
+  "a write that is not followed is judged by what it uses of another file: %s",
+  async (_title, old, fresh, expected) => {
+    const others = { "api.py": HELPER.replace(old, `<<${old}|${fresh}>>`) };
+    expect(await afterEdit(`import api\napi.people()${SAVE}\napi.notify()`, others)).toEqual(expected);
+  },
+);
+
+test.each([
+  ["a write whose columns are followed", `${NAMED}\ndf${SAVE}`],
+  ["a statement that holds its values", `cur.execute("insert into raw.users values (1, 'a')")`],
+])("an edit beside %s is no change", async (_title, code) => {
+  expect(await afterEdit(`${code}\nprint("<<done|over>>")`)).toEqual(["pass", undefined]);
+});
+
+test("a column that the code reads may come out of the job under any name", async () => {
+  const code = `rows = cur.execute("select id, mail from crm.leads").fetchall()\npd.DataFrame(enrich(), columns=["id", "email"])${SAVE}`;
+  const { headwater, scan } = await project({ ...READER, "load.py": `import pandas as pd\n${code}` });
+  await scan({}, { paths: ["."] });
+  const { affected } = await headwater.impact({ name: "crm.leads.mail" });
+  expect(Object.keys(byLeaf(affected, "effect"))).toContain("people");
+});

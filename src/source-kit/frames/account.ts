@@ -58,7 +58,9 @@ export function addFlow(
   for (const from of frame.inputs) {
     const key = assetKey(from);
     const known = !blind.has(key) && { columns: columns.get(key) ?? [], ...(constants.length > 0 && { constants }) };
-    account.claims.push({ kind: "edge", from, basis: "declared", ...edge, ...known });
+    // Rows that start at the job do not also pass through it.
+    const own = edge.via && assetKey(edge.via) === key && { via: undefined };
+    account.claims.push({ kind: "edge", from, basis: "declared", ...edge, ...known, ...own });
   }
 }
 

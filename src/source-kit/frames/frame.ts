@@ -30,6 +30,8 @@ export interface Frame {
   readonly rows: readonly Origin[];
   /** The inputs whose columns could not be followed. */
   readonly blind: readonly AssetName[];
+  /** A step was taken to leave its columns as they are, though it may not. */
+  readonly isAssumed?: true;
 }
 
 export const EMPTY: Frame = { inputs: [], fields: [], rest: [], rows: [], blind: [] };
@@ -146,7 +148,13 @@ export function alsoReading(frame: Frame, others: readonly Frame[]): Frame {
       assetKey,
     );
   const rows = distinctOrigins(all.flatMap((one) => one.rows));
-  return { ...frame, inputs: assets("inputs"), blind: assets("blind"), rows };
+  const whole = { ...frame, inputs: assets("inputs"), blind: assets("blind"), rows };
+  return others.some(({ isAssumed }) => isAssumed) ? assumed(whole) : whole;
+}
+
+/** The frame after a step that most likely leaves its columns as they are. */
+export function assumed(frame: Frame): Frame {
+  return { ...frame, isAssumed: true };
 }
 
 function combined(frames: readonly Frame[], isJoin: boolean): Frame {

@@ -1,10 +1,12 @@
 import type { AssetName } from "../../model/assets.ts";
-import { EMPTY, type Frame, frameOf, obscured, selected, stacked } from "../../source-kit/frames/frame.ts";
+import { assumed, EMPTY, type Frame, frameOf, obscured, stacked } from "../../source-kit/frames/frame.ts";
 import type { Warehouse } from "../../source-kit/names/warehouse.ts";
 import { bigQueryOf, warehouseAmong, warehouseOpened } from "./connections.ts";
-import { defineView, filesNamed, type Job, read, sparkWarehouse, tablesNamed, write } from "./job.ts";
+import { defineView, filesNamed, type Job, ownRows, read, sparkWarehouse, tablesNamed, write } from "./job.ts";
+import { frameMadeOf } from "./made-frames.ts";
 import { pandasRows } from "./pandas.ts";
 import { applyChanges } from "./pipelines.ts";
+import { picked } from "./relational.ts";
 import { FILE_FORMAT, sparkChain } from "./spark-io.ts";
 import { isSql, runSql } from "./sql.ts";
 import {
@@ -12,7 +14,6 @@ import {
   type Call,
   concatenated,
   itemsOf,
-  namesOf,
   type Outside,
   plain,
   type Rows,
@@ -28,8 +29,12 @@ const SURELY_SQL =
   /^(?:execute(?:many|script|_values|_batch|_string)?|exec_driver_sql|query|sql|get_records|get_pandas_df|run)$/;
 const CONNECTION = /(?:^|[._])(?:cur|cursor|con|conn|connection|cnxn|engine|db|spark|sqlContext)(?:\(\))?$/i;
 const FRAME_LIBRARY = /^(?:pandas|pd|polars|awswrangler|dask|geopandas|pyspark|pyarrow|modin|duckdb)\b/;
+export const SURELY_WRITES = /^to_(?:sql|gbq|csv|parquet|excel)$|^write(?:To|_database)$/;
 const READS_FILE = new RegExp(`^(?:read|scan)_${FILE_FORMAT}$`);
 const WRITES_FILE = new RegExp(`^(?:to|write|sink)_(?!table|text)${FILE_FORMAT}$`);
+/** The options of a file's reader that decide which columns it gives, and are not followed. */
+const SHAPES_COLUMNS = /^(?:names|new_columns|header|skiprows|index_col|sheet_name)$/;
+
 function inSchema(table: Value | undefined, ...qualifiers: (Value | undefined)[]): Value {
   const given = qualifiers.filter((one) => one !== undefined).filter(({ kind }) => kind !== "constant");
   return concatenated([...given.flatMap((one) => [one, text(".")]), table ?? UNKNOWN]);
@@ -51,8 +56,10 @@ export function writeRows({ frame, table }: Rows, name: string, call: Call, job:
   else if (name === "to_gbq") {
     write(job, frame, tablesNamed(job, argument(call, 0, "destination_table"), bigQueryOf(call, job), at), at);
   } else if (name === "writeTo") write(job, frame, tablesNamed(job, call.args[0], sparkWarehouse(job), at), at);
-  else if (name === "merge" && table) write(job, source?.kind === "rows" ? obscured(source.frame) : EMPTY, [table], at);
-  else if (WRITES_FILE.test(name) && path) write(job, frame, filesNamed(job, path, at), at);
+  else if (name === "merge" && table)
+    write(job, source?.kind === "rows" ? obscured(source.frame) : ownRows(job), [table], at);
+  else if (WRITES_FILE.test(name) && path)
+    write(job, picked(frame, named.get("columns")), filesNamed(job, path, at), at);
   else return false;
   return true;
 }
@@ -61,7 +68,7 @@ function callLoader(of: Outside, name: string, call: Call, job: Job): Value | un
   const { args, named, at } = call;
   const frameAt = (position: number): Frame => {
     const given = argument(call, position, "df", "dataframe", "data");
-    return given?.kind === "rows" ? given.frame : EMPTY;
+    return given?.kind === "rows" ? given.frame : ownRows(job);
   };
   if (name === "write_pandas") {
     const table = inSchema(argument(call, 2, "table_name"), named.get("database"), named.get("schema"));
@@ -69,6 +76,9 @@ function callLoader(of: Outside, name: string, call: Call, job: Job): Value | un
   } else if (name === "load_table_from_dataframe" || name === "load_table_from_uri") {
     const frame = name.endsWith("uri") ? obscured(read(job, filesNamed(job, args[0], at), at)) : frameAt(0);
     write(job, frame, tablesNamed(job, argument(call, 1, "destination"), warehouseAmong([of], job), at), at);
+  } else if (name === "copy_from" && (of.warehouse || CONNECTION.test(of.path))) {
+    const frame = args[0]?.kind === "rows" ? obscured(args[0].frame) : EMPTY;
+    write(job, frame, tablesNamed(job, argument(call, 1, "table"), warehouseAmong([of], job), at), at);
   } else if (/^(?:apply_changes(?:_from_snapshot)?|create_auto_cdc_(?:from_snapshot_)?flow)$/.test(name)) {
     applyChanges(call, job);
   } else if (of.path.startsWith("pyarrow") && /^write_(?:table|csv|feather|dataset|to_dataset)$/.test(name)) {
@@ -94,10 +104,17 @@ function isSpark({ path }: Outside): boolean {
   return /spark|snowpark|sqlContext|hiveContext/i.test(path);
 }
 
-function callSpark(of: Outside, name: string, { args: [first, second], at }: Call, job: Job): Value | undefined {
+function callSpark(of: Outside, name: string, call: Call, job: Job): Value | undefined {
+  const {
+    args: [first, second],
+    at,
+  } = call;
   if ((isSpark(of) && name === "table") || (of.path === "dlt" && /^read(?:_stream|Stream)?$/.test(name)))
     return sparkRows(read(job, tablesNamed(job, first, sparkWarehouse(job), at), at));
-  if (isSpark(of) && name === "createDataFrame") return sparkRows(first?.kind === "rows" ? first.frame : EMPTY);
+  if (isSpark(of) && name === "createDataFrame") {
+    const schema = argument(call, 1, "schema");
+    return sparkRows(frameMadeOf(first, schema, job));
+  }
   if (!of.path.endsWith("DeltaTable") || (name !== "forName" && name !== "forPath")) return undefined;
   const assets = name === "forName" ? tablesNamed(job, second, sparkWarehouse(job), at) : filesNamed(job, second, at);
   return sparkRows(stacked(assets.map((asset) => frameOf(asset))), assets[0]);
@@ -118,15 +135,20 @@ function readFromDatabase(name: string, call: Call, job: Job): Frame {
   const others = [...args, ...named.values()].filter((one) => one !== sql);
   const warehouse = name === "read_gbq" ? bigQueryOf(call, job) : warehouseAmong(others, job);
   const isTable = name === "read_sql_table" || /^[\w.-]+$/.test(plain(sql) ?? "");
-  if (!isTable) return runSql(job, sql, warehouse, at, "declared", true);
-  return read(job, tablesNamed(job, inSchema(sql, named.get("schema")), warehouse, at), at);
+  if (isTable)
+    return picked(
+      read(job, tablesNamed(job, inSchema(sql, named.get("schema")), warehouse, at), at),
+      named.get("columns"),
+    );
+  const frame = runSql(job, sql, warehouse, at, "declared", true);
+  return frame.inputs.length + frame.fields.length > 0 ? frame : read(job, [], at);
 }
 
 function readFromFile(call: Call, job: Job): Frame {
   const { named, at } = call;
   const frame = read(job, filesNamed(job, argument(call, 0, "path", "filepath_or_buffer", "io", "source"), at), at);
-  const columns = namesOf([named.get("usecols") ?? named.get("columns") ?? UNKNOWN]);
-  return columns ? selected(frame, columns) : frame;
+  const chosen = picked(frame, named.get("usecols") ?? named.get("columns"));
+  return [...named.keys()].some((option) => SHAPES_COLUMNS.test(option)) ? assumed(chosen) : chosen;
 }
 
 function callReader({ path }: Outside, name: string, call: Call, job: Job): Value | undefined {
@@ -137,8 +159,7 @@ function callReader({ path }: Outside, name: string, call: Call, job: Job): Valu
 
 /** A frame of unknown origin is told by what is done with it. Many things have a `to_json`, and take no path there. */
 function callWriter(name: string, call: Call, job: Job): Value | undefined {
-  const isWrite = /^to_(?:sql|gbq|csv|parquet|excel)$|^writeTo$/.test(name);
-  return isWrite && writeRows(pandasRows(EMPTY), name, call, job) ? UNKNOWN : undefined;
+  return SURELY_WRITES.test(name) && writeRows(pandasRows(ownRows(job)), name, call, job) ? UNKNOWN : undefined;
 }
 
 function callWithSql(of: Outside, name: string, call: Call, job: Job): Value | undefined {

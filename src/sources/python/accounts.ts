@@ -2,16 +2,16 @@ import { posix } from "node:path";
 import type { AssetName } from "../../model/assets.ts";
 import { gap } from "../../model/gaps.ts";
 import { groupBy } from "../../model/grouping.ts";
-import { digestOfProgram, mentionsIn } from "../../model/mentions.ts";
+import { mentionsIn } from "../../model/mentions.ts";
 import { sparkApplication } from "../../model/sameness.ts";
 import { closeAccount, type OpenAccount, openAccount } from "../../source-kit/frames/account.ts";
-import { assetKey } from "../../source-kit/frames/frame.ts";
 import type { FileText, Finding, Settings } from "../../source-kit/source.ts";
 import { FLINK_SIGN } from "../code/signs.ts";
 import { finish } from "./job.ts";
 import { runLeftOver } from "./left-over.ts";
 import type { Program } from "./notebook.ts";
 import { follow } from "./run.ts";
+import { signWrites } from "./signatures.ts";
 import { sqlFinder } from "./sql-files.ts";
 import { givenAway, unfollowedIn } from "./unfollowed.ts";
 
@@ -41,13 +41,6 @@ function isUsed(job: AssetName, { claims, logic, gaps }: OpenAccount): boolean {
   );
 }
 
-function signBlindWrites({ claims, gaps }: OpenAccount, code: string): void {
-  const blind = new Set(gaps.flatMap((one) => (one.code === "python-columns" && one.about ? assetKey(one.about) : [])));
-  const digest = blind.size > 0 ? digestOfProgram(code) : undefined;
-  for (const [at, claim] of claims.entries())
-    if (claim.kind === "edge" && !claim.columns && blind.has(assetKey(claim.to))) claims[at] = { ...claim, digest };
-}
-
 export function followPrograms({ programs, entries, sqlFiles, settings, root }: Programs, versions: object): Followed {
   const sought = new Set<string>();
   const modules = follow(programs, entries, sqlFinder(sqlFiles, sought), settings, versions);
@@ -64,7 +57,7 @@ export function followPrograms({ programs, entries, sqlFiles, settings, root }: 
       const { asset } = module.job;
       if (!FLINK_SIGN.test(code)) runLeftOver(module, code);
       finish(module.job);
-      signBlindWrites(account, code);
+      signWrites(module, code);
       const mentions = unread.length > 0 ? mentionsIn(file.text, "sql") : undefined;
       for (const language of unread)
         account.gaps.push(gap("python-cells", { language }, { file: file.path, about: asset, mentions }));

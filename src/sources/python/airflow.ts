@@ -45,6 +45,8 @@ function defineDag(call: Call, job: Job, name?: string): Value {
     entriesOf(call.named.get(key)),
   );
   const id = argument(call, 0, "dag_id");
+  // What gave the DAG its settings has no part in what its tasks write.
+  job.called.clear();
   job.dag = {
     id: id ? plain(id) : name,
     defaults: defaults ?? new Map(),

@@ -5,13 +5,16 @@ import { operate, turnsOver } from "./operators.ts";
 import { indexed } from "./pandas.ts";
 import { innerScope, lookUp, type Scope, STAR_OF_SPARK } from "./scope.ts";
 import { assign } from "./statements.ts";
-import type { Argument, Expression } from "./tree.ts";
+import type { Argument, Clause, Expression } from "./tree.ts";
 import {
+  bounded,
   type Call,
   chosen,
   concatenated,
+  doubtItems,
   either,
   itemsOf,
+  MOST_ITEMS,
   madeFrom,
   onWays,
   type Position,
@@ -63,6 +66,9 @@ export function evaluate(node: Expression, scope: Scope): Value {
       assign({ kind: "name", name: node.name }, value, scope);
       return value;
     }
+    case "yield":
+      scope.returned.push([evaluate(node.value, scope), scope.ways ?? ANY_WAY]);
+      return UNKNOWN;
     case "each":
       return comprehension(node, scope);
     case "function":
@@ -119,14 +125,29 @@ function itemAt(of: Value, keys: readonly Value[]): Value {
 }
 
 function comprehension(node: Node<"each">, scope: Scope): Value {
-  const [over, inner] = [evaluate(node.over, scope), innerScope(scope)];
-  if (over.kind === "outside" && over.path === "columns") return over;
-  const entries = turnsOver(over).map((item): [string | undefined, Value] => {
-    assign(node.target, item, inner);
-    return [node.key && plain(evaluate(node.key, inner)), evaluate(node.item, inner)];
-  });
-  const items = entries.map(([, item]) => item);
-  if (over.kind !== "list" && over.kind !== "dict" && items[0]?.kind !== "rows") return UNKNOWN;
+  const inner = innerScope(scope);
+  const entries: [string | undefined, Value][] = [];
+  const sources: Value[] = [];
+  const loop = ([clause, ...others]: readonly Clause[]): void => {
+    if (!clause) {
+      entries.push([node.key && plain(evaluate(node.key, inner)), evaluate(node.item, inner)]);
+      return;
+    }
+    const over = evaluate(clause.over, inner);
+    sources.push(over);
+    for (const item of turnsOver(over)) {
+      if (entries.length > MOST_ITEMS) return;
+      assign(clause.target, item, inner);
+      for (const test of clause.tests) evaluate(test, inner);
+      loop(others);
+    }
+  };
+  loop(node.clauses);
+  const [first] = sources;
+  if (first?.kind === "outside" && first.path === "columns") return first;
+  const items = bounded(entries.map(([, item]) => item));
+  if (sources.some(({ kind }) => kind !== "list" && kind !== "dict") && items[0]?.kind !== "rows") return UNKNOWN;
+  if (node.clauses.some(({ tests }) => tests.length > 0)) doubtItems(items);
   if (!node.key) return { kind: "list", items };
   const isKnown = entries.every(([key]) => key !== undefined);
   return isKnown

@@ -80,6 +80,10 @@ function isFollowed(definition: Definition, call: Call, { calls, job }: Session)
 /** `isBlind` says that nothing is seen to call it, so that a parameter may be anything, though its default is None. */
 function invoke(definition: Definition, outer: Scope, call: Call, isBlind = false): Value {
   const { calls, job } = outer.session;
+  const { caller } = calls;
+  calls.homes.set(definition, outer.file);
+  job.called.add(definition);
+  if (caller) calls.callees.set(caller, (calls.callees.get(caller) ?? new Set<Definition>()).add(definition));
   if (!isFollowed(definition, call, outer.session)) return madeFrom(call.args) ?? UNKNOWN;
   calls.counts.set(definition, (calls.counts.get(definition) ?? 0) + 1);
   // A method does not see the names of its class.
@@ -97,10 +101,12 @@ function invoke(definition: Definition, outer: Scope, call: Call, isBlind = fals
   }
   const before = amountSaid(job);
   calls.active.add(definition);
+  calls.caller = definition;
   try {
     execute(definition.body, scope);
   } finally {
     calls.active.delete(definition);
+    calls.caller = caller;
   }
   const result = chosen(scope.returned);
   if (isData(result) || amountSaid(job) > before) calls.withData.add(definition);

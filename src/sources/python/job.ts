@@ -1,5 +1,5 @@
 import type { AssetName } from "../../model/assets.ts";
-import type { Evidence } from "../../model/claims.ts";
+import type { Claim, Evidence } from "../../model/claims.ts";
 import { gap } from "../../model/gaps.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import type { Logic } from "../../model/logic.ts";
@@ -14,6 +14,7 @@ import { fileNamed, nameParts, tableIn, type Warehouse } from "../../source-kit/
 import type { Settings } from "../../source-kit/source.ts";
 import { sqlLineage } from "../../sql/index.ts";
 import { withoutLive } from "../sql/pipelines.ts";
+import type { Definition } from "./tree.ts";
 import { choicesOf, HOLE, isRepeat, type Position, textsOf, type Value } from "./values.ts";
 import { ANY_WAY, anyOf, bothOf, type Way } from "./ways.ts";
 
@@ -25,6 +26,12 @@ export interface Dag {
   readonly schedule?: Value;
   /** Its `user_defined_macros`. */
   readonly macros: ReadonlyMap<string, Value>;
+}
+
+export interface Written {
+  readonly frame: Frame;
+  /** The functions that were called before the write. */
+  readonly called: readonly Definition[];
 }
 
 /** What one file does when it is run. */
@@ -46,8 +53,12 @@ export interface Job {
   readonly landed: Set<string>;
   /** What each of its temporary views and queries reads of the others, and of what the code has read. */
   readonly feeds: Map<string, readonly AssetName[]>;
-  /** What it fills with values of its own, row by row. */
-  readonly filled: { readonly asset: AssetName; readonly at: Position }[];
+  /** What it fills with values of its own, row by row. `isSpeltOut` says that a statement holds them all. */
+  readonly filled: { readonly asset: AssetName; readonly at: Position; readonly isSpeltOut?: boolean }[];
+  /** The functions that it has called. */
+  readonly called: Set<Definition>;
+  /** The edges of the frames that it writes. */
+  readonly writes: Map<Claim, Written>;
   /** The SQL that any job of the scan has run. */
   readonly ran: Set<string>;
   /** The ways on which the code names each asset. A frame is not written to a target of another way. */
@@ -169,29 +180,53 @@ export function filesNamed(job: Job, path: Value | undefined, at: Position): Ass
   });
 }
 
+/** Rows of no known asset, such as those of an API, start at the job. Without `columns`, theirs are not followed. */
+export function ownRows(job: Job, columns?: readonly string[]): Frame {
+  return columns ? frameOf(job.asset, columns) : obscured(frameOf(job.asset));
+}
+
+/** Where no asset is known, the rows start at the job, and their columns are followed from there. */
 export function read(job: Job, assets: readonly AssetName[], at: Position, columns?: readonly string[]): Frame {
+  if (assets.length === 0) return frameOf(job.asset, columns);
   const frame = stacked(assets.map((asset) => frameOf(asset, columns)));
   job.reads.push({ frame: obscured(frame), evidence: evidenceAt("read", at) });
   return frame;
 }
 
-/** A frame of unknown origin makes the job the edge's start, and a target of unknown name makes it the end. */
-export function write(job: Job, frame: Frame, targets: readonly AssetName[], at: Position): void {
+/** Notes the edges that `work` states for a frame, so that they can be signed once the file has been followed. */
+function noteWrite({ account, called, writes }: Job, frame: Frame, work: () => void): void {
+  const start = account.claims.length;
+  work();
+  const written = { frame, called: [...called] };
+  for (const claim of account.claims.slice(start)) if (claim.kind === "edge") writes.set(claim, written);
+}
+
+function addWrite(job: Job, frame: Frame, to: AssetName, at: Position): void {
   const { account, asset: via } = job;
   const evidence = evidenceAt("write", at);
-  for (const to of targets) {
-    for (const input of frame.inputs) job.landed.add(assetKey(input));
-    const inputs = frame.inputs.filter((input) => goTogether(job, input, to));
-    addFlow(account, inputs.length > 0 ? { ...frame, inputs } : frame, { to, via, evidence });
-    if (frame.inputs.length === 0) account.claims.push({ kind: "edge", from: via, to, basis: "declared", evidence });
-    if (frame.blind.length > 0) account.gaps.push(gap("python-columns", {}, { ...at, about: to }));
-  }
+  for (const input of frame.inputs) job.landed.add(assetKey(input));
+  const onItsWay = frame.inputs.filter((input) => goTogether(job, input, to));
+  const inputs = onItsWay.length > 0 ? onItsWay : frame.inputs;
+  // A star over rows that start at the job says nothing of their columns.
+  const blind = [...frame.blind, ...frame.rest.flatMap(({ asset }) => (asset.job ? asset : []))];
+  addFlow(account, { ...frame, inputs, blind }, { to, via, evidence });
+  if (inputs.length === 0) account.claims.push({ kind: "edge", from: via, to, basis: "declared", evidence });
+  if (frame.blind.length > 0) account.gaps.push(gap("python-columns", {}, { ...at, about: to }));
+}
+
+/** A frame of unknown origin makes the job the edge's start, and a target of unknown name makes it the end. */
+export function write(job: Job, frame: Frame, targets: readonly AssetName[], at: Position): void {
+  noteWrite(job, frame, () => {
+    for (const to of targets) addWrite(job, frame, to, at);
+  });
 }
 
 export function defineView(job: Job, name: string, frame: Frame, at: Position): void {
   const asset = innerAsset(job, name);
-  const known = frame.inputs.length > 0 ? frame : obscured(frameOf(job.asset));
-  addAsset(job.account, { asset, assetKind: "view", temporary: true }, known, evidenceAt("temporary view", at));
+  const known = frame.inputs.length > 0 ? frame : ownRows(job);
+  noteWrite(job, known, () =>
+    addAsset(job.account, { asset, assetKind: "view", temporary: true }, known, evidenceAt("temporary view", at)),
+  );
   job.views[name.toLowerCase()] = asset;
   job.feeds.set(assetKey(asset), frame.inputs);
 }
@@ -227,7 +262,11 @@ export function finish(job: Job, end: AssetName = job.asset): void {
   const { account, asset, reads, landed, feeds, filled } = job;
   // A file may be opened only to be given to a frame's own writer.
   const written = new Set(account.claims.flatMap((claim) => (claim.kind === "edge" ? assetKey(claim.to) : [])));
-  for (const { asset: to, at } of filled) if (!written.has(assetKey(to))) write(job, EMPTY, [to], at);
+  for (const { asset: to, at, isSpeltOut } of filled) {
+    if (written.has(assetKey(to))) continue;
+    if (isSpeltOut) addWrite(job, EMPTY, to, at);
+    else write(job, EMPTY, [to], at);
+  }
   for (const key of landed) for (const input of feeds.get(key) ?? []) landed.add(assetKey(input));
   for (const { frame, evidence } of reads) {
     const inputs = frame.inputs.filter(

@@ -1,17 +1,20 @@
-import { EMPTY, frameOfFields, obscured } from "../../source-kit/frames/frame.ts";
-import { access, writeRows } from "./access.ts";
+import { assumed, EMPTY, obscured } from "../../source-kit/frames/frame.ts";
+import { access, SURELY_WRITES, writeRows } from "./access.ts";
 import { callAirflow } from "./airflow.ts";
 import { columnFunction } from "./columns.ts";
 import { warehouseOpened } from "./connections.ts";
 import { callDagster } from "./dagster.ts";
+import { frameMadeOf } from "./made-frames.ts";
 import { concat, pandasMethod, pandasRows, rowsOf, seriesMethod, seriesOf } from "./pandas.ts";
 import { notePlainFile } from "./plain-files.ts";
-import { fieldsOf, withGiven } from "./relational.ts";
+import { withGiven } from "./relational.ts";
 import { sparkMethod } from "./spark.ts";
 import { joinedPath, textMethod } from "./texts.ts";
 import {
+  argument,
   bounded,
   type Call,
+  doubtItems,
   HOLE,
   itemsOf,
   madeFrom,
@@ -30,6 +33,8 @@ const COLUMN_MODULE = /^(?:pyspark\.sql\.(?:functions|(?:window\.)?Window)|polar
 const FRAME_METHOD = /^(?:withColumns?|select|filter|where|join|group_?[bB]y|agg|orderBy|sort|drop)$/;
 /** The functions of Polars that give a frame. Its others give a column. */
 const POLARS_FRAME = /^(?:concat|DataFrame|LazyFrame|from_(?!epoch)\w+)$/;
+const MAKES_FRAME = /^pandas\.DataFrame\.from_(?:records|dict)$/;
+const CHANGES_LIST = /^(?:remove|pop|insert|clear)$/;
 const LONGEST_PATH = 200;
 
 const MOVES_NOTHING =
@@ -89,23 +94,21 @@ function callPandas(name: string, call: Call, world: World): Value | undefined {
   if (name === "concat") return pandasRows(concat(call, world.job));
   if (name === "merge" && first?.kind === "rows") return methodOf(first, name, { ...call, args }, world);
   if (name !== "DataFrame") return undefined;
-  if (first?.kind === "rows") return first;
-  const columns =
-    first?.kind === "dict"
-      ? [...first.entries].flatMap(([key, value]) => (value.kind === "series" ? { ...value, name: key } : []))
-      : [];
-  return pandasRows(frameOfFields(fieldsOf(pandasRows(EMPTY), columns)));
+  return pandasRows(frameMadeOf(argument(call, 0, "data"), argument(call, 2, "columns"), world.job));
 }
 
 function polarsFrame(name: string, call: Call, { job }: World): Value {
-  const [first] = call.args;
-  const frame = name === "concat" ? concat(call, job) : first?.kind === "rows" ? first.frame : withGiven(EMPTY, call);
-  return { kind: "rows", library: "spark", frame };
+  const frame =
+    name === "concat" ? concat(call, job) : frameMadeOf(argument(call, 0, "data"), call.named.get("schema"), job);
+  return { kind: "rows", library: "spark", frame: withGiven(frame, call) };
 }
 
 function callOutside(of: Outside, name: string, call: Call, world: World): Value {
   const path = of.path ? `${of.path}.${name}` : name;
-  const [first] = call.args;
+  const {
+    args: [first],
+    named,
+  } = call;
   if (/^(?:appName|setAppName)$/.test(name)) world.job.application = plain(first) ?? "";
   const reached =
     callAirflow(path, call, world) ??
@@ -120,6 +123,8 @@ function callOutside(of: Outside, name: string, call: Call, world: World): Value
   if (PASSES_TEXT.test(path) && first?.kind === "text") return first;
   const known = builtIn(path, call) ?? (of.path === "pandas" ? callPandas(name, call, world) : undefined);
   if (known) return known;
+  if (MAKES_FRAME.test(path))
+    return pandasRows(frameMadeOf(named.has("orient") ? UNKNOWN : first, named.get("columns"), world.job));
   // Whatever has a frame's methods is a frame, though it is not known where from.
   if (FRAME_METHOD.test(name) && call.args.flatMap(itemsOf).some(({ kind }) => kind === "series"))
     return (
@@ -147,14 +152,17 @@ function callRows(of: Rows, name: string, call: Call, { job }: World): Value {
 /** What a method of a value gives. A function of a library is a method of its module. */
 export function methodOf(of: Value, name: string, call: Call, world: World): Value {
   const [first, second] = call.args;
+  // Whatever is written as a frame is one, though the code was read as giving something else.
+  if (/^(?:constant|list|dict)$/.test(of.kind) && SURELY_WRITES.test(name))
+    return callOutside(UNKNOWN, name, call, world);
   switch (of.kind) {
     case "outside":
       return callOutside(of, name, call, world);
     case "rows":
       return callRows(of, name, call, world);
     case "series":
-      return of.of && /^to_(?:sql|csv|excel)$/.test(name)
-        ? callRows(rowsOf(of), name, call, world)
+      return SURELY_WRITES.test(name)
+        ? callRows(pandasRows(assumed(rowsOf(of).frame)), name, call, world)
         : seriesMethod(of, name, call);
     case "text":
       if (name === "open") notePlainFile(name, { ...call, args: [of, ...call.args] }, world.job);
@@ -163,8 +171,12 @@ export function methodOf(of: Value, name: string, call: Call, world: World): Val
     case "list":
       if (first && (name === "append" || name === "extend"))
         of.items.splice(0, Infinity, ...bounded([...of.items, ...(name === "append" ? [first] : itemsOf(first))]));
+      if (CHANGES_LIST.test(name)) doubtItems(of.items);
       return name === "copy" ? listOf(of.items) : UNKNOWN;
     case "dict":
+      if (name === "update")
+        for (const [key, value] of [...(first?.kind === "dict" ? first.entries : []), ...call.named])
+          of.entries.set(key, value);
       if (name === "items") return listOf([...of.entries].map(([key, value]) => listOf([text(key), value])));
       if (name === "keys" || name === "values")
         return listOf([...of.entries].map(([key, value]) => (name === "keys" ? text(key) : value)));

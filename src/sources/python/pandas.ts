@@ -1,9 +1,9 @@
 import {
   alsoReading,
+  assumed,
   decidedBy,
   EMPTY,
   type Frame,
-  frameOf,
   joined,
   obscured,
   originsIn,
@@ -16,8 +16,8 @@ import {
   without,
 } from "../../source-kit/frames/frame.ts";
 import { columnMethod, howOf } from "./columns.ts";
-import type { Job } from "./job.ts";
-import { fieldsOf, grouped, joinOf, withGiven } from "./relational.ts";
+import { type Job, ownRows } from "./job.ts";
+import { dropped, fieldsOf, grouped, joinOf, namedBy, picked, withGiven } from "./relational.ts";
 import {
   argument,
   type Call,
@@ -35,7 +35,7 @@ import {
 } from "./values.ts";
 
 const KEEPS_COLUMNS =
-  /^(?:copy|head|tail|sample|dropna|fillna|[fb]fill|astype|convert_dtypes|infer_objects|drop_duplicates|reset_index|set_index|sort_index|reindex|replace|round|clip|abs|interpolate|explode|nlargest|nsmallest|to_frame|compute|applymap|map|where|mask|fetch\w*|df|to_df|to_dataframe|to_pandas|result)$/;
+  /^(?:copy|head|tail|sample|dropna|fillna|[fb]fill|astype|convert_dtypes|infer_objects|drop_duplicates|sort_index|replace|round|clip|abs|interpolate|explode|nlargest|nsmallest|to_frame|compute|applymap|map|where|mask|fetch\w*|df|to_df|to_dataframe|to_pandas|result)$/;
 
 export function pandasRows(frame: Frame): Rows {
   return { kind: "rows", library: "pandas", frame };
@@ -61,7 +61,7 @@ export function indexed(rows: Rows, [key, ...others]: readonly Value[]): Value {
   if (key.kind === "series") return next(decidedBy(rows.frame, key.originsIn(rows), "filter"));
   if (others.length > 0) return next(rows.frame);
   if (name !== undefined) return seriesOf(rows, name);
-  return next(names ? selected(rows.frame, names) : obscured(rows.frame));
+  return next(names ? namedBy(selected(rows.frame, names), [key]) : obscured(rows.frame));
 }
 
 /** `rows[key] = value` */
@@ -98,7 +98,10 @@ export function assignColumns(rows: Rows, keys: readonly Value[], value: Value):
 export function relabel(rows: Rows, value: Value): void {
   const [{ fields, rest }, names] = [rows.frame, namesOf([value])];
   // Names that are worked out from the old ones are most often those in another case, which is no change.
-  if (value.kind === "outside" && value.path.startsWith("columns")) return;
+  if (value.kind === "outside" && value.path.startsWith("columns")) {
+    rows.frame = assumed(rows.frame);
+    return;
+  }
   const fits = names && rest.length === 0 && names.length === fields.length;
   rows.frame = fits
     ? withOnly(
@@ -142,15 +145,15 @@ function aggregated(rows: Rows, call: Call): Frame | undefined {
       );
 }
 
-/** Among known frames, one of unknown origin makes the job an input too. */
+/** A frame of unknown origin among them makes the job an input too. */
 export function concat(call: Call, job: Job): Frame {
   const parts = contentsOf([argument(call, 0, "objs", "items") ?? UNKNOWN]);
   const frames = parts.flatMap((one) =>
     one.kind === "rows" ? one.frame : one.kind === "series" ? rowsOf(one).frame : [],
   );
-  const isMixed = frames.some(({ inputs }) => inputs.length > 0) && parts.some(({ kind }) => kind === "outside");
+  const isMixed = parts.some(({ kind }) => kind === "outside");
   const known = isAcross(call) ? joined(frames) : stacked(frames);
-  return isMixed ? alsoReading(known, [obscured(frameOf(job.asset))]) : known;
+  return isMixed ? alsoReading(known, [ownRows(job)]) : known;
 }
 
 function isAcross({ named }: Call): boolean {
@@ -160,7 +163,7 @@ function isAcross({ named }: Call): boolean {
 function frameAfter(rows: Rows, name: string, call: Call): Frame | undefined {
   const { frame } = rows;
   const [first] = call.args;
-  const columns = call.named.get("columns") ?? (isAcross(call) ? first : undefined);
+  const columns = call.named.get("columns") ?? (isAcross(call) ? argument(call, 0, "labels", "mapper") : undefined);
   const all = (names: readonly string[]): ReturnType<typeof originsIn> => names.flatMap((one) => originsIn(frame, one));
   switch (name) {
     case "rename": {
@@ -170,7 +173,12 @@ function frameAfter(rows: Rows, name: string, call: Call): Frame | undefined {
       return pairs.flat().includes("") ? undefined : renamed(frame, pairs);
     }
     case "drop":
-      return without(frame, namesOf([columns]) ?? []);
+      return columns ? dropped(frame, [columns]) : frame;
+    case "reindex":
+      return picked(frame, columns);
+    case "set_index":
+      // Whether an index is written depends on the writer's options.
+      return assumed(frame);
     case "assign":
       return [...call.named].reduce((changed, [key, given]) => {
         const own = pandasRows(changed);
@@ -195,7 +203,7 @@ function frameAfter(rows: Rows, name: string, call: Call): Frame | undefined {
       return right?.kind === "rows" ? joinOf(rows, right, keys).frame : undefined;
     }
     case "append":
-      return first?.kind === "rows" ? stacked([frame, first.frame]) : frame;
+      return first?.kind === "rows" ? stacked([frame, first.frame]) : assumed(frame);
     case "size":
       return grouped(rows, []);
     case "reset_index": {
@@ -221,6 +229,11 @@ export function pandasMethod(rows: Rows, name: string, call: Call): Value | unde
   if (name === "apply" && first?.kind === "function" && !rows.keys) {
     const result = first.call({ ...call, args: [{ ...rows }], named: new Map() });
     return result.kind === "series" ? seriesFrom([result]) : undefined;
+  }
+  if (name === "pop" && first) {
+    const taken = indexed(rows, [first]);
+    rows.frame = dropped(rows.frame, [first]);
+    return taken;
   }
   if (name === "insert") {
     assignColumns(rows, rest.slice(0, 1), rest[1] ?? UNKNOWN);

@@ -1,6 +1,7 @@
 import {
   alsoReading,
   assetKey,
+  assumed,
   decidedBy,
   EMPTY,
   type Field,
@@ -8,14 +9,48 @@ import {
   joined,
   obscured,
   originsIn,
+  selected,
   withFields,
   withOnly,
   without,
 } from "../../source-kit/frames/frame.ts";
-import { type Call, contentsOf, namesOf, type Rows, type Series, seriesFrom, type Value } from "./values.ts";
+import {
+  areDoubted,
+  type Call,
+  contentsOf,
+  itemsOf,
+  namesOf,
+  plain,
+  type Rows,
+  type Series,
+  seriesFrom,
+  type Value,
+} from "./values.ts";
 
 export function fieldsOf(rows: Rows, all: readonly Series[]): Field[] {
   return all.map((series, position) => ({ name: series.name ?? `_c${position}`, origins: series.originsIn(rows) }));
+}
+
+/** Columns that are chosen by these names are only as sure as the names are. */
+export function namedBy(frame: Frame, names: readonly (Value | undefined)[]): Frame {
+  return areDoubted(names) ? assumed(frame) : frame;
+}
+
+/** The frame with only the columns that an option such as `usecols` names. */
+export function picked(frame: Frame, option: Value | undefined): Frame {
+  if (!option || option.kind === "constant") return frame;
+  const names = namesOf([option]);
+  return names ? namedBy(selected(frame, names), [option]) : assumed(frame);
+}
+
+/** The frame without these columns. One whose name is computed is taken to stay. */
+export function dropped(frame: Frame, columns: readonly Value[]): Frame {
+  const names = columns.flatMap(itemsOf).map(plain);
+  const left = without(
+    frame,
+    names.filter((name) => name !== undefined),
+  );
+  return names.includes(undefined) ? assumed(left) : namedBy(left, columns);
 }
 
 export function grouped(rows: Rows, results: readonly Series[]): Frame {

@@ -14,21 +14,24 @@ import { isSql } from "./sql.ts";
 import type { SqlFinder } from "./sql-files.ts";
 import { execute } from "./statements.ts";
 import { parsePython } from "./syntax.ts";
-import type { Definition } from "./tree.ts";
+import type { Definition, Statement } from "./tree.ts";
 import { type Text, textsOf, type Value } from "./values.ts";
 
 /** A file without any of these is not parsed, unless it imports one that has them or is imported by one. */
 export const TOUCHES_DATA =
-  /\b(?:(?:from|import) (?:airflow|dagster\w*|sqlmesh)\b|(?:read|scan|to|write)_(?:sql|csv|parquet|excel|gbq|database|pandas|json\(.|feather|orc|delta|table)|load_table_from|pyspark|spark\.|dlt\.|saveAsTable|\.execute\w*\(|\.callproc\(|(?<=["'(\n][ \t]{0,40})select\s[^;]{0,2000}?\bfrom\s|insert\s+(?:into|overwrite)\s|merge\s+into\s|create\s+(?:\w+\s+){0,3}(?:table|view)\s|\.query\(|\.sql\b|\bsql\s*=|csv\.(?:dict)?(?:reader|writer)\(|open\(.{0,300}\.(?:[ctp]sv|jsonl|ndjson|avro|parquet|orc)\b)/i;
+  /\b(?:(?:from|import) (?:airflow|dagster\w*|sqlmesh)\b|(?:read|scan|to|write)_(?:sql|csv|parquet|excel|gbq|database|pandas|json\(.|feather|orc|delta|table)|load_table_from|pyspark|spark\.|dlt\.|saveAsTable|\.execute\w*\(|\.(?:callproc|copy_from)\(|(?<=["'(\n][ \t]{0,40})select\s[^;]{0,2000}?\bfrom\s|insert\s+(?:into|overwrite)\s|merge\s+into\s|create\s+(?:\w+\s+){0,3}(?:table|view)\s|\.query\(|\.sql\b|\bsql\s*=|csv\.(?:dict)?(?:reader|writer)\(|open\(.{0,300}\.(?:[ctp]sv|jsonl|ndjson|avro|parquet|orc)\b)/i;
 const MOST_STEPS = 300_000;
 const SMALL_MODULE = 5000;
 
-interface Module {
+export interface Module {
   readonly file: FileName;
   readonly job: Job;
   readonly names: Map<string, Value>;
   readonly functions: Map<Definition, () => void>;
   readonly texts: Set<Text>;
+  readonly calls: Calls;
+  readonly imported: Set<Module>;
+  statements: readonly Statement[];
   steps: number;
   /** The task or asset whose function is being followed. */
   part?: Job;
@@ -58,6 +61,8 @@ function jobOf(file: FileName, { code, warehouse: own, borrowed }: Program, sett
     borrowed,
     ways: new Map(),
     given: new Map(),
+    called: new Set(),
+    writes: new Map(),
   };
 }
 
@@ -70,8 +75,10 @@ function treeOf({ place }: FileName, code: string, versions: object): ReturnType
   return tree;
 }
 
-function runProgram({ code }: Program, { file, job, names }: Module, session: Session, versions: object): void {
+function runProgram({ code }: Program, module: Module, session: Session, versions: object): void {
+  const { file, job, names } = module;
   const { statements, fault: line } = treeOf(file, code, versions);
+  module.statements = statements;
   execute(statements, { session, names, file: file.path, returned: [] });
   if (!line) return;
   const fromFault = code
@@ -94,7 +101,13 @@ export function follow(
   const isSmall = (file: FileName): boolean => (programs.get(file)?.code.length ?? 0) < SMALL_MODULE;
   const byPath = new Map([...programs.keys()].map((file) => [file.path, file]));
   const [modules, ran] = [new Map<FileName, Module>(), new Set<string>()];
-  const calls: Calls = { counts: new Map(), active: new Set(), withData: new Set() };
+  const calls: Calls = {
+    counts: new Map(),
+    active: new Set(),
+    withData: new Set(),
+    homes: new Map(),
+    callees: new Map(),
+  };
   const running: Module[] = [];
   const [assetKeys, waiting]: [Map<string, Value>, [Module, () => void][]] = [new Map(), []];
   /** What a function does belongs to the file that is being run, wherever the function is defined. */
@@ -117,6 +130,9 @@ export function follow(
       names: new Map(),
       functions: new Map(),
       texts: new Set(),
+      calls,
+      imported: new Set(),
+      statements: [],
       steps: 0,
     };
     modules.set(file, module);
@@ -146,7 +162,9 @@ export function follow(
         const found = find(name, byPath.get(from) ?? file);
         // Settings and steps lie near the code that uses them. Whole libraries are not followed.
         if (!found || !(entered.has(found) || entered.has(file) || isSmall(found))) return undefined;
-        return (load(found) ?? modules.get(found))?.names;
+        const loaded = load(found) ?? modules.get(found);
+        if (loaded) module.imported.add(loaded);
+        return loaded?.names;
       },
       defined: (definition, run) => void module.functions.set(definition, run),
       assigned(value) {

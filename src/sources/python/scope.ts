@@ -12,6 +12,12 @@ export interface Calls {
   readonly active: Set<Definition>;
   /** Those that were seen to read, write or give data. */
   readonly withData: Set<Definition>;
+  /** The path of the file that defines each. */
+  readonly homes: Map<Definition, string>;
+  /** Those that each was seen to call. */
+  readonly callees: Map<Definition, Set<Definition>>;
+  /** The innermost of `active`. */
+  caller?: Definition;
 }
 
 /** What following a module needs from the scan, and tells it. */

@@ -9,11 +9,10 @@ import {
   stacked,
   through,
   withFields,
-  without,
 } from "../../source-kit/frames/frame.ts";
 import { asSeries, CONSTANT, columnFunction, howOf, ofSql } from "./columns.ts";
 import { defineView, type Job } from "./job.ts";
-import { fieldsOf, grouped, joinOf } from "./relational.ts";
+import { dropped, fieldsOf, grouped, joinOf, namedBy } from "./relational.ts";
 import { argument, type Call, column, itemsOf, namesOf, plain, type Rows, type Series, type Value } from "./values.ts";
 
 const KEEPS_COLUMNS =
@@ -43,7 +42,7 @@ function selection(rows: Rows, values: readonly Value[]): Frame {
   });
   if (values.some((value) => value.kind !== "rows" && asSeries(value).length === 0)) return obscured(frame);
   const listed = values.flatMap(asSeries).filter(({ name }) => name !== "*");
-  return withFields(alsoReading(joined(stars), [frame]), fieldsOf(rows, listed));
+  return namedBy(withFields(alsoReading(joined(stars), [frame]), fieldsOf(rows, listed)), values);
 }
 
 /** What a method of a Spark or Polars frame gives. Undefined where it is not followed. */
@@ -112,7 +111,7 @@ export function sparkMethod(rows: Rows, name: string, call: Call, job: Job): Val
         ),
       );
     case "drop":
-      return next(without(frame, namesOf(values.filter(({ kind }) => kind === "text")) ?? []));
+      return next(dropped(frame, values));
     case "filter":
     case "where":
       return decide(plain(first) ? [ofSql(plain(first) ?? "", job)] : values.flatMap(asSeries), "filter");

@@ -29,6 +29,8 @@ const TEMPORARY = new RegExp(
   "i",
 );
 const STARTS_UNKNOWN = new RegExp(`^\\W*${HOLE}`, "u");
+/** A parameter, a part that is computed, or rows that the code sends after the statement. */
+const TAKES_VALUES = new RegExp(String.raw`%[s(]|\?|(?<![:\w])[:@$]\w|\bstdin\b|\bvalues\s*$|${HOLE}`, "iu");
 const COMPARED = /(?<=[=<>]\s?)(?:'[^'/]*'|\d+)/g;
 const OTHER_TABLE = /\b(?:from|join|into|update|table|using)\s+(?!run_time_table|if\b|set\b|null\b)[\w"`['#]/i;
 
@@ -99,7 +101,7 @@ function runText(job: Job, written: string, given: Warehouse, at: Position, basi
   const isCall = wantsRows && PROCEDURE.test(text);
   if (!view && !QUERY.test(text) && !isCall) {
     job.account.logic.push(logic);
-    for (const asset of filledBy(logic, lineage)) job.filled.push({ asset, at });
+    for (const asset of filledBy(logic, lineage)) job.filled.push({ asset, at, isSpeltOut: !TAKES_VALUES.test(sql) });
     for (const [, asset] of local) job.landed.add(assetKey(asset));
     return EMPTY;
   }

@@ -40,7 +40,7 @@ export function sqlMeshModel({ call, definition, value, session, run }: Decorate
     if (named.has("is_sql") && result.kind !== "text") runTime(job, "Its SQL", at);
     const reached = JSON.stringify([own.inputs, job.account.logic]);
     const others = asked.filter(
-      (name) => !reached.includes(nameParts(plain(name) ?? "\0").at(-1) ?? "") || own.inputs.length === 0,
+      (name) => !reached.includes(nameParts(plain(name) ?? "\0").at(-1) ?? "") || own.inputs.every(({ job }) => job),
     );
     const unfollowed = others.map((name) =>
       obscured(read(job, tablesNamed(job, withVariables(name, variables), job.warehouse, at), at)),

@@ -4,9 +4,10 @@ import { moduleIn } from "./modules.ts";
 import { evaluate } from "./nested.ts";
 import { turnsOver } from "./operators.ts";
 import { assignColumns, relabel } from "./pandas.ts";
+import { dropped } from "./relational.ts";
 import { type Scope, STAR_OF_SPARK } from "./scope.ts";
 import type { Expression, Statement } from "./tree.ts";
-import { chosen, plain, text, UNKNOWN, type Value } from "./values.ts";
+import { chosen, doubtItems, plain, text, UNKNOWN, type Value } from "./values.ts";
 import { ANY_WAY, anyOf, bothOf } from "./ways.ts";
 
 /** What is not known is still told by its variable's name. */
@@ -23,6 +24,14 @@ export function execute(statements: readonly Statement[], scope: Scope): void {
       }
       case "return":
         scope.returned.push([evaluate(statement.value, scope), scope.ways ?? ANY_WAY]);
+        break;
+      case "enter": {
+        const value = entered(evaluate(statement.value, scope), scope);
+        if (statement.target) assign(statement.target, value, scope);
+        break;
+      }
+      case "delete":
+        remove(statement.target, scope);
         break;
       case "import":
         importInto(statement, scope);
@@ -52,7 +61,7 @@ export function assign(target: Expression, value: Value, scope: Scope): void {
     );
     scope.session.assigned(value);
   } else if (target.kind === "list") {
-    for (const [position, item] of target.items.entries()) assign(item, unpacked(value, position), scope);
+    assignEach(target.items, value, scope);
   } else if (target.kind === "attribute" || target.kind === "index") {
     const of = evaluate(target.of, scope);
     const keys = target.kind === "index" ? target.keys.map((key) => evaluate(key, scope)) : [text(target.name)];
@@ -60,6 +69,33 @@ export function assign(target: Expression, value: Value, scope: Scope): void {
     else if (of.kind === "rows" && target.kind === "attribute" && target.name === "columns") relabel(of, value);
     else if (of.kind === "rows") assignColumns(of, keys, value);
   }
+}
+
+/** `first, *others, last = value` */
+function assignEach(targets: readonly Expression[], value: Value, scope: Scope): void {
+  const extra = value.kind === "list" ? value.items.length - targets.length : 0;
+  let position = 0;
+  for (const target of targets) {
+    const [starred] = target.kind === "operation" && target.operator === "spread" ? target.operands : [];
+    const end = position + (starred ? Math.max(0, extra + 1) : 1);
+    if (starred && value.kind === "list") assign(starred, { ...value, items: value.items.slice(position, end) }, scope);
+    else assign(starred ?? target, unpacked(value, position), scope);
+    position = end;
+  }
+}
+
+/** What `with value as name` gives the name. */
+function entered(value: Value, { file }: Scope): Value {
+  const enter = value.kind === "object" ? value.entries.get("__enter__") : undefined;
+  return enter?.kind === "function" ? enter.call({ args: [value], named: new Map(), at: { file } }) : value;
+}
+
+/** `del of[key]` */
+function remove(target: Expression, scope: Scope): void {
+  if (target.kind !== "index") return;
+  const [of, keys] = [evaluate(target.of, scope), target.keys.map((key) => evaluate(key, scope))];
+  if (of.kind === "rows") of.frame = dropped(of.frame, keys);
+  else if (of.kind === "list") doubtItems(of.items);
 }
 
 /** One side of `a, b = value`. Each part of a frame that is split is that frame. */
@@ -103,7 +139,7 @@ function executeBranches({ tests = [], branches }: Extract<Statement, { kind: "b
     if (branch.length > 0) for (const [key, value] of names) if (before.get(key) !== value) own.set(key, value);
     changed = [...own.keys()];
     const last = branch.at(-1);
-    return { own, ways, returns: last?.kind === "return" && !last.isYield };
+    return { own, ways, returns: last?.kind === "return" };
   });
   const goingOn = ends.filter(({ returns }) => !returns);
   const isCut = goingOn.length > 0 && goingOn.length < ends.length;

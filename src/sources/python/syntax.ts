@@ -1,8 +1,8 @@
 import type { SyntaxNode, Tree } from "@lezer/common";
 import { parser } from "@lezer/python";
 import { lineFinder } from "../../source-kit/formats/lines.ts";
+import { respelt } from "./respell.ts";
 import type { Argument, Definition, Expression, Statement } from "./tree.ts";
-import { withPlainWiths } from "./with.ts";
 
 const NOTHING: Expression = { kind: "operation", operator: "", operands: [] };
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", r: "", "\n": "", "\\": "\\", "'": "'", '"': '"' };
@@ -17,6 +17,21 @@ function checkDepth(tree: Tree): void {
     },
     leave: () => void depth--,
   });
+}
+
+const strictParser = parser.configure({ strict: true });
+
+/** Most code parses as it stands. Only the rest is respelt, and may then have a fault. */
+function parsed(code: string): { source: string; tree: Tree; faultAt?: number } {
+  try {
+    return { source: code, tree: strictParser.parse(code) };
+  } catch {
+    const source = respelt(code);
+    const tree = parser.parse(source);
+    const cursor = tree.cursor();
+    while (!cursor.type.isError && cursor.next());
+    return { source, tree, faultAt: cursor.type.isError ? cursor.from : undefined };
+  }
 }
 
 function childrenOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
@@ -45,12 +60,15 @@ function inside(node: SyntaxNode | null | undefined): SyntaxNode[][] {
 
 /** Reads a module. What is not Python is stepped over, and `fault` is the line of the first such place. */
 export function parsePython(code: string): { statements: Statement[]; fault?: number } {
-  const source = withPlainWiths(code);
+  const { source, tree, faultAt } = parsed(code);
+  checkDepth(tree);
   const lineAt = lineFinder(source);
   const codeOf = (node: SyntaxNode | null | undefined): string => (node ? source.slice(node.from, node.to) : "");
   const one = (nodes: readonly SyntaxNode[]): Expression => expression(nodes.find(({ name }) => /^[A-Z]/.test(name)));
+  const item = (nodes: readonly SyntaxNode[]): Expression =>
+    nodes[0]?.name === "*" ? { kind: "operation", operator: "spread", operands: [one(nodes)] } : one(nodes);
   const many = (nodes: readonly SyntaxNode[]): Expression =>
-    nodes.some(({ name }) => name === ",") ? { kind: "list", items: split(nodes, ",").map(one) } : one(nodes);
+    nodes.some(({ name }) => name === ",") ? { kind: "list", items: split(nodes, ",").map(item) } : one(nodes);
 
   const partsOf = (node: SyntaxNode): (string | Expression)[] => {
     if (node.name === "ContinuedString") return childrenOf(node).flatMap(partsOf);
@@ -71,10 +89,14 @@ export function parsePython(code: string): { statements: Statement[]; fault?: nu
     return [...parts, plain(at, node.to - quote.length)];
   };
   const comprehension = (nodes: readonly SyntaxNode[]): Expression => {
-    const [item = [], rest = []] = split(nodes, "for");
-    const [target = [], over = []] = split(rest, "in");
-    const [key = [], value] = split(item, ":");
-    return { kind: "each", key: value && one(key), item: one(value ?? key), target: many(target), over: one(over) };
+    const [made = [], ...loops] = split(nodes, "for");
+    const [key = [], value] = split(made, ":");
+    const clauses = loops.map((loop) => {
+      const [head = [], ...tests] = split(loop, "if");
+      const [target = [], over = []] = split(head, "in");
+      return { target: many(target), over: one(over), tests: tests.map(one) };
+    });
+    return { kind: "each", key: value && one(key), item: one(value ?? key), clauses };
   };
   const argumentsOf = (list: SyntaxNode | null | undefined): Argument[] => {
     if (list?.getChild("for")) return [{ value: comprehension(childrenOf(list)) }];
@@ -110,12 +132,7 @@ export function parsePython(code: string): { statements: Statement[]; fault?: nu
       case "ArrayExpression":
       case "TupleExpression":
       case "SetExpression":
-        return {
-          kind: "list",
-          items: inside(node).map((nodes) =>
-            nodes[0]?.name === "*" ? { kind: "operation", operator: "spread", operands: [one(nodes)] } : one(nodes),
-          ),
-        };
+        return { kind: "list", items: inside(node).map(item) };
       case "DictionaryExpression":
         return {
           kind: "dict",
@@ -161,8 +178,14 @@ export function parsePython(code: string): { statements: Statement[]; fault?: nu
         };
       case "UnaryExpression":
         return { kind: "operation", operator: first?.name === "not" ? "not" : "", operands: [expression(second)] };
+      case "YieldExpression":
+        return { kind: "yield", value: many(children.filter(({ name }) => name !== "yield" && name !== "from")) };
       case "Slice":
-        return { kind: "operation", operator: "slice", operands: [] };
+        return {
+          kind: "operation",
+          operator: "slice",
+          operands: children.filter(({ name }) => name !== ":").map(expression),
+        };
       default:
         return children.length === 0
           ? NOTHING
@@ -209,8 +232,11 @@ export function parsePython(code: string): { statements: Statement[]; fault?: nu
       case "ExpressionStatement":
         return [assign([], many(children))];
       case "ReturnStatement":
+        return [{ kind: "return", value: many(head) }];
       case "YieldStatement":
-        return [{ kind: "return", isYield: node.name === "YieldStatement", value: many(head) }];
+        return [assign([], { kind: "yield", value: many(head) })];
+      case "DeleteStatement":
+        return inside(node).map((nodes) => ({ kind: "delete", target: one(nodes) }));
       case "ImportStatement":
         return imports(node);
       case "DecoratedStatement":
@@ -237,19 +263,31 @@ export function parsePython(code: string): { statements: Statement[]; fault?: nu
         return [assign([], one(children)), { kind: "branches", branches: [...branches, []] }];
       }
       case "TryStatement": {
-        const [tried = [], ...others] = bodies.map(block);
-        return [...tried, { kind: "branches", branches: [[], ...others] }];
+        const after = (keyword: string): Statement[] =>
+          bodies.filter((body) => body.prevSibling?.name === keyword).flatMap(block);
+        const handlers = bodies.filter((body) => !/^(?:try|else|finally)$/.test(body.prevSibling?.name ?? ""));
+        const branches = [after("else"), ...handlers.map(block)];
+        return [...after("try"), { kind: "branches", branches }, ...after("finally")];
       }
       case "ForStatement": {
         const [target = [], over = []] = split(head, "in");
         return [{ kind: "loop", target: many(target), over: many(over), body: bodies.flatMap(block) }];
       }
       case "WithStatement": {
-        const items = split(
-          head.filter((child) => !/^[()]$/.test(child.name)),
-          ",",
-        ).map((item) => split(item, "as").map(one));
-        return [...items.map(([value = NOTHING, ...targets]) => assign(targets, value)), ...bodies.flatMap(block)];
+        // A list here is what `respelt` made of the items.
+        const [list] = head.length === 1 && head[0]?.name === "ArrayExpression" ? head : [];
+        const items = list
+          ? inside(list)
+              .flat()
+              .map((one) => (one.name === "NamedExpression" ? split(childrenOf(one), "AssignOp") : [[one]]))
+          : split(
+              head.filter((child) => !/^[()]$/.test(child.name)),
+              ",",
+            ).map((nodes) => split(nodes, "as"));
+        const entered = items.map(
+          ([value = [], target]): Statement => ({ kind: "enter", value: one(value), target: target && one(target) }),
+        );
+        return [...entered, ...bodies.flatMap(block)];
       }
       default:
         if (/Statement|Body|Clause/.test(node.name)) return block(node);
@@ -258,12 +296,5 @@ export function parsePython(code: string): { statements: Statement[]; fault?: nu
     }
   };
 
-  const tree = parser.parse(source);
-  checkDepth(tree);
-  const cursor = tree.cursor();
-  // The parser wrongly refuses a bare `yield` and a number such as `20.`, and goes on well after them.
-  const isFault = (): boolean =>
-    cursor.type.isError && !/(?:yield|\d\.)\s*$/.test(source.slice(Math.max(0, cursor.from - 40), cursor.from));
-  while (!isFault() && cursor.next());
-  return { statements: block(tree.topNode), fault: isFault() ? lineAt(cursor.from) : undefined };
+  return { statements: block(tree.topNode), fault: faultAt === undefined ? undefined : lineAt(faultAt) };
 }

@@ -17,6 +17,13 @@ export interface Definition {
   readonly line: number;
 }
 
+/** One `for` of a comprehension, with the `if`s after it. */
+export interface Clause {
+  readonly target: Expression;
+  readonly over: Expression;
+  readonly tests: readonly Expression[];
+}
+
 /** Python, as far as it matters to lineage. */
 export type Expression =
   | Definition
@@ -36,14 +43,17 @@ export type Expression =
       readonly kind: "each";
       readonly key?: Expression;
       readonly item: Expression;
-      readonly target: Expression;
-      readonly over: Expression;
+      readonly clauses: readonly Clause[];
     }
+  | { readonly kind: "yield"; readonly value: Expression }
   | { readonly kind: "operation"; readonly operator: string; readonly operands: readonly Expression[] };
 
 export type Statement =
   | { readonly kind: "assign"; readonly targets: readonly Expression[]; readonly value: Expression }
-  | { readonly kind: "return"; readonly isYield?: boolean; readonly value: Expression }
+  | { readonly kind: "return"; readonly value: Expression }
+  /** One item of a `with`. */
+  | { readonly kind: "enter"; readonly value: Expression; readonly target?: Expression }
+  | { readonly kind: "delete"; readonly target: Expression }
   /** A leading dot in `module` is a step up. Without `member`, the name stands for the module. */
   | { readonly kind: "import"; readonly name: string; readonly module: string; readonly member?: string }
   | {

@@ -3,6 +3,7 @@ import type { Evidence } from "../../model/claims.ts";
 import { groupBy } from "../../model/grouping.ts";
 import {
   alsoReading,
+  assumed,
   EMPTY,
   type Frame,
   type Origin,
@@ -18,7 +19,7 @@ import { ANY_WAY, anyOf, bothOf, type Way } from "./ways.ts";
 export const HOLE = "\u{e000}";
 const MOST_TEXTS = 12;
 const LONGEST_TEXT = 1_000_000;
-const MOST_ITEMS = 1000;
+export const MOST_ITEMS = 1000;
 /** Lists and dictionaries may hold themselves. */
 const DEEPEST_MERGE = 3;
 
@@ -32,6 +33,8 @@ export interface Text {
   readonly ways?: readonly (readonly Way[])[];
   /** Where it was written. */
   readonly at?: Position;
+  /** It is an item of a list that may have lost it, or gained others, in a way that is not followed. */
+  readonly isDoubted?: true;
 }
 
 /** A data frame. pandas changes one in place. */
@@ -188,6 +191,15 @@ export function namesOf(values: readonly (Value | undefined)[]): string[] | unde
   return names.every((name) => name !== undefined) ? names : undefined;
 }
 
+/** Marks the items of a list that was filtered or changed in a way that is not followed. A loop still takes them all. */
+export function doubtItems(items: Value[]): void {
+  for (const [at, item] of items.entries()) if (item.kind === "text") items[at] = { ...item, isDoubted: true };
+}
+
+export function areDoubted(values: readonly (Value | undefined)[]): boolean {
+  return values.flatMap(itemsOf).some((one) => one.kind === "text" && one.isDoubted);
+}
+
 /** An argument, by its position or by one of its keywords. */
 export function argument({ args, named }: Call, position: number, ...keywords: readonly string[]): Value | undefined {
   return keywords.map((keyword) => named.get(keyword)).find(Boolean) ?? args[position];
@@ -202,13 +214,22 @@ export function bounded(items: readonly Value[]): Value[] {
   return items.length > MOST_ITEMS ? [...items.slice(0, MOST_ITEMS), UNKNOWN] : [...items];
 }
 
+function outlineOf({ frame: { fields, rest } }: Rows): string {
+  return JSON.stringify([fields.map(({ name }) => name), rest.flatMap(({ except }) => except)]);
+}
+
 /** The one value that stands for whichever of these a branch gave. */
 export function either(given: readonly Value[], depth = 0): Value {
   const values = [...new Set(given)].filter((value) => value.kind !== "constant" || value.text !== "None");
   const [first = given[0] ?? UNKNOWN] = values;
   if (values.length < 2) return first;
   const frames = values.filter((value) => value.kind === "rows");
-  if (frames[0]) return { ...frames[0], frame: stacked(frames.map(({ frame }) => frame)) };
+  if (frames[0]) {
+    const frame = stacked(frames.map((one) => one.frame));
+    // What one branch leaves out, another still gives.
+    const isAlike = frames.length === values.length && new Set(frames.map(outlineOf)).size === 1;
+    return { ...frames[0], frame: isAlike ? frame : assumed(frame) };
+  }
   const known = values.find((value) => value.kind === "text");
   if (known) {
     const all = textFrom(values.flatMap(choicesOf), known.at);
