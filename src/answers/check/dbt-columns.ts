@@ -1,4 +1,6 @@
 import type { Asset, Graph } from "../../graph/graph.ts";
+import { mergeSchemas, schemaClaims } from "../../graph/schemas.ts";
+import { isDerived } from "../../ledger/entries.ts";
 import type { AssetClaim } from "../../model/claims.ts";
 import { sameColumn } from "../../model/column-paths.ts";
 import { COLUMN_SETTINGS } from "../../model/dbt.ts";
@@ -6,7 +8,7 @@ import { distinctBy, sortedSet } from "../../model/grouping.ts";
 import { invalid, type Remark } from "./remark.ts";
 import { counterpart, type Pair, type Sides } from "./sides.ts";
 
-// dbt names a node's own columns outside its SQL too: in its tests and its settings.
+// dbt names a node's own columns outside its SQL too: in its tests, its settings and its contract.
 
 interface Gone {
   readonly asset: Asset;
@@ -73,4 +75,31 @@ export function ofNamedColumns(sides: Sides, pairs: readonly Pair[], ofEdits: re
     ...once([...gone, ...pairs.flatMap((pair) => misnamedIn(sides, pair))]).flatMap((one) => ofSettings(head, one)),
     ...once(gone).flatMap((one) => ofTests(head, one)),
   ];
+}
+
+/** The ways in which a model's query differs from its enforced contract, which makes dbt refuse to build it. */
+function breachesOf(graph: Graph, asset: Asset | undefined): string[] {
+  const node = asset && graph.claimsOn(asset).find(({ claim }) => claim.properties?.contract === "enforced");
+  if (!asset || !node) return [];
+  const own = schemaClaims(asset.names, graph.at).filter(({ entry }) => entry.scope === node.entry.scope);
+  const query = mergeSchemas(own.filter(({ entry }) => isDerived(entry)));
+  // A catalog's list is whole, and what the properties list is not.
+  const contract = mergeSchemas(own.filter(({ entry, claim }) => !isDerived(entry) && claim.partial));
+  const [given = [], promised = []] = [query, contract].map(({ columns }) =>
+    sortedSet(columns.map(({ name }) => name.toLowerCase().replace(/\..*/, ""))),
+  );
+  const missing = query.complete ? promised.filter((name) => !given.includes(name)) : [];
+  return [
+    ...missing.map((name) => `its contract has column ${name}, which its query does not give`),
+    ...given.flatMap((name) =>
+      promised.includes(name) ? [] : `its query gives column ${name}, which its contract lacks`,
+    ),
+  ];
+}
+
+export function ofContract({ base, head }: Sides, { before, after }: Pair): Remark[] {
+  const breaches = breachesOf(head, after);
+  const known = new Set(breaches.length > 0 ? breachesOf(base, before) : []);
+  const fresh = breaches.filter((one) => !known.has(one));
+  return after && fresh.length > 0 ? [invalid(head, after, fresh.join("; "))] : [];
 }

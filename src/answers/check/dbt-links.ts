@@ -1,30 +1,42 @@
 import type { Asset, Edge, Graph } from "../../graph/graph.ts";
-import { type Gap, textOf } from "../../model/gaps.ts";
+import { type Gap, type GapCode, textOf } from "../../model/gaps.ts";
 import { type ImpactOptions, impact } from "../impact.ts";
 import { invalid, type Remark } from "./remark.ts";
 import { counterpart, type Pair, type Sides } from "./sides.ts";
 
-function lostCalls(graph: Graph, asset: Asset | undefined): Gap[] {
-  return (asset ? graph.gapsAbout(asset) : []).flatMap(({ claim }) => (claim.code === "dbt-lost-ref" ? claim : []));
+/** The gaps of a name that nothing in the project defines. */
+const UNDEFINED: ReadonlySet<string> = new Set<GapCode>([
+  "dbt-lost-ref",
+  "dbt-lost-input",
+  "dbt-semantic-field",
+  "template-macro",
+]);
+
+function undefinedIn(graph: Graph, asset: Asset | undefined): Gap[] {
+  return (asset ? graph.gapsAbout(asset) : []).flatMap(({ claim }) => (UNDEFINED.has(claim.code) ? claim : []));
 }
 
-/** A `ref` or `source` that no longer names a node. One that never did may be of a package that is not installed. */
-export function ofLostCalls({ base, head }: Sides, { before, after }: Pair): Remark[] {
-  const lost = lostCalls(head, after);
-  if (!after || lost.length === 0) return [];
-  const known = new Set(lostCalls(base, before).map(textOf));
-  const isNode = (graph: Graph, asset: Asset | undefined): boolean =>
-    asset !== undefined && graph.claimsOn(asset).some(({ claim }) => claim.projectId);
-  const wasNode = head
+function isNode(graph: Graph, asset: Asset | undefined): boolean {
+  return asset !== undefined && graph.claimsOn(asset).some(({ claim }) => claim.projectId);
+}
+
+/** A name that a dbt node uses, and that no longer means anything. One that never did may be of a package that is not installed. */
+export function ofUndefined({ base, head }: Sides, { before, after }: Pair): Remark[] {
+  const gaps = undefinedIn(head, after);
+  if (!after || gaps.length === 0 || !isNode(head, after)) return [];
+  const known = new Set(undefinedIn(base, before).map(textOf));
+  const hasLostNode = head
     .edges(after, "upstream")
     .some(({ from }) => !isNode(head, from) && isNode(base, counterpart(base, from)));
-  return lost
-    .filter((gap) => !known.has(textOf(gap)))
-    .map((gap) =>
-      wasNode
-        ? invalid(head, after, textOf(gap), gap)
-        : { kind: "unknown", graph: head, asset: after, summary: textOf(gap), gap },
-    );
+  const isEdited = !before || base.traitsOf(before).properties?.checksum !== head.traitsOf(after).properties?.checksum;
+  return gaps.flatMap((gap): Remark[] => {
+    // A model may well begin to call a package's macro.
+    if (known.has(textOf(gap)) || (gap.code === "template-macro" && isEdited)) return [];
+    const isSure = gap.code === "dbt-lost-ref" ? hasLostNode : gap.code === "dbt-lost-input" && before !== undefined;
+    if (isSure) return [invalid(head, after, textOf(gap), gap)];
+    const found = impact(head, { asset: after }, "logic", { first: "unknown" });
+    return [{ kind: "unknown", graph: head, asset: after, summary: textOf(gap), gap, found }];
+  });
 }
 
 /** A model that becomes ephemeral loses its table, which all but dbt's own `ref` need. */

@@ -53,7 +53,7 @@ function uncompared({ base, head }: Sides, before: Asset, after: Asset): Edit[] 
   const blind = [...base.gapsAbout(before), ...head.gapsAbout(after)].some(
     ({ claim }) => claim.kind === "no-column-lineage",
   );
-  const same = !old?.checksum || !fresh.checksum || old.checksum === fresh.checksum;
+  const same = ["checksum", "data"].every((key) => !old?.[key] || !fresh[key] || old[key] === fresh[key]);
   if (!blind) return same ? undefined : [{ before, after, kind: "logic", summary: "its file changed" }];
   return same
     ? []

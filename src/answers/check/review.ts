@@ -5,8 +5,8 @@ import { isStar, overlaps, sameColumn } from "../../model/column-paths.ts";
 import type { CompareLogic } from "../../model/logic-change.ts";
 import { wholeClaim } from "../evidence.ts";
 import { type ImpactOptions, impact } from "../impact.ts";
-import { ofNamedColumns } from "./dbt-columns.ts";
-import { ofEphemeral, ofLostCalls } from "./dbt-links.ts";
+import { ofContract, ofNamedColumns } from "./dbt-columns.ts";
+import { ofEphemeral, ofUndefined } from "./dbt-links.ts";
 import { type Edits, editsOf } from "./edits.ts";
 import { newFaults, ofFaults } from "./faults.ts";
 import { ofNewAsset, ofNewEdges, ofTag } from "./house-rules.ts";
@@ -129,9 +129,9 @@ export function review(sides: Sides, pairs: readonly Pair[], { compare, tags }: 
       pairs,
       ofEdits.filter((_, position) => !all.edits[position]?.respelt),
     ),
-    ...pairs.flatMap((pair) => ofEphemeral(sides, pair)),
+    ...pairs.flatMap((pair) => [...ofEphemeral(sides, pair), ...ofContract(sides, pair)]),
     ...unexplained.flatMap(({ after }) => (after ? ofFaults(sides, after) : [])),
-    ...unexplained.flatMap((pair) => ofLostCalls(sides, pair)),
+    ...unexplained.flatMap((pair) => ofUndefined(sides, pair)),
     ...ofFreshGaps(sides, fresh).filter(({ asset }) => !asset || !unread.has(asset.id)),
     ...ofOtherFiles(sides),
     ...ofUnseenReaders(sides, all.edits, fresh),

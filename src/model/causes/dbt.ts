@@ -83,6 +83,12 @@ export const DBT_CAUSES = {
     text: "{id} filters or groups by {fields}, which no semantic model that it can reach has.",
     many: "dbt metrics use a field that was not found",
   },
+  "dbt-lost-input": {
+    kind: "unknown-producer",
+    text: "{id} is built on {inputs}, which is no measure or metric of the project.",
+    remedy: 'If it is of a package, run "dbt deps" and scan again.',
+    many: "dbt metrics are built on a measure or metric that is not defined",
+  },
   "dbt-exports": {
     kind: "unsupported",
     text: "{id} has exports, and only dbt Cloud knows whether it writes them.",

@@ -98,6 +98,7 @@ export const NODE = z.object({
       tags: words,
       meta,
       unique_key: words,
+      contract: z.object({ enforced: z.boolean() }).nullish().catch(undefined),
       strategy: label,
       incremental_strategy: label,
       check_cols: words,

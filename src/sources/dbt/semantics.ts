@@ -1,6 +1,7 @@
 import type { EdgeClaim } from "../../model/claims.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
 import { gap } from "../../model/gaps.ts";
+import { sortedSet } from "../../model/grouping.ts";
 import { mentionsOfNames } from "../../model/mentions.ts";
 import { dependencyEdge, dependencyEdges, type Lineage, placeOfGap, sqlLogic } from "./lineage.ts";
 import type { Field } from "./manifest.ts";
@@ -40,7 +41,16 @@ export function metricLineage(metric: Member, project: Project): Lineage {
     parent,
     columns: parent.resource_type === "metric" ? [fromMetric(metric)] : fromMeasures(metric, parent, project),
   }));
-  return withUses(metric, measured, uses, project);
+  const { edges, gaps = [] } = withUses(metric, measured, uses, project);
+  const isDefined = (name: string): boolean =>
+    project.members.some((one) =>
+      one.resource_type === "metric"
+        ? one !== metric && one.name === name
+        : fieldsOf(one, project).some((field) => field.name === name),
+    );
+  const lost = sortedSet(inputs.flatMap((input) => (input && !isDefined(input.name) ? input.name : []))).join(", ");
+  const ofLost = lost ? [gap("dbt-lost-input", { id: metric.id, inputs: lost }, placeOfGap(metric, project))] : [];
+  return { edges, gaps: [...gaps, ...ofLost] };
 }
 
 /** Adds to a node's inputs the fields and metrics that it filters or groups by, which MetricFlow joins in. */

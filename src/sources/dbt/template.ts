@@ -39,6 +39,8 @@ export interface Origin {
   readonly queried?: readonly string[];
   /** A seed's columns. Absent where its first row is no header. */
   readonly header?: readonly string[];
+  /** It changes with a seed's rows. */
+  readonly digest?: string;
   /** Why dbt may not build it. */
   readonly doubt?: string;
   /** It is built on some warehouses only, and no file says which the project's is. Another file may take its place. */

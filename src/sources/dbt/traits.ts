@@ -40,6 +40,8 @@ export function assetClaim(member: Member, project: Project): AssetClaim {
     maturity: member.maturity,
     group,
     ...columnSettings(member),
+    contract: config?.contract?.enforced && config.materialized !== "ephemeral" ? "enforced" : undefined,
+    data: member.origin?.digest,
     checksum: checksumOf(member),
     code: digestOfCode(member, project),
   };

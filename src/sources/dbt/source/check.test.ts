@@ -186,3 +186,47 @@ as $$ select lower(x) $$ language sql{% endmacro %}`;
   expect(findings).toMatchObject([{ level: "warn", summary: expect.stringContaining("creates a function") }]);
   expect((await checked({ "macros/u.sql": `${macro("a")}\n{# Note #}` }, ["."], files)).findings).toEqual([]);
 });
+
+test("a model whose macro has gone is unknown, and one that begins to call a package's is not", async () => {
+  const { verdict, affected } = await checked({ "macros/money.sql": null });
+  expect([verdict, affected.map(({ name }) => name)]).toEqual(["warn", ["dw.marts.totals"]]);
+  const calling = await checked({
+    "models/totals.sql": "select {{ kit.add('amount') }} as total from {{ ref('paid') }}",
+  });
+  expect(calling.verdict).toBe("pass");
+});
+
+test("a metric breaks when its measure is renamed without it", async () => {
+  const layer = (measure, used) => ({
+    "models/layer.yml": `semantic_models:
+  - { name: payments, model: ref('paid'), measures: [{ name: ${measure}, expr: amount, agg: sum }] }
+metrics:
+  - { name: revenue, type: simple, type_params: { measure: ${used} } }`,
+  });
+  expect(failures(await checked(layer("net", "gross"), ["."], layer("gross", "gross")))).toEqual([
+    expect.stringContaining("revenue is built on gross, which is no measure"),
+  ]);
+  expect(failures(await checked(layer("net", "net"), ["."], layer("gross", "gross")))).toEqual([]);
+});
+
+test("a model breaks when its columns leave its enforced contract", async () => {
+  const contract = (column, enforced = true) => ({
+    "models/totals.sql": "select 1 as total",
+    "models/paid.yml": `models:
+  - { name: paid, config: { contract: { enforced: ${enforced} } }, columns: [{ name: id }, { name: ${column} }] }`,
+  });
+  expect(failures(await checked(RENAMED, ["."], contract("amount")))).toEqual([
+    "dw.marts.paid: its contract has column amount, which its query does not give; its query gives column net, which its contract lacks",
+  ]);
+  expect(failures(await checked({ ...RENAMED, ...contract("net") }, ["."], contract("amount")))).toEqual([]);
+  expect(failures(await checked(RENAMED, ["."], contract("amount", false)))).toEqual([]);
+});
+
+test("an edit far down a seed gives its readers other rows, and other line ends do not", async () => {
+  const seed = (last) => `code,rate\n${"eur,1\n".repeat(20_000)}${last}\n`;
+  const files = { "seeds/rates.csv": seed("gbp,2"), "models/fx.sql": "select rate from {{ ref('rates') }}" };
+  const { affected } = await checked({ "seeds/rates.csv": seed("gbp,3") }, ["."], files);
+  expect(affected).toMatchObject([{ name: "dw.marts.fx", effect: "rows" }]);
+  const resaved = await checked({ "seeds/rates.csv": seed("gbp,2").replaceAll("\n", "\r\n") }, ["."], files);
+  expect(resaved.findings).toEqual([]);
+});

@@ -140,7 +140,10 @@ function draftOfDefinition(definition: Definition, scope: Scope): Draft[] {
           namesTables: survey.namesTables,
         },
       }),
-    ...(!survey && { header: headerOf(code, typeof config.delimiter === "string" ? config.delimiter : ",") }),
+    ...(!survey && {
+      header: headerOf(code, typeof config.delimiter === "string" ? config.delimiter : ","),
+      digest: code.digest,
+    }),
   };
   return [draftOf(kind, name, code, scope, fields, more)];
 }
@@ -157,7 +160,7 @@ function remembered(scope: Scope, versions: object): (definition: Definition) =>
   drafted(versions).set(surroundings, known);
   return (definition) => {
     const { text, entry, code, ...rest } = definition;
-    const key = JSON.stringify([rest, code.file.path, code.path, code.folders]);
+    const key = JSON.stringify([rest, code.file.path, code.path, code.folders, code.digest]);
     const earlier = known.get(key);
     const drafts =
       earlier?.text === text && earlier.entry === entry ? earlier.drafts : draftOfDefinition(definition, scope);

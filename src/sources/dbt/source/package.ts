@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { posix } from "node:path";
 import { parse as parseCsv } from "csv-parse/sync";
 import { type Gap, gap } from "../../../model/gaps.ts";
@@ -24,6 +25,8 @@ export interface CodeFile {
   readonly name: string;
   /** Of a seed, only the start. */
   readonly text: string;
+  /** Of all that a seed holds. */
+  readonly digest?: string;
 }
 
 export interface PropertiesFile extends CodeFile {
@@ -55,6 +58,15 @@ async function startOf(file: SourceFile): Promise<string> {
   if (head?.includes("\n") && !head.includes(MISFIT)) return head;
   for await (const piece of file.pieces?.() ?? []) return piece;
   return file.text();
+}
+
+/** git may give a checkout other line ends than it stores. */
+function digestOfRows(bytes: Buffer): string {
+  return hash(
+    "sha1",
+    bytes.includes("\r") ? Buffer.from(bytes.toString("latin1").replaceAll("\r", ""), "latin1") : bytes,
+    "hex",
+  ).slice(0, 16);
 }
 
 /** A seed's columns. None where its first rows are no table with this delimiter. */
@@ -120,6 +132,7 @@ export function packageReader(context: ScanContext): (layout: Layout, isInstalle
         folders: dir ? dir.split("/") : [],
         name,
         text,
+        ...(file.extension === "csv" && { digest: await file.bytes().then(digestOfRows, () => undefined) }),
       };
       if (file.extension === "md") for (const block of blocksIn(text, "docs")) docs.set(block.name, block.body.trim());
       else if (/^ya?ml$/.test(file.extension)) properties.push({ ...one, content: contentOf(file, text) });
