@@ -198,6 +198,34 @@ test.each([
   expect(await afterEdit(`${code}\nprint("<<done|over>>")`)).toEqual(["pass", undefined]);
 });
 
+test("rows that a statement is given do not depend on a function that is called after it", async () => {
+  const code = 'import api\ncur.executemany("insert into raw.users values (%s, %s)", api.people())\napi.notify()';
+  const editing = (old: string) => afterEdit(code, { "api.py": HELPER.replace(old, `<<${old}|"other">>`) });
+  expect(await editing('"lower"')).toEqual(["warn", "unknown"]);
+  expect(await editing('"done"')).toEqual(["pass", undefined]);
+});
+
+test("a table that a function of another file makes is renamed in the file that names it", async () => {
+  const store = `import snowflake.connector
+def connect(**given):
+  settings = {"schema": environment("SCHEMA")}
+  settings.update(given)
+  return snowflake.connector.connect(**settings)
+def save(con, name):
+  con.cursor().execute(f"create or replace table {con.schema}.{name} as select 1 as id, 'a' as email")`;
+  const all = (name: string, folder: string) => ({
+    [`${folder}/store.py`]: store,
+    [`${folder}/people.py`]: `import snowflake.connector
+snowflake.connector.connect().cursor().execute("create view people as select id, email from wh.raw.users")`,
+    [`${folder}/load.py`]: `import store\nNAME = "${name}"\nstore.save(store.connect(schema="raw"), NAME)`,
+  });
+  const { headwater } = await project({ ...all("users", "main"), ...all("members", "pr") }, { db: undefined });
+  const { verdict, affected, findings } = await headwater.check({ paths: ["pr"], base: "main" });
+  expect([verdict, byLeaf(affected, "effect")]).toEqual(["fail", { PEOPLE: "breaks" }]);
+  const cited = findings.filter(({ summary }) => summary.includes("changed lines"));
+  expect(cited.map(({ file, line }) => `${file}:${line}`)).toEqual(["pr/load.py:2"]);
+});
+
 test("a column that the code reads may come out of the job under any name", async () => {
   const code = `rows = cur.execute("select id, mail from crm.leads").fetchall()\npd.DataFrame(enrich(), columns=["id", "email"])${SAVE}`;
   const { headwater, scan } = await project({ ...READER, "load.py": `import pandas as pd\n${code}` });

@@ -57,7 +57,7 @@ export function followPrograms({ programs, entries, sqlFiles, settings, root }: 
       const { asset } = module.job;
       if (!FLINK_SIGN.test(code)) runLeftOver(module, code);
       finish(module.job);
-      signWrites(module, code);
+      signWrites(module);
       const mentions = unread.length > 0 ? mentionsIn(file.text, "sql") : undefined;
       for (const language of unread)
         account.gaps.push(gap("python-cells", { language }, { file: file.path, about: asset, mentions }));

@@ -28,6 +28,16 @@ export interface Dag {
   readonly macros: ReadonlyMap<string, Value>;
 }
 
+/** What a job fills with values of its own, row by row. */
+interface Filled {
+  readonly asset: AssetName;
+  readonly at: Position;
+  /** The statement holds all the values, so no other code has a part in them. */
+  readonly isSpeltOut?: boolean;
+  /** The functions that were called before the statement. Any function may write to an open file. */
+  readonly called?: readonly Definition[];
+}
+
 export interface Written {
   readonly frame: Frame;
   /** The functions that were called before the write. */
@@ -37,6 +47,7 @@ export interface Written {
 /** What one file does when it is run. */
 export interface Job {
   readonly asset: AssetName;
+  readonly file: { readonly path: string; readonly code: string };
   readonly account: OpenAccount;
   readonly settings: Settings;
   /** Where tables are when no connection tells. */
@@ -53,8 +64,7 @@ export interface Job {
   readonly landed: Set<string>;
   /** What each of its temporary views and queries reads of the others, and of what the code has read. */
   readonly feeds: Map<string, readonly AssetName[]>;
-  /** What it fills with values of its own, row by row. `isSpeltOut` says that a statement holds them all. */
-  readonly filled: { readonly asset: AssetName; readonly at: Position; readonly isSpeltOut?: boolean }[];
+  readonly filled: Filled[];
   /** The functions that it has called. */
   readonly called: Set<Definition>;
   /** The edges of the frames that it writes. */
@@ -84,6 +94,13 @@ export function runTime(job: Job, what: string, at: Position, mentions?: Mention
   job.account.gaps.push(gap("python-computed", { what: redactSecrets(what) }, { ...at, about: job.asset, mentions }));
 }
 
+/** A name that a function of another file is given stands in the job's own file, and is edited there. */
+function whereSpelt({ file: { path, code } }: Job, name: string, at: Position): Position {
+  if (at.file === path) return at;
+  const offset = Math.max(code.indexOf(`"${name}"`), code.indexOf(`'${name}'`));
+  return offset < 0 ? at : { file: path, line: code.slice(0, offset).split("\n").length };
+}
+
 /** Where only a qualifier is computed, the table is one whose name ends as spelt. Else it is one that fits what is spelt. */
 export function computedTable(job: Job, name: string, at: Position): void {
   const parts = nameParts(name.replace(/^@/, ""));
@@ -93,8 +110,10 @@ export function computedTable(job: Job, name: string, at: Position): void {
   const own = tablePattern(schema, last);
   const among = last.startsWith(HOLE) && isNarrow(schema) ? `${own}, ${tablePattern(`${schema}.*`, last)}` : own;
   const spelt = schema.includes(HOLE) ? last : `${schema}.${last}`;
-  if (!last.includes(HOLE)) runTime(job, what, at, mentionsOfNames([spelt], at.line));
-  else if (!isNarrow(among)) runTime(job, what, at);
+  if (!last.includes(HOLE)) {
+    const where = whereSpelt(job, last, at);
+    runTime(job, what, where, mentionsOfNames([spelt], where.line));
+  } else if (!isNarrow(among)) runTime(job, what, at);
   else {
     const found = gap("python-computed", { what: redactSecrets(what) }, { ...at, about: job.asset });
     job.account.gaps.push({ ...found, params: { ...found.params, among } });
@@ -262,10 +281,10 @@ export function finish(job: Job, end: AssetName = job.asset): void {
   const { account, asset, reads, landed, feeds, filled } = job;
   // A file may be opened only to be given to a frame's own writer.
   const written = new Set(account.claims.flatMap((claim) => (claim.kind === "edge" ? assetKey(claim.to) : [])));
-  for (const { asset: to, at, isSpeltOut } of filled) {
+  for (const { asset: to, at, isSpeltOut, called = job.called } of filled) {
     if (written.has(assetKey(to))) continue;
     if (isSpeltOut) addWrite(job, EMPTY, to, at);
-    else write(job, EMPTY, [to], at);
+    else write({ ...job, called: new Set(called) }, EMPTY, [to], at);
   }
   for (const key of landed) for (const input of feeds.get(key) ?? []) landed.add(assetKey(input));
   for (const { frame, evidence } of reads) {

@@ -47,6 +47,7 @@ function jobOf(file: FileName, { code, warehouse: own, borrowed }: Program, sett
   const asset = { namespace: "python", name: file.path, job: true } as const;
   return {
     asset,
+    file: { path: file.path, code },
     account: openAccount(),
     settings,
     warehouse,

@@ -1,5 +1,5 @@
 import type { Claim } from "../../model/claims.ts";
-import { sortedSet } from "../../model/grouping.ts";
+import { addTo, sortedSet } from "../../model/grouping.ts";
 import { digestOfProgram } from "../../model/mentions.ts";
 import { assetKey, type Frame } from "../../source-kit/frames/frame.ts";
 import { oncePer } from "../../source-kit/once.ts";
@@ -7,9 +7,19 @@ import type { Written } from "./job.ts";
 import type { Module } from "./run.ts";
 import type { Definition, Statement } from "./tree.ts";
 
+/** A file's code, a function or a statement. */
+interface Piece {
+  readonly digest: string;
+  readonly words: ReadonlySet<string>;
+}
+
+function pieceOfText(code: string): Piece {
+  return { digest: digestOfProgram(code), words: new Set(code.match(/\w+/g)) };
+}
+
 /** The same wherever the code stands in its file. */
-const spelt = oncePer((code: Definition | Statement) =>
-  JSON.stringify(code, (key, part: unknown) => (key === "line" ? undefined : part)),
+const pieceOf = oncePer((code: Definition | Statement) =>
+  pieceOfText(JSON.stringify(code, (key, part: unknown) => (key === "line" ? undefined : part))),
 );
 
 /** The functions of other files among these, and those that they call in turn. */
@@ -20,23 +30,30 @@ function borrowedFunctions({ file, calls }: Module, called: readonly Definition[
   return borrowed;
 }
 
-/** Where the modules that it imports, directly or not, give a value to a name that stands in the code. */
-function borrowedConstants({ imported }: Module, code: string): Statement[] {
+/** The statements that give each name a value, in the modules that it imports, directly or not. */
+function borrowedConstants({ imported }: Module): Map<string, Statement[]> {
   const modules = new Set(imported);
   for (const one of modules) for (const next of one.imported) modules.add(next);
-  const words = new Set(modules.size > 0 ? code.match(/\w+/g) : []);
-  const isNamed = (statement: Statement): boolean =>
-    statement.kind === "assign" &&
-    statement.value.kind !== "function" &&
-    statement.targets.some((target) => target.kind === "name" && words.has(target.name));
-  return [...modules].flatMap(({ statements }) => statements.filter(isNamed));
+  const constants = new Map<string, Statement[]>();
+  for (const statement of [...modules].flatMap(({ statements }) => statements)) {
+    const targets = statement.kind === "assign" && statement.value.kind !== "function" ? statement.targets : [];
+    for (const target of targets) if (target.kind === "name") addTo(constants, target.name, statement);
+  }
+  return constants;
 }
 
-function digestOfCode(module: Module, code: string, called: readonly Definition[]): string {
-  const functions = [...borrowedFunctions(module, called)].map(spelt);
-  const constants = borrowedConstants(module, code + functions.join()).map(spelt);
-  return digestOfProgram([code, ...[...functions, ...constants].sort()].join("\n"));
-}
+/** Gives the digest of a module's code with the functions that it has called. A file may have hundreds of writes. */
+const codeDigester = oncePer((module: Module): ((called: readonly Definition[]) => string) => {
+  const [own, constants] = [pieceOfText(module.job.file.code), borrowedConstants(module)];
+  const withConstants = oncePer(({ digest, words }: Piece) => {
+    const named = [...words].flatMap((word) => constants.get(word) ?? []);
+    return [digest, ...sortedSet(named.map((one) => pieceOf(one).digest))].join();
+  });
+  return (called) => {
+    const pieces = [own, ...[...borrowedFunctions(module, called)].map(pieceOf)];
+    return digestOfProgram(pieces.map(withConstants).sort().join(";"));
+  };
+});
 
 function isFollowed({ inputs, blind, isAssumed }: Frame): boolean {
   return inputs.length > 0 && blind.length === 0 && !isAssumed && !inputs.some(({ job }) => job);
@@ -55,7 +72,7 @@ function digestOfStar({ fields, rest }: Frame): string {
  * Gives each write a digest of what its named columns do not show, by which `check` sees an edit to that. Where the
  * columns are not followed, this is all of the file's code, and what it has used of other files by then.
  */
-export function signWrites(module: Module, code: string): void {
+export function signWrites(module: Module): void {
   const { account, writes } = module.job;
   if (writes.size === 0) return;
   // Rows that end at a job may come out of it under any name.
@@ -63,7 +80,7 @@ export function signWrites(module: Module, code: string): void {
     account.claims.flatMap((one) => (one.kind === "edge" && one.to.job && one.columns ? assetKey(one.to) : [])),
   );
   const digestOf = oncePer(({ frame, called }: Written) =>
-    isFollowed(frame) ? digestOfStar(frame) : digestOfCode(module, code, called),
+    isFollowed(frame) ? digestOfStar(frame) : codeDigester(module)(called),
   );
   const signed = (claim: Claim): Claim => {
     const written = writes.get(claim);

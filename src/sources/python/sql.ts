@@ -101,7 +101,8 @@ function runText(job: Job, written: string, given: Warehouse, at: Position, basi
   const isCall = wantsRows && PROCEDURE.test(text);
   if (!view && !QUERY.test(text) && !isCall) {
     job.account.logic.push(logic);
-    for (const asset of filledBy(logic, lineage)) job.filled.push({ asset, at, isSpeltOut: !TAKES_VALUES.test(sql) });
+    for (const asset of filledBy(logic, lineage))
+      job.filled.push({ asset, at, isSpeltOut: !TAKES_VALUES.test(sql), called: [...job.called] });
     for (const [, asset] of local) job.landed.add(assetKey(asset));
     return EMPTY;
   }

@@ -11,7 +11,11 @@ export interface World {
 }
 
 /** Notes the texts that code which is not followed is given. Any of them may name what it reads or writes. */
-export function noteGiven(values: readonly Value[], { line = 1 }: Position, { given }: Job): void {
-  for (const value of contentsOf(contentsOf(values)))
-    for (const one of value.kind === "text" ? value.texts : []) if (!given.has(one)) given.set(one, line);
+export function noteGiven(values: readonly Value[], at: Position, { given, file }: Job): void {
+  for (const value of contentsOf(contentsOf(values))) {
+    if (value.kind !== "text") continue;
+    // The line is one of the job's own file, also where the call stands in another.
+    const line = [at, value.at].find((one) => one?.file === file.path)?.line ?? 1;
+    for (const one of value.texts) if (!given.has(one)) given.set(one, line);
+  }
 }
