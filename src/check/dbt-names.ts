@@ -19,6 +19,28 @@ function manifestsIn<T extends Earlier>(accounts: readonly T[]): Map<string, T[]
   return groupBy(accounts.filter(nodeIn), ({ place }) => posix.dirname(place));
 }
 
+/**
+ * Makes the function that gives the earlier version of one of these reports' nodes. A package that several projects
+ * install has the same ids in each, so a project that is on both sides keeps to its own.
+ */
+export function earlierNodeFinder<T extends Earlier>(
+  reports: readonly Earlier[],
+  earlier: readonly T[],
+): (report: Earlier) => T | undefined {
+  const projects = new Set(manifestsIn(reports).keys());
+  const byId = groupBy(earlier.filter(nodeIn), (one) => nodeIn(one)?.projectId);
+  return (report) => {
+    const node = nodeIn(report);
+    const all = byId.get(node?.projectId) ?? [];
+    const elsewhere = all.filter(({ place }) => !projects.has(posix.dirname(place)));
+    return (
+      all.findLast(({ place }) => place === report.place) ??
+      elsewhere.findLast((one) => nodeIn(one)?.asset.name === node?.asset.name) ??
+      elsewhere.at(-1)
+    );
+  };
+}
+
 /** All that the earlier builds of these reports' projects said. Projects share packages, so the closest manifest is taken. */
 export function earlierBuilds<T extends Earlier>(reports: readonly Earlier[], earlier: readonly T[]): T[] {
   const manifests = [...manifestsIn(earlier)];
@@ -87,13 +109,13 @@ function compiles(built: Earlier, report: Report): boolean {
 
 /** Gives a model that was not compiled the SQL that its unchanged file had, and sources the columns that they had. */
 export function filledIn(reports: readonly Report[], earlier: readonly Earlier[]): Report[] {
-  const nodes = new Map(earlier.flatMap((one) => (nodeIn(one) ? [[nodeIn(one)?.projectId, one] as const] : [])));
+  const earlierOf = earlierNodeFinder(reports, earlier);
   const catalogs = new Map(earlier.filter(isCatalog).map((one) => [posix.basename(one.place), one]));
   for (const report of reports.filter(isCatalog)) catalogs.delete(posix.basename(report.place));
   return reports.flatMap((report): Report[] => {
     const node = nodeIn(report);
     if (!node) return [report];
-    const [known, catalog] = [nodes.get(node.projectId), catalogs.get(node.projectId)];
+    const [known, catalog] = [earlierOf(report), catalogs.get(node.projectId)];
     const checksum = known && nodeIn(known)?.properties?.checksum;
     const borrows =
       (report.mode === "partial" && known?.logic?.length && checksum === node.properties?.checksum) ||
@@ -135,13 +157,14 @@ function formerTables(call: string, known: ReadonlyMap<string, AssetName>): [Ass
 export function underEarlierNames(
   reports: readonly Report[],
   earlier: readonly Earlier[],
-  moved?: ReadonlySet<string>,
+  moved?: ReadonlySet<Earlier>,
 ): Report[] {
   const known = new Map(earlier.flatMap((one) => nodeIn(one) ?? []).map((node) => [node.projectId, node.asset]));
+  const earlierOf = earlierNodeFinder(reports, earlier);
   const homes = new Map(
     reports.flatMap((report): [string, AssetName][] => {
       const node = nodeIn(report);
-      const before = node && !moved?.has(node.projectId) && known.get(node.projectId);
+      const before = !moved?.has(report) && nodeIn(earlierOf(report) ?? {})?.asset;
       return node && before ? [[keyOf(node.asset), homeOf(node.asset, before)]] : [];
     }),
   );

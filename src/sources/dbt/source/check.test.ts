@@ -230,3 +230,17 @@ test("an edit far down a seed gives its readers other rows, and other line ends 
   const resaved = await checked({ "seeds/rates.csv": seed("gbp,2").replaceAll("\n", "\r\n") }, ["."], files);
   expect(resaved.findings).toEqual([]);
 });
+
+test("a package that two projects install is compared within each", async () => {
+  const user = (name) => ({
+    [`${name}/dbt_project.yml`]: `name: ${name}\nprofile: ${name}`,
+    [`${name}/profiles.yml`]: `${name}:\n  outputs:\n    prod: { type: postgres, dbname: dw, schema: ${name} }`,
+    [`${name}/packages.yml`]: "packages: [{ local: ../kit }]",
+    [`${name}/models/top.sql`]: "select rate from {{ ref('rates') }}",
+  });
+  const kit = (column) => ({ "kit/models/rates.sql": `select ${column} from dw.raw.rates` });
+  const files = { "kit/dbt_project.yml": "name: kit", ...kit("rate"), ...user("north"), ...user("south") };
+  expect((await checked({}, ["."], files)).findings).toEqual([]);
+  expect(broken(await checked(kit("fee"), ["."], files)).sort()).toEqual(["dw.north.top", "dw.south.top"]);
+  expect(failures(await checked(user("east"), ["."], files))).toEqual([]);
+});
