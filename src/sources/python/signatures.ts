@@ -1,6 +1,6 @@
+import { createHash } from "node:crypto";
 import type { Claim } from "../../model/claims.ts";
 import { addTo, sortedSet } from "../../model/grouping.ts";
-import { digestOfProgram } from "../../model/mentions.ts";
 import { assetKey, type Frame } from "../../source-kit/frames/frame.ts";
 import { oncePer } from "../../source-kit/once.ts";
 import type { Written } from "./job.ts";
@@ -13,8 +13,14 @@ interface Piece {
   readonly words: ReadonlySet<string>;
 }
 
+/** Native, since it is given whole files. */
+function digestOfText(text: string): string {
+  return createHash("sha256").update(text).digest("base64url").slice(0, 8);
+}
+
+/** Its digest is the same whatever is done to the code's layout, its style of quotes or its lines of comment. */
 function pieceOfText(code: string): Piece {
-  return { digest: digestOfProgram(code), words: new Set(code.match(/\w+/g)) };
+  return { digest: digestOfText(code.replace(/^[ \t]*#.*|[ \t]+|[\r\n"']/gm, "")), words: new Set(code.match(/\w+/g)) };
 }
 
 /** The same wherever the code stands in its file. */
@@ -51,7 +57,7 @@ const codeDigester = oncePer((module: Module): ((called: readonly Definition[]) 
   });
   return (called) => {
     const pieces = [own, ...[...borrowedFunctions(module, called)].map(pieceOf)];
-    return digestOfProgram(pieces.map(withConstants).sort().join(";"));
+    return digestOfText(pieces.map(withConstants).sort().join(";"));
   };
 });
 
@@ -65,7 +71,7 @@ function digestOfStar({ fields, rest }: Frame): string {
   const left = rest
     .flatMap(({ except }) => except.map((name) => name.toLowerCase()))
     .filter((name) => !named.has(name));
-  return digestOfProgram([rest.length > 0, ...sortedSet(left)].join());
+  return digestOfText([rest.length > 0, ...sortedSet(left)].join());
 }
 
 /**
