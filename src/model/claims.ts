@@ -89,7 +89,7 @@ export interface EdgeClaim {
   readonly touches?: readonly string[];
   /** The columns of `to` that a frame's write fills from no input, and which `columns` therefore lacks. */
   readonly constants?: readonly string[];
-  /** Of the code whose columns are not followed. It is all that shows an edit. */
+  /** Of the part of a write that its columns do not tell: its code, or what its star leaves out. It shows an edit. */
   readonly digest?: string;
   /** Temporary tables that were looked through. */
   readonly through?: readonly string[];

@@ -1,16 +1,22 @@
 import { z } from "zod";
 import { LONGEST_NAME } from "../intake/events/translate/facts.ts";
 import { ASSET_KINDS, CRITICALITIES } from "../model/assets.ts";
+import type { AssetClaim, EdgeClaim } from "../model/claims.ts";
 import { BASES } from "../model/claims.ts";
 import { DIALECTS } from "../model/dialects.ts";
 import { Failure } from "../model/failure.ts";
 import { GAP_KINDS } from "../model/gaps.ts";
+import type { SqlLogic } from "../model/logic.ts";
 import { MEASURES, RUN_STATES } from "../model/readings.ts";
 import { REPORT_MODES } from "../model/reports.ts";
 import { FOREVER } from "../model/time.ts";
 import { columnShape, howShape, maybeText, texts } from "../shapes/shapes.ts";
+import type { SurveyedModel } from "../templates/dbt/index.ts";
 import type { ScanResult } from "./collect.ts";
 import { contractShape, selectionShape, stepShape } from "./stream-shapes.ts";
+
+/** A shape that lacks an optional field would drop it without a word. */
+type Fields<Whole> = Record<keyof Whole, z.ZodType>;
 
 const key = z
   .string()
@@ -75,7 +81,7 @@ const claim = z.discriminatedUnion("kind", [
     codeOwners: z.array(key).optional(),
     localNames: z.array(key).optional(),
     properties: z.record(z.string(), z.string()).optional(),
-  }),
+  } satisfies Fields<AssetClaim>),
   schema,
   z.object({
     kind: z.literal("edge"),
@@ -86,9 +92,13 @@ const claim = z.discriminatedUnion("kind", [
     doubt: maybeText,
     polled: flag,
     columns: z.array(columnEdge).optional(),
+    named: texts.optional(),
+    touches: texts.optional(),
+    constants: texts.optional(),
+    digest: maybeText,
     through: texts.optional(),
     evidence,
-  }),
+  } satisfies Fields<Omit<EdgeClaim, "passing">>),
   z.object({ kind: z.literal("same"), asset: name, as: name }),
   z.object({
     kind: z.literal("lifecycle"),
@@ -113,9 +123,12 @@ const dbtModel = z.object({
   self: dbtRelation,
   relations: z.record(z.string(), dbtRelation),
   snapshotColumns: texts.optional(),
+  graph: z.array(z.looseObject({ unique_id: z.string(), resource_type: z.string() })).optional(),
   compiled: maybeText,
   doubt: maybeText,
-});
+  switches: texts.optional(),
+  namesTables: z.literal(true).optional(),
+} satisfies Fields<SurveyedModel>);
 
 const logic = z.discriminatedUnion("kind", [
   z.object({
@@ -137,7 +150,7 @@ const logic = z.discriminatedUnion("kind", [
     only: name.optional(),
     basis: z.enum(BASES).exclude(["manual"]),
     evidence,
-  }),
+  } satisfies Fields<SqlLogic>),
   z.object({
     kind: z.literal("stream-sql"),
     text: z.string(),

@@ -99,6 +99,17 @@ function ofWriters({ head }: Sides, { kind, column, after, respelt }: Edit): Rem
   return [invalid(head, after, `the statement at ${file}:${line} still writes column ${column}`)];
 }
 
+/** Code that copies a table to another database under the same name gives only an edge from the table to itself. */
+function ofCopiers({ head }: Sides, { kind, column, before }: Edit): Remark[] {
+  const asset = kind === "drop" && !column && before ? counterpart(head, before) : undefined;
+  const own = declaredInputs(head, asset).find(({ from }) => head.topology.assetOf(from) === asset);
+  if (!own) return [];
+  const { file, line } = wholeClaim(own).evidence;
+  return [
+    { kind: "unknown", graph: head, asset, summary: `it goes away, and ${file}:${line} still reads and writes it` },
+  ];
+}
+
 export interface ReviewOptions {
   readonly compare: CompareLogic;
   readonly tags: readonly string[];
@@ -123,7 +134,7 @@ export function review(sides: Sides, pairs: readonly Pair[], { compare, tags }: 
   const unexplained = pairs.filter(({ after }) => after && !explained.has(after.id));
   return [
     ...ofEdits,
-    ...all.edits.flatMap((edit) => ofWriters(sides, edit)),
+    ...all.edits.flatMap((edit) => [...ofWriters(sides, edit), ...ofCopiers(sides, edit)]),
     ...ofNamedColumns(
       sides,
       pairs,

@@ -244,3 +244,13 @@ test("a package that two projects install is compared within each", async () => 
   expect(broken(await checked(kit("fee"), ["."], files)).sort()).toEqual(["dw.north.top", "dw.south.top"]);
   expect(failures(await checked(user("east"), ["."], files))).toEqual([]);
 });
+
+test("code that copies a model under its own name is named when the model goes", async () => {
+  const copy = `import pandas as pd
+def copy(here, there):
+    pd.read_sql("select * from marts.totals", here).to_sql("totals", there, schema="marts")`;
+  const { findings } = await checked({ "models/totals.sql": null }, ["."], { "copy.py": copy });
+  expect(findings).toContainEqual(
+    expect.objectContaining({ level: "warn", summary: expect.stringContaining("copy.py:3") }),
+  );
+});
