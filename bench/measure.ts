@@ -20,13 +20,15 @@ export function percentile(values: readonly number[], share: number): number {
 export function timeNode(
   args: readonly string[],
   env: NodeJS.ProcessEnv = {},
+  { cwd, exits = [0] }: { cwd?: string; exits?: readonly (number | null)[] } = {},
 ): { milliseconds: number; stdout: string } {
   const started = performance.now();
   const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+    cwd,
     encoding: "utf8",
     maxBuffer: 1 << 30,
     env: { ...process.env, ...env },
   });
-  if (status !== 0) throw new Error(`node ${args.join(" ")} failed: ${stderr}`);
+  if (!exits.includes(status)) throw new Error(`node ${args.join(" ")} failed: ${stderr}`);
   return { milliseconds: performance.now() - started, stdout };
 }

@@ -1,18 +1,15 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { HEADWATER, percentile } from "../measure.ts";
+import { HEADWATER, percentile, timeNode } from "../measure.ts";
 import { Random } from "../random.ts";
 import { inScratch } from "../scratch.ts";
 
 const RUNS = "20";
 
-/** Seconds from the start of the command to its end. */
+/** Seconds from the start of the command to its end. A check that fails exits 1. */
 function timed(folder: string, ...args: string[]): number {
-  const started = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, [HEADWATER, ...args], { cwd: folder, maxBuffer: 1 << 30 });
-  if (status !== 0 && status !== 1) throw new Error(`headwater ${args.join(" ")} failed: ${stderr}`);
-  return (performance.now() - started) / 1000;
+  return timeNode([HEADWATER, ...args], {}, { cwd: folder, exits: [0, 1] }).milliseconds / 1000;
 }
 
 /**

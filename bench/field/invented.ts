@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { addTo } from "../../src/model/grouping.ts";
 import { literalPattern } from "../../src/model/java-regex.ts";
-import { once } from "../../src/source-kit/once.ts";
+import { once } from "../../src/model/once.ts";
 import type { Random } from "../random.ts";
 import type { Exported } from "./exported.ts";
 import type { Texts } from "./texts.ts";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
 import { addTo, groupBy } from "../../src/model/grouping.ts";
-import { once } from "../../src/source-kit/once.ts";
+import { once } from "../../src/model/once.ts";
 
 /** A clone's texts, read by plain patterns that share no code with the readers. */
 export interface Texts {

@@ -1,24 +1,21 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { DbtModel } from "../model/dbt.ts";
-import { type Earlier, earlierNodeFinder, nodeIn } from "./dbt-names.ts";
-
-function modelIn({ logic = [] }: Earlier): DbtModel | undefined {
-  return logic.flatMap((one) => (one.kind === "sql" && one.dbt) || [])[0];
-}
+import { type Earlier, earlierNodeFinder, modelsIn, nodeIn } from "./dbt-names.ts";
 
 /** By its place, the target that each project was read for. */
 function targetsIn(reports: readonly Earlier[]): Map<string, DbtModel["target"]> {
   return new Map(
     reports.flatMap((report) => {
-      const target = modelIn(report)?.target;
+      const target = modelsIn(report)[0]?.target;
       return target ? [[posix.dirname(report.place), target] as const] : [];
     }),
   );
 }
 
 function placementOf(report: Earlier): unknown {
-  const { schema, dataset, database, project, catalog, target_schema, target_database } = modelIn(report)?.config ?? {};
+  const { schema, dataset, database, project, catalog, target_schema, target_database } =
+    modelsIn(report)[0]?.config ?? {};
   return [schema, dataset, database, project, catalog, target_schema, target_database];
 }
 

@@ -15,6 +15,10 @@ export function nodeIn({ claims = [] }: Pick<Account, "claims">): (AssetClaim & 
   );
 }
 
+export function modelsIn({ logic = [] }: Earlier): DbtModel[] {
+  return logic.flatMap((one) => (one.kind === "sql" && one.dbt) || []);
+}
+
 function manifestsIn<T extends Earlier>(accounts: readonly T[]): Map<string, T[]> {
   return groupBy(accounts.filter(nodeIn), ({ place }) => posix.dirname(place));
 }
@@ -188,8 +192,7 @@ export function distrustingCatalog(report: Report): Report {
 
 /** Compiled SQL differs from our own rendering of the same template, so where one side has none, neither side's is used. A manifest that is read alone lacks the variables to render with. */
 export function renderedAlike(reports: readonly Report[], others: readonly Earlier[]): Report[] {
-  const modelIn = (logic: Logic): DbtModel | undefined => (logic.kind === "sql" ? logic.dbt : undefined);
-  const models = others.flatMap(({ logic = [] }) => logic.flatMap((one) => modelIn(one) ?? []));
+  const models = others.flatMap(modelsIn);
   const uncompiled = new Set(models.flatMap(({ id, compiled }) => (compiled === undefined ? id : [])));
   const alike = (logic: Logic): Logic =>
     logic.kind === "sql" && logic.dbt?.compiled !== undefined && uncompiled.has(logic.dbt.id)

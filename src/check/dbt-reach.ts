@@ -4,6 +4,7 @@ import type { Claim } from "../model/claims.ts";
 import { groupBy } from "../model/grouping.ts";
 import type { SqlLogic } from "../model/logic.ts";
 import { leafOf, nameKey } from "../model/names.ts";
+import { oncePer } from "../model/once.ts";
 import { areSpeltAlike } from "../model/parsed.ts";
 import type { Report } from "../model/reports.ts";
 import { nodeIn } from "./dbt-names.ts";
@@ -29,6 +30,9 @@ function assetsIn(claim: Claim): AssetName[] {
   return claim.kind === "lifecycle" && claim.previous ? [claim.asset, claim.previous] : [claim.asset];
 }
 
+/** A changed script is asked for its names twice: as a start, and as a way. */
+const scriptNames = oncePer(namesInScript);
+
 /** Such a statement may change tables that it does not name. */
 const OF_MANY_TABLES =
   /\b(?:call|exec|execute|perform)\b|\b(?:drop|alter|create\s+or\s+replace)\s+(?:schema|database|owned)\b|\brename\s+(?:schema|database)\b/i;
@@ -39,7 +43,7 @@ function startsOf(report: Report): string[] | undefined {
   if (nodeIn(report)) return [nameOf(report)];
   if (!logic.every((one) => one.kind === "sql" && !OF_MANY_TABLES.test(one.text))) return undefined;
   const words = sqlIn(report)
-    .map(namesInScript)
+    .map(scriptNames)
     .flatMap(({ reads, writes }) => [...reads, ...writes]);
   return [nameOf(report), ...words, ...claims.flatMap(assetsIn).map(({ name }) => leafOf(name))];
 }
@@ -60,7 +64,7 @@ function reachOf(changed: readonly Report[], reports: readonly Report[], store?:
         ways.add(claim.as.name, claim.asset.name);
       }
     }
-    for (const { reads, writes, isOpen } of sqlIn(report).map(nodeIn(report) ? namesInModel : namesInScript)) {
+    for (const { reads, writes, isOpen } of sqlIn(report).map(nodeIn(report) ? namesInModel : scriptNames)) {
       for (const table of reads) ways.add(table, own);
       for (const table of writes) ways.add(own, table);
       if (isOpen || (needsAllTables && reads.length > 0)) open.add(report);

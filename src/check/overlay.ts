@@ -10,9 +10,9 @@ import { readCounters } from "../ledger/queries/counters.ts";
 import { subjectOf } from "../model/claims.ts";
 import { Failure } from "../model/failure.ts";
 import { distinctBy } from "../model/grouping.ts";
+import { oncePer } from "../model/once.ts";
 import type { Report } from "../model/reports.ts";
 import type { ScanResult } from "../scan/collect.ts";
-import { oncePer } from "../source-kit/once.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { movedNodes } from "./dbt-moves.ts";
 import {

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { LONGEST_NAME } from "../intake/events/translate/facts.ts";
 import { ASSET_KINDS, CRITICALITIES } from "../model/assets.ts";
-import type { AssetClaim, EdgeClaim } from "../model/claims.ts";
-import { BASES } from "../model/claims.ts";
+import { type AssetClaim, BASES, type EdgeClaim } from "../model/claims.ts";
 import { DIALECTS } from "../model/dialects.ts";
 import { Failure } from "../model/failure.ts";
 import { GAP_KINDS } from "../model/gaps.ts";

@@ -7,7 +7,7 @@ import { feeding, isStar, sameColumn } from "../../model/column-paths.ts";
 import type { Column } from "../../model/columns.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import { type ColumnChange, schemaChanges } from "../../model/schema-change.ts";
-import { isCreated, type Sides, statementsOf } from "./sides.ts";
+import { isCreated, isNode, type Sides, statementsOf } from "./sides.ts";
 
 /** The columns that the asset's own code gives it, since a catalog may be older than that. */
 function ownSchema(graph: Graph, asset: Asset): Schema & { readonly inherited: boolean } {
@@ -19,7 +19,7 @@ function ownSchema(graph: Graph, asset: Asset): Schema & { readonly inherited: b
   const { columns, complete } = mergeSchemas(coded);
   const typed = new Map(merged.columns.map((one) => [one.name.toLowerCase(), one.type]));
   // A model's types come from its inputs, as the names under a star do.
-  const isModel = writes && graph.claimsOn(asset).some(({ claim }) => claim.projectId);
+  const isModel = writes && isNode(graph, asset);
   const inherited = (isModel || !!coded[0]?.claim.distance) && !coded.some(({ claim }) => claim.migration);
   return {
     columns: columns.map((one) => ({ ...one, type: one.type ?? typed.get(one.name.toLowerCase()) })),

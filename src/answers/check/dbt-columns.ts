@@ -1,12 +1,11 @@
 import type { Asset, Graph } from "../../graph/graph.ts";
 import { mergeSchemas, schemaClaims } from "../../graph/schemas.ts";
 import { isDerived } from "../../ledger/entries.ts";
-import type { AssetClaim } from "../../model/claims.ts";
 import { sameColumn } from "../../model/column-paths.ts";
 import { COLUMN_SETTINGS } from "../../model/dbt.ts";
 import { distinctBy, sortedSet } from "../../model/grouping.ts";
 import { invalid, type Remark } from "./remark.ts";
-import { counterpart, type Pair, type Sides } from "./sides.ts";
+import { counterpart, nodesOf, type Pair, type Sides } from "./sides.ts";
 
 // dbt names a node's own columns outside its SQL too: in its tests, its settings and its contract.
 
@@ -16,16 +15,12 @@ interface Gone {
 }
 
 /** The column that an edit takes away, and those that go with it through stars. */
-function goneWith({ kind, asset, column, found }: Remark): Gone[] {
-  if (!asset || !column || (kind !== "drop" && kind !== "rename")) return [];
+function goneWith({ kind, asset, column, found, respelt }: Remark): Gone[] {
+  if (!asset || !column || respelt || (kind !== "drop" && kind !== "rename")) return [];
   const starred = (found?.reached ?? []).flatMap((one) =>
     [...one.columns].flatMap(([name, mode]) => (mode === "gone" ? { asset: one.asset, column: name } : [])),
   );
   return [{ asset, column }, ...starred];
-}
-
-function nodesOf(graph: Graph, asset: Asset | undefined): AssetClaim[] {
-  return (asset ? graph.claimsOn(asset) : []).flatMap(({ claim }) => (claim.projectId ? claim : []));
 }
 
 function settingsOf(graph: Graph, asset: Asset | undefined): { setting: string; column: string }[] {

@@ -2,7 +2,7 @@ import type { Asset, Edge, Graph } from "../../graph/graph.ts";
 import { type Gap, type GapCode, textOf } from "../../model/gaps.ts";
 import { type ImpactOptions, impact } from "../impact.ts";
 import { invalid, type Remark } from "./remark.ts";
-import { counterpart, type Pair, type Sides } from "./sides.ts";
+import { counterpart, isNode, type Pair, type Sides } from "./sides.ts";
 
 /** The gaps of a name that nothing in the project defines. */
 const UNDEFINED: ReadonlySet<string> = new Set<GapCode>([
@@ -14,10 +14,6 @@ const UNDEFINED: ReadonlySet<string> = new Set<GapCode>([
 
 function undefinedIn(graph: Graph, asset: Asset | undefined): Gap[] {
   return (asset ? graph.gapsAbout(asset) : []).flatMap(({ claim }) => (UNDEFINED.has(claim.code) ? claim : []));
-}
-
-function isNode(graph: Graph, asset: Asset | undefined): boolean {
-  return asset !== undefined && graph.claimsOn(asset).some(({ claim }) => claim.projectId);
 }
 
 /** A name that a dbt node uses, and that no longer means anything. One that never did may be of a package that is not installed. */

@@ -6,7 +6,7 @@ import type { Followed } from "../walks/following.ts";
 import type { Edit, REMARK_KINDS } from "./sides.ts";
 
 /** One thing that a reviewer should know of a change. */
-export interface Remark extends Pick<Edit, "column" | "summary" | "logic" | "unread"> {
+export interface Remark extends Pick<Edit, "column" | "summary" | "logic" | "unread" | "respelt"> {
   readonly kind: (typeof REMARK_KINDS)[number];
   /** The graph that `asset` and `found` belong to. */
   readonly graph: Graph;

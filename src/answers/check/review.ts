@@ -135,11 +135,7 @@ export function review(sides: Sides, pairs: readonly Pair[], { compare, tags }: 
   return [
     ...ofEdits,
     ...all.edits.flatMap((edit) => [...ofWriters(sides, edit), ...ofCopiers(sides, edit)]),
-    ...ofNamedColumns(
-      sides,
-      pairs,
-      ofEdits.filter((_, position) => !all.edits[position]?.respelt),
-    ),
+    ...ofNamedColumns(sides, pairs, ofEdits),
     ...pairs.flatMap((pair) => [...ofEphemeral(sides, pair), ...ofContract(sides, pair)]),
     ...unexplained.flatMap(({ after }) => (after ? ofFaults(sides, after) : [])),
     ...unexplained.flatMap((pair) => ofUndefined(sides, pair)),

@@ -1,6 +1,7 @@
 import type { Asset, Graph } from "../../graph/graph.ts";
 import type { Link } from "../../graph/nodes.ts";
 import { holdsAt, isDerived } from "../../ledger/entries.ts";
+import type { AssetClaim } from "../../model/claims.ts";
 import { byText } from "../../model/grouping.ts";
 import { type QuotedText, quotedTexts } from "../evidence.ts";
 
@@ -75,6 +76,15 @@ export function statementsOf(graph: Graph, asset: Asset | undefined): QuotedText
       byText(a.record, b.record) ||
       byText(a.text, b.text),
   );
+}
+
+/** What dbt projects say of the asset as a node of theirs. */
+export function nodesOf(graph: Graph, asset: Asset | undefined): AssetClaim[] {
+  return (asset ? graph.claimsOn(asset) : []).flatMap(({ claim }) => (claim.projectId ? claim : []));
+}
+
+export function isNode(graph: Graph, asset: Asset | undefined): boolean {
+  return nodesOf(graph, asset).length > 0;
 }
 
 /** A dbt source only points at a table, and so does not make it. */

@@ -2,6 +2,7 @@ import type { Asset, Direction, Edge, Graph } from "../../graph/graph.ts";
 import { farEnd } from "../../graph/look-through.ts";
 import { fedBy, feeding } from "../../model/column-paths.ts";
 import type { ColumnEdge } from "../../model/columns.ts";
+import { oncePer } from "../../model/once.ts";
 import type { Target } from "../find.ts";
 import { NumberSet } from "./number-set.ts";
 
@@ -32,22 +33,14 @@ export function placeKey({ asset, column }: Place): string {
   return column === undefined ? asset.id : `${asset.id}\t${column?.toLowerCase() ?? ""}`;
 }
 
-const passedByGraph = new WeakMap<Graph, WeakMap<Edge, readonly ColumnEdge[] | undefined>>();
-
 /** The columns of edges through hidden assets are dear to work out, and a tag is followed in many walks. */
-function passedIn(graph: Graph): WeakMap<Edge, readonly ColumnEdge[] | undefined> {
-  const known = passedByGraph.get(graph) ?? new WeakMap();
-  passedByGraph.set(graph, known);
-  return known;
-}
+const passedIn = oncePer((graph: Graph) => oncePer((edge: Edge) => graph.columnEdgesOf(edge)));
 
 /** Gives the moves from a column over one edge. */
 export function crosser(graph: Graph, { direction, rows }: MoveOptions): (column: string, edge: Edge) => Move[] {
   const passed = passedIn(graph);
   const columnsOf = (edge: Edge, column: string): readonly ColumnEdge[] | undefined => {
-    if (!edge.hops) return graph.columnEdgesOf(edge, graph.index.columns.near(column, direction));
-    if (!passed.has(edge)) passed.set(edge, graph.columnEdgesOf(edge));
-    return passed.get(edge);
+    return edge.hops ? passed(edge) : graph.columnEdgesOf(edge, graph.index.columns.near(column, direction));
   };
   return (column, edge) => {
     const [far, columns, moves] = [farEnd(edge, direction), columnsOf(edge, column), [] as Move[]];

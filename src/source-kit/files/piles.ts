@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { oncePer } from "../../model/once.ts";
 import type { Account } from "../../model/reports.ts";
 import { unreadable } from "../failure.ts";
-import { oncePer } from "../once.ts";
 import { scopesApart } from "../scopes.ts";
 import type { FileReader, Finding, Pause, ScanContext, SourceFile, System } from "../source.ts";
 import type { TextFile } from "./text-file.ts";

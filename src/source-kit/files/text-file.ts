@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Gap, gap } from "../../model/gaps.ts";
 import { joinMentions, mentionsIn } from "../../model/mentions.ts";
-import { oncePer } from "../once.ts";
+import { oncePer } from "../../model/once.ts";
 import type { ScanContext, SourceFile } from "../source.ts";
 import { decodePieces, decodeText, MISFIT, UTF_8 } from "./decode.ts";
 import { folderTree } from "./folder.ts";

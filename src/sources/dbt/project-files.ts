@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { once, oncePer } from "../../model/once.ts";
 import { isUnder } from "../../model/reports.ts";
 import { causeOf } from "../../source-kit/failure.ts";
 import { recordOf } from "../../source-kit/formats/loose.ts";
-import { once, oncePer } from "../../source-kit/once.ts";
 import type { SourceFile } from "../../source-kit/source.ts";
 import { loadYaml } from "./yaml.ts";
 

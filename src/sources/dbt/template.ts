@@ -1,8 +1,8 @@
 import type { AssetName } from "../../model/assets.ts";
 import { type DbtModel, type DbtPackage, type DbtReference, type DbtRelation, referenceKey } from "../../model/dbt.ts";
+import { once, oncePer } from "../../model/once.ts";
 import { isRecord } from "../../model/parsed.ts";
 import { isSecretKey, redactSecretsInSql } from "../../model/secrets.ts";
-import { once, oncePer } from "../../source-kit/once.ts";
 import { relationOf, type SurveyedModel, surveyModel } from "../../templates/dbt/index.ts";
 import { type GraphEntry, graphFields, neededEntries, readsGraph } from "./graph.ts";
 import { type Macro, textsOf } from "./macros.ts";

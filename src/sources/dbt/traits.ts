@@ -4,7 +4,7 @@ import type { AssetClaim } from "../../model/claims.ts";
 import type { Column } from "../../model/columns.ts";
 import { COLUMN_SETTINGS } from "../../model/dbt.ts";
 import { byText } from "../../model/grouping.ts";
-import { oncePer } from "../../source-kit/once.ts";
+import { oncePer } from "../../model/once.ts";
 import { codeOf, squeezed } from "./edited.ts";
 import type { Macro } from "./macros.ts";
 import { type Node, OWNER } from "./manifest.ts";

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { groupBy } from "../../model/grouping.ts";
+import { once } from "../../model/once.ts";
 import { nearestFiles } from "../../source-kit/files/nearest.ts";
 import { distinctNames } from "../../source-kit/names/titles.ts";
 import { type Warehouse, warehouseOf } from "../../source-kit/names/warehouse.ts";
-import { once } from "../../source-kit/once.ts";
 import type { Settings, SourceFile } from "../../source-kit/source.ts";
 import { detectDialect } from "../../sql/index.ts";
 import { type Block, blockAt, blocksAt, overlaid, valueAt } from "./lookml.ts";

@@ -1,4 +1,5 @@
 import type { How } from "../../model/columns.ts";
+import { once } from "../../model/once.ts";
 import { addAsset, addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import {
   copiedFrom,
@@ -11,7 +12,6 @@ import {
 } from "../../source-kit/frames/frame.ts";
 import { readExpression } from "../../source-kit/frames/queries.ts";
 import { tableIn } from "../../source-kit/names/warehouse.ts";
-import { once } from "../../source-kit/once.ts";
 import { missingFields } from "./explores.ts";
 import { withoutRunTime } from "./liquid.ts";
 import { type Block, blockAt, blocksAt, valueAt } from "./lookml.ts";

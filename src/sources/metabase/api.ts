@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { once } from "../../model/once.ts";
 import { failedObject } from "../../source-kit/failure.ts";
 import { anyList, maybeList, maybeText, recordOf } from "../../source-kit/formats/loose.ts";
 import {
@@ -12,7 +13,6 @@ import {
 } from "../../source-kit/frames/account.ts";
 import { decidedBy } from "../../source-kit/frames/frame.ts";
 import { distinctNames } from "../../source-kit/names/titles.ts";
-import { once } from "../../source-kit/once.ts";
 import { checkedItems } from "../../source-kit/servers/api.ts";
 import type { HttpClient, HttpRequest } from "../../source-kit/servers/http.ts";
 import { inParallel } from "../../source-kit/servers/in-parallel.ts";

@@ -1,5 +1,5 @@
+import { once } from "../../model/once.ts";
 import { alsoReading, EMPTY, type Frame, obscured, originsIn, stacked } from "../../source-kit/frames/frame.ts";
-import { once } from "../../source-kit/once.ts";
 import { connect, entryOf, navigate } from "./m-connectors.ts";
 import type { Bindings, Expression } from "./m-syntax.ts";
 import { applyStep } from "./m-tables.ts";

@@ -1,5 +1,6 @@
 import type { Evidence } from "../../model/claims.ts";
 import { sameColumn } from "../../model/column-paths.ts";
+import { once } from "../../model/once.ts";
 import { addAsset, addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import {
   alsoReading,
@@ -12,7 +13,6 @@ import {
   through,
   withOnly,
 } from "../../source-kit/frames/frame.ts";
-import { once } from "../../source-kit/once.ts";
 import type { Settings } from "../../source-kit/source.ts";
 import { aggregates, definitionIn } from "./dax.ts";
 import { isAutomaticCalendar, type Names, VALUE } from "./names.ts";

@@ -1,7 +1,7 @@
 import type { AssetName } from "../../model/assets.ts";
 import { sameColumn } from "../../model/column-paths.ts";
+import { once } from "../../model/once.ts";
 import { copiedFrom, type Origin } from "../../source-kit/frames/frame.ts";
-import { once } from "../../source-kit/once.ts";
 import { type Reference, referencesIn } from "./dax.ts";
 import type { Model, ModelTable } from "./tabular.ts";
 

@@ -1,11 +1,11 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
 import { messageOf } from "../../model/failure.ts";
+import { once } from "../../model/once.ts";
 import { addGap, type OpenAccount } from "../../source-kit/frames/account.ts";
 import { EMPTY, type Frame, frameOf, stacked } from "../../source-kit/frames/frame.ts";
 import { addQuery, sqlLogic } from "../../source-kit/frames/queries.ts";
 import { connectionOfKeys, fileNamed, tableIn, warehouseOf } from "../../source-kit/names/warehouse.ts";
-import { once } from "../../source-kit/once.ts";
 import type { Settings } from "../../source-kit/source.ts";
 import { evaluate, loaded, type Scope } from "./m-evaluate.ts";
 import { parseM } from "./m-syntax.ts";

@@ -1,4 +1,4 @@
-import { oncePer } from "../../source-kit/once.ts";
+import { oncePer } from "../../model/once.ts";
 import { evaluate } from "./nested.ts";
 import { lookUp, type Scope } from "./scope.ts";
 import type { Expression } from "./tree.ts";

@@ -1,5 +1,5 @@
 import { groupBy } from "../../model/grouping.ts";
-import { once } from "../../source-kit/once.ts";
+import { once } from "../../model/once.ts";
 import type { FileName } from "../../source-kit/source.ts";
 
 /** Finds the file that an import names, among those of the scan. */

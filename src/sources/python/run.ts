@@ -1,8 +1,8 @@
 import { messageOf } from "../../model/failure.ts";
 import { gap } from "../../model/gaps.ts";
+import { once, oncePer } from "../../model/once.ts";
 import { openAccount } from "../../source-kit/frames/account.ts";
 import { platformOf, warehouseOf } from "../../source-kit/names/warehouse.ts";
-import { once, oncePer } from "../../source-kit/once.ts";
 import type { FileName, Settings } from "../../source-kit/source.ts";
 import { isPipeline } from "../sql/pipelines.ts";
 import { INTERPRETER } from "./interpreter.ts";

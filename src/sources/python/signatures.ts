@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Claim } from "../../model/claims.ts";
 import { addTo, sortedSet } from "../../model/grouping.ts";
+import { oncePer } from "../../model/once.ts";
 import { assetKey, type Frame } from "../../source-kit/frames/frame.ts";
-import { oncePer } from "../../source-kit/once.ts";
 import type { Written } from "./job.ts";
 import type { Module } from "./run.ts";
 import type { Definition, Statement } from "./tree.ts";

@@ -30,7 +30,10 @@ export async function sqlFilesOf(
   const beside: SourceFile[] = [];
   for (const { file, path } of spelt)
     for (const folder of NEAR) beside.push(...[(await file.beside(posix.join(folder, path))) ?? []].flat());
-  return { fits: (name) => /\.[hs]ql$/.test(name) && (takesAny || names.has(name)), beside: await fileTexts(beside) };
+  return {
+    fits: (name) => /\.[hs]ql$/.test(name) && (takesAny || names.has(name)),
+    beside: await fileTexts(distinctBy(beside, ({ place }) => place)),
+  };
 }
 
 /** Adds each file name that it is asked for to `sought`. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { addTo, groupBy } from "../../model/grouping.ts";
+import { oncePer } from "../../model/once.ts";
 import { isUnder } from "../../model/reports.ts";
-import { oncePer } from "../../source-kit/once.ts";
 import type { SourceFile, Surroundings } from "../../source-kit/source.ts";
 import { withoutComments } from "./glance.ts";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { oncePer } from "../../model/once.ts";
 import { parseProperties, type Setting } from "../../source-kit/formats/properties.ts";
 import { childAt, childrenAt, descendants, type Element, readXml } from "../../source-kit/formats/xml.ts";
-import { oncePer } from "../../source-kit/once.ts";
 import type { SourceFile } from "../../source-kit/source.ts";
 import { argumentsIn, type Command } from "./commands.ts";
 

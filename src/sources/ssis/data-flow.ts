@@ -1,4 +1,5 @@
 import type { How } from "../../model/columns.ts";
+import { once } from "../../model/once.ts";
 import { childrenAt, type Element } from "../../source-kit/formats/xml.ts";
 import { addAsset, addFlow } from "../../source-kit/frames/account.ts";
 import {
@@ -16,7 +17,6 @@ import {
   withOnly,
 } from "../../source-kit/frames/frame.ts";
 import { sqlLogic } from "../../source-kit/frames/queries.ts";
-import { once } from "../../source-kit/once.ts";
 import {
   columnsOf,
   idOf,

@@ -1,5 +1,5 @@
+import { once } from "../../model/once.ts";
 import { childAt, childrenAt, descendants, type Element } from "../../source-kit/formats/xml.ts";
-import { once } from "../../source-kit/once.ts";
 
 /** A value as it stood when the package was saved. */
 export interface Setting {

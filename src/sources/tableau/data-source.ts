@@ -1,4 +1,5 @@
 import type { AssetName } from "../../model/assets.ts";
+import { once } from "../../model/once.ts";
 import { childAt, childrenAt, descendants, type Element } from "../../source-kit/formats/xml.ts";
 import { addAsset, addGap, type Described } from "../../source-kit/frames/account.ts";
 import {
@@ -14,7 +15,6 @@ import {
   through,
   withOnly,
 } from "../../source-kit/frames/frame.ts";
-import { once } from "../../source-kit/once.ts";
 import { fieldOfInstance, type Reference, referencesIn, unbracketed } from "./document.ts";
 import { type DataSourceContext, readRelations } from "./relations.ts";
 

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { type DbtPackage, referenceKey } from "../../../model/dbt.ts";
 import { byNumberedText, distinctBy } from "../../../model/grouping.ts";
+import { oncePer } from "../../../model/once.ts";
 import { itemsOf, recordOf } from "../../../source-kit/formats/loose.ts";
-import { oncePer } from "../../../source-kit/once.ts";
 import {
   ADAPTER,
   blocksIn,

@@ -3,11 +3,11 @@ import { posix } from "node:path";
 import { parse as parseCsv } from "csv-parse/sync";
 import { type Gap, gap } from "../../../model/gaps.ts";
 import { distinctBy } from "../../../model/grouping.ts";
+import { oncePer } from "../../../model/once.ts";
 import { isUnder } from "../../../model/reports.ts";
 import { causeOf } from "../../../source-kit/failure.ts";
 import { MISFIT } from "../../../source-kit/files/decode.ts";
 import { recordOf } from "../../../source-kit/formats/loose.ts";
-import { oncePer } from "../../../source-kit/once.ts";
 import type { ScanContext, SourceFile } from "../../../source-kit/source.ts";
 import { blocksIn } from "../../../templates/dbt/index.ts";
 import { CODE_FOLDERS, type FolderKind, type Layout } from "../project-files.ts";
@@ -132,7 +132,8 @@ export function packageReader(context: ScanContext): (layout: Layout, isInstalle
         folders: dir ? dir.split("/") : [],
         name,
         text,
-        ...(file.extension === "csv" && { digest: await file.bytes().then(digestOfRows, () => undefined) }),
+        ...(kind === "seeds" &&
+          file.extension === "csv" && { digest: await file.bytes().then(digestOfRows, () => undefined) }),
       };
       if (file.extension === "md") for (const block of blocksIn(text, "docs")) docs.set(block.name, block.body.trim());
       else if (/^ya?ml$/.test(file.extension)) properties.push({ ...one, content: contentOf(file, text) });

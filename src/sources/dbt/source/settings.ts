@@ -1,7 +1,7 @@
 import type { DbtPackage } from "../../../model/dbt.ts";
+import { oncePer } from "../../../model/once.ts";
 import { isRecord } from "../../../model/parsed.ts";
 import { itemsOf, recordOf } from "../../../source-kit/formats/loose.ts";
-import { oncePer } from "../../../source-kit/once.ts";
 import { holdsHole, renderSetting, withoutHoles } from "../../../templates/dbt/index.ts";
 import { loadYaml } from "../yaml.ts";
 import type { Entry, Package } from "./package.ts";
