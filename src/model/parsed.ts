@@ -11,7 +11,7 @@ export function textOf(value: unknown): string | undefined {
 /** Whether two plain values are alike down to the order of their keys, as their JSON would show, without making that. */
 export function areSpeltAlike(a: unknown, b: unknown): boolean {
   if (a === b) return true;
-  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b || Array.isArray(a) !== Array.isArray(b)) return false;
   const [own, other] = [Object.keys(a), Object.keys(b)];
   return (
     own.length === other.length &&

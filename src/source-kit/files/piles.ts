@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { oncePer } from "../../model/once.ts";
 import type { Account } from "../../model/reports.ts";
 import { unreadable } from "../failure.ts";
 import { scopesApart } from "../scopes.ts";
 import type { FileReader, Finding, Pause, ScanContext, SourceFile, System } from "../source.ts";
+import { acrossVersions } from "../versions.ts";
 import type { TextFile } from "./text-file.ts";
 import { surroundingsOf } from "./texts.ts";
 
@@ -33,16 +33,16 @@ export async function headOf(file: TextFile): Promise<string> {
   return bytes && isZip(bytes) ? pathsIn(bytes).join("\n") : "";
 }
 
-/** By place, the system that has recognised a file in some version of a tree. */
-const recognitions = oncePer((_versions: object) => new Map<string, { head: string; type?: string }>());
+const recognition = acrossVersions<string | undefined>();
 
 function recogniserOf(file: SourceFile, head: string, piles: readonly Pile[], versions?: object): Pile | undefined {
-  const known = versions && recognitions(versions);
-  const earlier = known?.get(file.place);
-  if (earlier?.head === head) return piles.find(({ type }) => type === earlier.type);
-  const pile = piles.find(({ reader }) => reader.recognises(file, head));
-  known?.set(file.place, { head, type: pile?.type });
-  return pile;
+  const type = recognition(
+    versions,
+    file.place,
+    head,
+    () => piles.find(({ reader }) => reader.recognises(file, head))?.type,
+  );
+  return piles.find((pile) => pile.type === type);
 }
 
 export async function pileOf(

@@ -20,6 +20,7 @@ const LOCAL_PROFILE = /^(?:test|tests|local|dev|development|it|ci|docker)$/i;
 function kindOf({ extension, path }: SourceFile, head: string): "strimzi" | "asyncapi" | "settings" | undefined {
   const isYaml = extension === "yaml" || extension === "yml";
   if (!isYaml && extension !== "json" && extension !== "properties") return undefined;
+  if (!/asyncapi|kafka|messaging|stream|bootstrap/i.test(head)) return undefined;
   if (/^(?:[ \t]*\{\s*|\s{1,4})?["']?asyncapi["']?\s*:\s*["']?[23]\./m.test(head)) return "asyncapi";
   if (extension === "json") return undefined;
   if (/^apiVersion:\s*["']?kafka\.strimzi\.io/m.test(head)) return "strimzi";

@@ -55,7 +55,7 @@ export function* accountsOf(
       claims: [{ kind: "schema", asset, columns: listed }],
     };
   } else if (listed.length > 0) claims.push({ kind: "schema", asset, columns: listed, distance: HEARSAY });
-  const documented = documentedColumns(member);
+  const documented = documentedColumns(member.columns ?? {});
   if (documented.length > 0) claims.push({ kind: "schema", asset, columns: documented, partial: true });
   if (member.resource_type === "metric") claims.push({ kind: "schema", asset, columns: [{ name: VALUE }] });
 

@@ -1,8 +1,11 @@
+import { z } from "zod";
 import type { AssetName, QualityCheck } from "../../model/assets.ts";
 import { type Dialect, dialectNamed, platformOfDialect } from "../../model/dialects.ts";
 import { distinctBy, groupBy } from "../../model/grouping.ts";
+import { oncePer } from "../../model/once.ts";
 import type { Settings } from "../../source-kit/source.ts";
-import { check } from "./artifacts.ts";
+import { acrossVersions } from "../../source-kit/versions.ts";
+import { check, type Loaded } from "./artifacts.ts";
 import { type SideCode, sideCodeIn } from "./hooks.ts";
 import { type Macro, type MacroTexts, macroFinder, macrosIn } from "./macros.ts";
 import { type Manifest, NODE, type Node, TEST, type Test } from "./manifest.ts";
@@ -53,7 +56,13 @@ export interface Written {
   readonly origins: ReadonlyMap<string, Origin>;
   readonly macros: MacroTexts;
   readonly isDamaged: boolean;
+  /** The same for each version of the project that is read. */
+  readonly versions?: object;
 }
+
+/** A project has thousands of nodes, each with some eighty fields that it mostly lacks. */
+const compiled = oncePer((shape: typeof NODE) => z.compile(shape));
+const checkedNode = acrossVersions<Loaded<z.infer<typeof NODE>>>();
 
 export function readProject(manifest: Manifest, file: string, settings: Settings, written?: Written): Project {
   const adapter = manifest.metadata.adapter_type ?? "";
@@ -72,7 +81,7 @@ export function readProject(manifest: Manifest, file: string, settings: Settings
         if (test.kind === "value") rawTests.set(id, test.value);
         else malformed.push({ id, cause: test.cause });
       } else if (!WITHOUT_DATA.test(id)) {
-        const loaded = check(raw, NODE);
+        const loaded = checkedNode(written?.versions, `${file}\t${id}`, raw, () => check(raw, compiled(NODE)));
         if (loaded.kind === "broken") malformed.push({ id, cause: loaded.cause });
         else {
           const node = { ...loaded.value, id };

@@ -5,6 +5,7 @@ import type { Column } from "../../model/columns.ts";
 import { COLUMN_SETTINGS } from "../../model/dbt.ts";
 import { byText } from "../../model/grouping.ts";
 import { oncePer } from "../../model/once.ts";
+import { acrossVersions } from "../../source-kit/versions.ts";
 import { codeOf, squeezed } from "./edited.ts";
 import type { Macro } from "./macros.ts";
 import { type Node, OWNER } from "./manifest.ts";
@@ -42,8 +43,7 @@ export function assetClaim(member: Member, project: Project): AssetClaim {
     ...columnSettings(member),
     contract: config?.contract?.enforced && config.materialized !== "ephemeral" ? "enforced" : undefined,
     data: member.origin?.digest,
-    checksum: checksumOf(member),
-    code: digestOfCode(member, project),
+    ...digestsOf(member, project),
   };
   return {
     kind: "asset",
@@ -98,8 +98,21 @@ function digestOfCode(member: Member, { macrosFor }: Project): string | undefine
   return hash("sha256", texts.join(" ").trim(), "hex").slice(0, 16);
 }
 
-export function documentedColumns(node: Node): Column[] {
-  return Object.values(node.columns ?? {}).map((column) => ({
+type Digests = Readonly<Record<"checksum" | "code", string | undefined>>;
+
+/** Two versions of a project share a template only where they have the same macros. */
+const digested = acrossVersions<Digests>();
+
+function digestsOf(member: Member, project: Project): Digests {
+  const { id, origin, checksum, raw_code, raw_sql } = member;
+  return digested(origin?.template, id, [checksum, raw_code, raw_sql], () => ({
+    checksum: checksumOf(member),
+    code: digestOfCode(member, project),
+  }));
+}
+
+export const documentedColumns = oncePer((columns: NonNullable<Node["columns"]>): Column[] =>
+  Object.values(columns).map((column) => ({
     name: column.name.replace(/^["`[](.*)["`\]]$/, "$1"),
     type: column.data_type ?? undefined,
     description: column.description?.trim() || undefined,
@@ -108,8 +121,8 @@ export function documentedColumns(node: Node): Column[] {
       ...(column.config?.tags ?? []),
       ...piiTag({ ...column.config?.meta, ...column.meta }),
     ]),
-  }));
-}
+  })),
+);
 
 function kindOf(node: Node): AssetKind {
   if (node.resource_type === "exposure") return EXPOSURE_KINDS.get(node.type) ?? "dashboard";

@@ -12,10 +12,9 @@ import {
 import { touchesData } from "../code/signs.ts";
 import { borrowedNames, isPipeline } from "../sql/pipelines.ts";
 import { projectOf } from "../sqlmesh/project.ts";
-import { followPrograms } from "./accounts.ts";
 import { importsIn, moduleFinder } from "./modules.ts";
 import { type Program, readProgram } from "./notebook.ts";
-import { TOUCHES_DATA } from "./run.ts";
+import { TOUCHES_DATA } from "./signs.ts";
 import { type Code, sqlFilesOf } from "./sql-files.ts";
 import { followOnThread, isWorthAThread } from "./thread.ts";
 
@@ -64,9 +63,10 @@ export async function* readPythonFiles(
     root,
   };
   const size = run.reduce((sum, { code }) => sum + code.length, 0);
-  const aside = isWorthAThread(size, threads) ? followOnThread(all, signal) : undefined;
+  const others = around.files.length - files.length;
+  const aside = isWorthAThread(size, others, threads) ? followOnThread(all, signal) : undefined;
   if (aside) yield { kind: "pause" };
-  const { accounts, sought } = (await aside) ?? followPrograms(all, versions);
+  const { accounts, sought } = (await aside) ?? (await import("./accounts.ts")).followPrograms(all, versions);
   texts.sought(sought);
   yield* accounts;
   const clients = [...codes.values()].flatMap(({ file, code }) => (touchesData(file, code) ? file : []));

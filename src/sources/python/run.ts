@@ -1,15 +1,17 @@
 import { messageOf } from "../../model/failure.ts";
 import { gap } from "../../model/gaps.ts";
-import { once, oncePer } from "../../model/once.ts";
+import { once } from "../../model/once.ts";
 import { openAccount } from "../../source-kit/frames/account.ts";
 import { platformOf, warehouseOf } from "../../source-kit/names/warehouse.ts";
 import type { FileName, Settings } from "../../source-kit/source.ts";
+import { acrossVersions } from "../../source-kit/versions.ts";
 import { isPipeline } from "../sql/pipelines.ts";
 import { INTERPRETER } from "./interpreter.ts";
 import { isDatabase, type Job } from "./job.ts";
 import { importsIn, moduleFinder } from "./modules.ts";
 import type { Program } from "./notebook.ts";
 import type { Calls, Session } from "./scope.ts";
+import { TOUCHES_DATA } from "./signs.ts";
 import { isSql } from "./sql.ts";
 import type { SqlFinder } from "./sql-files.ts";
 import { execute } from "./statements.ts";
@@ -17,9 +19,6 @@ import { parsePython } from "./syntax.ts";
 import type { Definition, Statement } from "./tree.ts";
 import { type Text, textsOf, type Value } from "./values.ts";
 
-/** A file without any of these is not parsed, unless it imports one that has them or is imported by one. */
-export const TOUCHES_DATA =
-  /\b(?:(?:from|import) (?:airflow|dagster\w*|sqlmesh)\b|(?:read|scan|to|write)_(?:sql|csv|parquet|excel|gbq|database|pandas|json\(.|feather|orc|delta|table)|load_table_from|pyspark|spark\.|dlt\.|saveAsTable|\.execute\w*\(|\.(?:callproc|copy_from)\(|(?<=["'(\n][ \t]{0,40})select\s[^;]{0,2000}?\bfrom\s|insert\s+(?:into|overwrite)\s|merge\s+into\s|create\s+(?:\w+\s+){0,3}(?:table|view)\s|\.query\(|\.sql\b|\bsql\s*=|csv\.(?:dict)?(?:reader|writer)\(|open\(.{0,300}\.(?:[ctp]sv|jsonl|ndjson|avro|parquet|orc)\b)/i;
 const MOST_STEPS = 300_000;
 const SMALL_MODULE = 5000;
 
@@ -67,18 +66,11 @@ function jobOf(file: FileName, { code, warehouse: own, borrowed }: Program, sett
   };
 }
 
-const trees = oncePer((_versions: object) => new Map<string, { code: string } & ReturnType<typeof parsePython>>());
-
-function treeOf({ place }: FileName, code: string, versions: object): ReturnType<typeof parsePython> {
-  const known = trees(versions).get(place);
-  const tree = known?.code === code ? known : { code, ...parsePython(code) };
-  trees(versions).set(place, tree);
-  return tree;
-}
+const treeOf = acrossVersions<ReturnType<typeof parsePython>>();
 
 function runProgram({ code }: Program, module: Module, session: Session, versions: object): void {
   const { file, job, names } = module;
-  const { statements, fault: line } = treeOf(file, code, versions);
+  const { statements, fault: line } = treeOf(versions, file.place, code, () => parsePython(code));
   module.statements = statements;
   execute(statements, { session, names, file: file.path, returned: [] });
   if (!line) return;

@@ -7,14 +7,16 @@ import type { Followed, Programs } from "./accounts.ts";
 const WORKER = new URL("./python-worker.js", import.meta.url);
 /** In characters. Less code is followed in the time that a thread takes to start. */
 const MUCH_CODE = 100_000;
+/** Beside this many other files, a thread starts while those are read, and pays for far less code. */
+const [MANY_FILES, SOME_CODE] = [300, 10_000];
 /** In milliseconds. A check's base, or the next commit of a history, then finds its files parsed. */
 const LINGERS = 10_000;
 
 /** The threads that have no work, each with the timer that ends it. */
 const idle = new Map<Worker, NodeJS.Timeout>();
 
-export function isWorthAThread(characters: number, threads = 1): boolean {
-  return characters >= MUCH_CODE && threads > 1 && existsSync(WORKER);
+export function isWorthAThread(characters: number, otherFiles: number, threads = 1): boolean {
+  return characters >= (otherFiles >= MANY_FILES ? SOME_CODE : MUCH_CODE) && threads > 1 && existsSync(WORKER);
 }
 
 function take(worker: Worker): Worker {

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { childAt, readXml } from "../../source-kit/formats/xml.ts";
 import { text } from "../../source-kit/options.ts";
 import { HttpClient } from "../../source-kit/servers/http.ts";
 import { httpOptions } from "../../source-kit/servers/http-options.ts";
@@ -67,6 +66,7 @@ export async function iamSignIn(
       DbName: database,
     };
     const { bytes } = await client.send(post(String(new URLSearchParams(form)), { Accept: "text/xml" }));
+    const { childAt, readXml } = await import("../../source-kit/formats/xml.ts");
     const result = childAt(readXml(bytes.toString()), "GetClusterCredentialsWithIAMResult");
     return { username: childAt(result, "DbUser")?.text, password: childAt(result, "DbPassword")?.text };
   } finally {

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { type DbtPackage, referenceKey } from "../../../model/dbt.ts";
 import { byNumberedText, distinctBy } from "../../../model/grouping.ts";
-import { oncePer } from "../../../model/once.ts";
 import { itemsOf, recordOf } from "../../../source-kit/formats/loose.ts";
+import { acrossVersions } from "../../../source-kit/versions.ts";
 import {
   ADAPTER,
   blocksIn,
@@ -148,24 +148,17 @@ function draftOfDefinition(definition: Definition, scope: Scope): Draft[] {
   return [draftOf(kind, name, code, scope, fields, more)];
 }
 
-type Drafted = Pick<Definition, "text" | "entry"> & { readonly drafts: Draft[] };
-
-const drafted = oncePer((_versions: object) => new Map<string, Map<string, Drafted>>());
+const [alike, drafted] = [acrossVersions<object>(), acrossVersions<Draft[]>()];
 
 /** Drafts a definition once for all versions of a project that have the same settings, macros and docs. */
 function remembered(scope: Scope, versions: object): (definition: Definition) => Draft[] {
   const { own, root, setting, docs } = scope;
-  const surroundings = JSON.stringify([own.layout.settings, root.layout.settings, setting, [...docs]]);
-  const known = drafted(versions).get(surroundings) ?? new Map<string, Drafted>();
-  drafted(versions).set(surroundings, known);
+  const surroundings = [own.layout.settings, root.layout.settings, setting, [...docs]];
+  const same = alike(versions, `${root.layout.folder}\t${own.name}`, surroundings, () => ({}));
   return (definition) => {
-    const { text, entry, code, ...rest } = definition;
-    const key = JSON.stringify([rest, code.file.path, code.path, code.folders, code.digest]);
-    const earlier = known.get(key);
-    const drafts =
-      earlier?.text === text && earlier.entry === entry ? earlier.drafts : draftOfDefinition(definition, scope);
-    known.set(key, { text, entry, drafts });
-    return drafts;
+    const { code, ...rest } = definition;
+    const key = `${rest.kind}\t${rest.name}\t${code.file.path}`;
+    return drafted(same, key, [rest, code.path, code.folders, code.digest], () => draftOfDefinition(definition, scope));
   };
 }
 

@@ -3,12 +3,12 @@ import { posix } from "node:path";
 import { parse as parseCsv } from "csv-parse/sync";
 import { type Gap, gap } from "../../../model/gaps.ts";
 import { distinctBy } from "../../../model/grouping.ts";
-import { oncePer } from "../../../model/once.ts";
 import { isUnder } from "../../../model/reports.ts";
 import { causeOf } from "../../../source-kit/failure.ts";
 import { MISFIT } from "../../../source-kit/files/decode.ts";
 import { recordOf } from "../../../source-kit/formats/loose.ts";
 import type { ScanContext, SourceFile } from "../../../source-kit/source.ts";
+import { acrossVersions } from "../../../source-kit/versions.ts";
 import { blocksIn } from "../../../templates/dbt/index.ts";
 import { CODE_FOLDERS, type FolderKind, type Layout } from "../project-files.ts";
 import { loadYaml } from "../yaml.ts";
@@ -86,20 +86,14 @@ export function headerOf({ text }: CodeFile, delimiter: string): string[] | unde
 }
 
 /** Projects may share a folder, and two versions of a project most of their files. */
-const yamlReader = oncePer((_versions: object) => {
-  const known = new Map<string, { readonly text: string; readonly content: Entry }>();
-  return ({ place }: SourceFile, text: string): Entry => {
-    const earlier = known.get(place);
-    const content = earlier?.text === text ? earlier.content : recordOf(loadYaml(text));
-    known.set(place, { text, content });
-    return content;
-  };
-});
+const contentOf = acrossVersions<Entry>();
 
 /** Makes the reader of one scan's packages. */
 export function packageReader(context: ScanContext): (layout: Layout, isInstalled: boolean) => Promise<Package> {
   const scanned = context.around?.files ?? [];
-  const contentOf = yamlReader(context.versions ?? {});
+  const versions = context.versions ?? {};
+  const yamlOf = ({ place }: SourceFile, text: string): Entry =>
+    contentOf(versions, place, text, () => recordOf(loadYaml(text)));
 
   /** The scan decides which files there are where it reaches, since it may exclude some, or have another version. */
   async function filesIn(
@@ -136,7 +130,7 @@ export function packageReader(context: ScanContext): (layout: Layout, isInstalle
           file.extension === "csv" && { digest: await file.bytes().then(digestOfRows, () => undefined) }),
       };
       if (file.extension === "md") for (const block of blocksIn(text, "docs")) docs.set(block.name, block.body.trim());
-      else if (/^ya?ml$/.test(file.extension)) properties.push({ ...one, content: contentOf(file, text) });
+      else if (/^ya?ml$/.test(file.extension)) properties.push({ ...one, content: yamlOf(file, text) });
       else if (file.extension !== "py" || /^def model\s*\(/m.test(text)) code.get(kind)?.push(one);
     }
 

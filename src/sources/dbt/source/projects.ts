@@ -271,7 +271,8 @@ export function projectsOf(
       groups: { ...built?.manifest.groups, ...Object.fromEntries(groups.map((group) => [group.name, group])) },
     });
     const file = (built?.file ?? checkout.root.layout.file).path;
-    const project = readProject(manifest, file, settings, { origins, macros, isDamaged: checkout.faults.length > 0 });
+    const written = { origins, macros, isDamaged: checkout.faults.length > 0, versions: settings.versions };
+    const project = readProject(manifest, file, settings, written);
     return {
       checkout,
       built,

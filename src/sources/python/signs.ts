@@ -1,0 +1,3 @@
+/** A file without any of these is not parsed, unless it imports one that has them or is imported by one. */
+export const TOUCHES_DATA =
+  /\b(?:(?:from|import) (?:airflow|dagster\w*|sqlmesh)\b|(?:read|scan|to|write)_(?:sql|csv|parquet|excel|gbq|database|pandas|json\(.|feather|orc|delta|table)|load_table_from|pyspark|spark\.|dlt\.|saveAsTable|\.execute\w*\(|\.(?:callproc|copy_from)\(|(?<=["'(\n][ \t]{0,40})select\s[^;]{0,2000}?\bfrom\s|insert\s+(?:into|overwrite)\s|merge\s+into\s|create\s+(?:\w+\s+){0,3}(?:table|view)\s|\.query\(|\.sql\b|\bsql\s*=|csv\.(?:dict)?(?:reader|writer)\(|open\(.{0,300}\.(?:[ctp]sv|jsonl|ndjson|avro|parquet|orc)\b)/i;
