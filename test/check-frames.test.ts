@@ -198,6 +198,36 @@ test.each([
   expect(await afterEdit(`${code}\nprint("<<done|over>>")`)).toEqual(["pass", undefined]);
 });
 
+const LEADS = 'df = pd.read_sql("select id, email, score from crm.leads", con)';
+const inSpark = (steps) =>
+  `import pyspark.sql.functions as F\nspark.table("crm.leads")${steps}.select("id", "email").write.saveAsTable("raw.users")`;
+
+test.each([
+  ["a factor", `${LEADS}\ndf["id"] = df["id"] * <<2|3>>\ndf${SAVE}`],
+  ["an earlier step", `${LEADS}\nx = df.id <<+|->> 1\ndf["id"] = x * 2\ndf${SAVE}`],
+  ["a threshold", `${LEADS}\nLEAST = <<1|2>>\ndf[df.score > LEAST]${SAVE}`],
+  ["a step in place", `${LEADS}\ndf.fillna(<<0|1>>, inplace=True)\ndf${SAVE}`],
+  ["a step in one branch", `${LEADS}\nif test():\n  df = df.head(<<5|6>>)\ndf${SAVE}`],
+  ["a step in a function", `${LEADS}\ndef top(d): return d.head(<<5|6>>)\ndf.pipe(top)${SAVE}`],
+  ["a lambda", `${LEADS}\ndf["email"] = df["email"].apply(lambda x: x.<<lower|upper>>())\ndf${SAVE}`],
+  ["a query's filter", `pd.read_sql("select id, email from crm.leads where score > <<1|2>>", con)${SAVE}`],
+  ["Spark's filter", inSpark('.filter(F.col("score") <<<|==>> 1)')],
+  ["Spark's kind of join", inSpark('.join(spark.table("crm.teams"), "team", "<<left|inner>>")')],
+])("an edit to %s changes the readers of a write whose columns stay", async (_title, code) => {
+  expect(await afterEdit(code)).toEqual(["warn", "rows"]);
+});
+
+test.each([
+  ["a variable's name", `${LEADS}\n<<top|best>> = df.head(5)\n<<top|best>>${SAVE}`],
+  ["a chain that is split", `${LEADS}\n<<df.head(5)|df = df.head(5)\ndf>>.fillna(0)${SAVE}`],
+  ["a frame that is not written", `${LEADS}\nprint(df.head(<<5|6>>))\ndf${SAVE}`],
+  ["a query's layout", `pd.read_sql("""select id,<< |  -- Key\n>>email from crm.leads""", <<con|engine>>)${SAVE}`],
+  ["how a frame is held", inSpark("<<|.cache().repartition(8)>>")],
+  ["a column that is added", `${LEADS}\n<<|df["twice"] = df.score * 2>>\ndf${SAVE}`],
+])("an edit to %s changes no reader of a write", async (_title, code) => {
+  expect(await afterEdit(code)).toEqual(["pass", undefined]);
+});
+
 test("rows that a statement is given do not depend on a function that is called after it", async () => {
   const code = 'import api\ncur.executemany("insert into raw.users values (%s, %s)", api.people())\napi.notify()';
   const editing = (old: string) => afterEdit(code, { "api.py": HELPER.replace(old, `<<${old}|"other">>`) });

@@ -91,6 +91,8 @@ export interface EdgeClaim {
   readonly constants?: readonly string[];
   /** Of the part of a write that its columns do not tell: its code, or what its star leaves out. It shows an edit. */
   readonly digest?: string;
+  /** A digest of the steps of a write whose columns are followed. It shows an edit that leaves those as they are. */
+  readonly steps?: string;
   /** Temporary tables that were looked through. */
   readonly through?: readonly string[];
   readonly evidence: Evidence;

@@ -95,6 +95,7 @@ const claim = z.discriminatedUnion("kind", [
     touches: texts.optional(),
     constants: texts.optional(),
     digest: maybeText,
+    steps: maybeText,
     through: texts.optional(),
     evidence,
   } satisfies Fields<Omit<EdgeClaim, "passing">>),

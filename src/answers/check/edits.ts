@@ -6,7 +6,7 @@ import { distinctBy, sortedSet } from "../../model/grouping.ts";
 import { type CompareLogic, retyping } from "../../model/logic-change.ts";
 import { type ColumnChange, describeColumnChange } from "../../model/schema-change.ts";
 import { columnChanges } from "./column-changes.ts";
-import { isEditedBlind, stepsDiffer, stepsInto } from "./feeds.ts";
+import { digestsDiffer, stepsDiffer, stepsInto } from "./feeds.ts";
 import { type Renames, rewrites } from "./rewrites.ts";
 import { type Edit, isCreated, type Pair, type Sides, statementsOf } from "./sides.ts";
 
@@ -146,8 +146,10 @@ function editsOfPair(sides: Sides, pair: Pair, unread: readonly Held<Gap>[]): Pa
     };
   };
   const edits = [...sure.map((change) => editOfColumn(pair, change)), ...(byChecksum ?? []), ...unsure.map(underStar)];
-  if (isEditedBlind(sides, pair))
+  if (digestsDiffer(sides, pair, "digest"))
     edits.push({ ...pair, kind: "unknown", summary: "its code changed, and its columns are not followed" });
+  else if (!rewritten && digestsDiffer(sides, pair, "steps"))
+    edits.push({ ...pair, kind: "logic", summary: "its steps changed, and may give other rows or values" });
   return { pair, edits, rewritten, columns: sure, comparable: byChecksum ? undefined : { before, after } };
 }
 

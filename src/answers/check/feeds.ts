@@ -59,10 +59,10 @@ export function areSpeltOut(links: readonly Link[]): boolean {
   return links.every((link) => wholeClaim(link).columns?.every(({ to }) => to === null || !isStar(to)));
 }
 
-/** Whether code that was and is there, and whose columns are not followed, has been edited. */
-export function isEditedBlind({ base, head }: Sides, { before, after }: Pair): boolean {
+/** Whether code that was and is there has another digest: of what its columns do not tell, or of its steps. */
+export function digestsDiffer({ base, head }: Sides, { before, after }: Pair, kind: "digest" | "steps"): boolean {
   const digestsOf = (links: readonly Link[]): string =>
-    sortedSet(links.flatMap(({ claim }) => claim.digest ?? [])).join();
+    sortedSet(links.flatMap(({ claim }) => claim[kind] ?? [])).join();
   const [old, fresh] = [digestsOf(stepsInto(base, before)), digestsOf(stepsInto(head, after))];
   return old !== "" && fresh !== "" && old !== fresh;
 }

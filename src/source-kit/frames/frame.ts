@@ -32,6 +32,8 @@ export interface Frame {
   readonly blind: readonly AssetName[];
   /** A step was taken to leave its columns as they are, though it may not. */
   readonly isAssumed?: true;
+  /** A digest of the steps that have made it. */
+  readonly steps?: string;
 }
 
 export const EMPTY: Frame = { inputs: [], fields: [], rest: [], rows: [], blind: [] };

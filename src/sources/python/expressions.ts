@@ -5,6 +5,7 @@ import { operate, turnsOver } from "./operators.ts";
 import { indexed } from "./pandas.ts";
 import { innerScope, lookUp, type Scope, STAR_OF_SPARK } from "./scope.ts";
 import { assign } from "./statements.ts";
+import { stepped } from "./steps.ts";
 import type { Argument, Clause, Expression } from "./tree.ts";
 import {
   bounded,
@@ -49,13 +50,18 @@ export function evaluate(node: Expression, scope: Scope): Value {
       return dictionary(node, scope);
     case "attribute":
       return attributeOf(evaluate(node.of, scope), node.name);
-    case "index":
-      return itemAt(evaluate(node.of, scope), all(node.keys));
+    case "index": {
+      const [of, args] = [evaluate(node.of, scope), all(node.keys)];
+      return holdsValues(of) ? itemAt(of, args) : stepped("[]", of, { args }, () => itemAt(of, args));
+    }
     case "call": {
       const { callee } = node;
       const of = evaluate(callee.kind === "attribute" ? callee.of : callee, scope);
       const call = callOf(node.args, scope, { file, line: node.line });
-      return callee.kind === "attribute" ? methodOf(of, callee.name, call, session) : callValue(of, call, session);
+      const work = (): Value =>
+        callee.kind === "attribute" ? methodOf(of, callee.name, call, session) : callValue(of, call, session);
+      const name = callee.kind === "attribute" ? callee.name : of.kind === "outside" ? of.path.replace(/.*\./, "") : "";
+      return holdsValues(of) || of.kind === "function" ? work() : stepped(name, of, call, work);
     }
     case "choice": {
       const ways = waysInto([node.test], 2, scope);
@@ -73,9 +79,16 @@ export function evaluate(node: Expression, scope: Scope): Value {
       return comprehension(node, scope);
     case "function":
       return defineFunction(node, scope);
-    case "operation":
-      return operate(node.operator, all(node.operands));
+    case "operation": {
+      const args = all(node.operands);
+      return stepped(node.operator, UNKNOWN, { args }, () => operate(node.operator, args));
+    }
   }
+}
+
+/** What comes out of such a value was put there, and has taken no step. */
+function holdsValues({ kind }: Value): boolean {
+  return kind === "list" || kind === "dict" || kind === "object";
 }
 
 export function callOf(given: readonly Argument[], scope: Scope, at: Position): Call {

@@ -30,7 +30,7 @@ export function defineFunction(definition: Definition, scope: Scope): Value {
     invoke(definition, scope, { args: isMethod ? [instance()] : [], named: new Map(), at }, true);
   if (definition.name) session.defined(definition, runBlind);
   const run = (named: ReadonlyMap<string, Value>): Value => invoke(definition, scope, { args: [], named, at }, true);
-  let value: Value = { kind: "function", isMethod, call: (call) => invoke(definition, scope, call) };
+  let value: Value = { kind: "function", isMethod, definition, call: (call) => invoke(definition, scope, call) };
   for (const decorator of definition.decorators) {
     if (decorator.kind !== "call") continue;
     const callee = evaluate(decorator.callee, scope);

@@ -1,32 +1,11 @@
-import { createHash } from "node:crypto";
 import type { Claim } from "../../model/claims.ts";
 import { addTo, sortedSet } from "../../model/grouping.ts";
 import { oncePer } from "../../model/once.ts";
 import { assetKey, type Frame } from "../../source-kit/frames/frame.ts";
+import { digestOfText, type Piece, pieceOf, pieceOfText } from "./digests.ts";
 import type { Written } from "./job.ts";
 import type { Module } from "./run.ts";
 import type { Definition, Statement } from "./tree.ts";
-
-/** A file's code, a function or a statement. */
-interface Piece {
-  readonly digest: string;
-  readonly words: ReadonlySet<string>;
-}
-
-/** Native, since it is given whole files. */
-function digestOfText(text: string): string {
-  return createHash("sha256").update(text).digest("base64url").slice(0, 8);
-}
-
-/** Its digest is the same whatever is done to the code's layout, its style of quotes or its lines of comment. */
-function pieceOfText(code: string): Piece {
-  return { digest: digestOfText(code.replace(/^[ \t]*#.*|[ \t]+|[\r\n"']/gm, "")), words: new Set(code.match(/\w+/g)) };
-}
-
-/** The same wherever the code stands in its file. */
-const pieceOf = oncePer((code: Definition | Statement) =>
-  pieceOfText(JSON.stringify(code, (key, part: unknown) => (key === "line" ? undefined : part))),
-);
 
 /** The functions of other files among these, and those that they call in turn. */
 function borrowedFunctions({ file, calls }: Module, called: readonly Definition[]): Set<Definition> {
@@ -92,7 +71,8 @@ export function signWrites(module: Module): void {
     const written = writes.get(claim);
     if (!written || claim.kind !== "edge") return claim;
     const digest = digestOf(written);
-    return { ...claim, digest, ...(fed.has(assetKey(claim.from)) && { columns: undefined }) };
+    const steps = isFollowed(written.frame) ? written.frame.steps : undefined;
+    return { ...claim, digest, steps, ...(fed.has(assetKey(claim.from)) && { columns: undefined }) };
   };
   for (const [at, claim] of account.claims.entries()) account.claims[at] = signed(claim);
 }

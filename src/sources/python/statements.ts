@@ -6,6 +6,7 @@ import { turnsOver } from "./operators.ts";
 import { assignColumns, relabel } from "./pandas.ts";
 import { dropped } from "./relational.ts";
 import { type Scope, STAR_OF_SPARK } from "./scope.ts";
+import { stepped } from "./steps.ts";
 import type { Expression, Statement } from "./tree.ts";
 import { chosen, doubtItems, plain, text, UNKNOWN, type Value } from "./values.ts";
 import { ANY_WAY, anyOf, bothOf } from "./ways.ts";
@@ -66,8 +67,12 @@ export function assign(target: Expression, value: Value, scope: Scope): void {
     const of = evaluate(target.of, scope);
     const keys = target.kind === "index" ? target.keys.map((key) => evaluate(key, scope)) : [text(target.name)];
     if (of.kind === "dict" || of.kind === "object") of.entries.set(plain(keys[0]) ?? "", value);
-    else if (of.kind === "rows" && target.kind === "attribute" && target.name === "columns") relabel(of, value);
-    else if (of.kind === "rows") assignColumns(of, keys, value);
+    else if (of.kind === "rows")
+      stepped("=", of, { args: [...keys, value] }, () => {
+        if (target.kind === "attribute" && target.name === "columns") relabel(of, value);
+        else assignColumns(of, keys, value);
+        return UNKNOWN;
+      });
   }
 }
 

@@ -1,6 +1,6 @@
 import type { AssetName } from "../../model/assets.ts";
 import type { Evidence } from "../../model/claims.ts";
-import { groupBy } from "../../model/grouping.ts";
+import { groupBy, sortedSet } from "../../model/grouping.ts";
 import {
   alsoReading,
   assumed,
@@ -13,6 +13,7 @@ import {
   through,
 } from "../../source-kit/frames/frame.ts";
 import type { Warehouse } from "../../source-kit/names/warehouse.ts";
+import type { Definition } from "./tree.ts";
 import { ANY_WAY, anyOf, bothOf, type Way } from "./ways.ts";
 
 /** Stands in a text for a part that is known only at run time. */
@@ -59,6 +60,8 @@ export interface Series {
   readonly of?: Frame;
   /** The keys of the groups that it is taken over. */
   readonly keys?: readonly Series[];
+  /** A digest of the steps that have made it. */
+  readonly steps?: string;
 }
 
 /** Something from outside the code, known only by the way to it: `pandas.read_csv`, `spark.read.format()`. */
@@ -91,6 +94,7 @@ export type Value =
       call(call: Call): Value;
       readonly members?: Map<string, Value>;
       readonly isMethod?: boolean;
+      readonly definition?: Definition;
     };
 
 export const UNKNOWN: Outside = { kind: "outside", path: "" };
@@ -225,7 +229,8 @@ export function either(given: readonly Value[], depth = 0): Value {
   if (values.length < 2) return first;
   const frames = values.filter((value) => value.kind === "rows");
   if (frames[0]) {
-    const frame = stacked(frames.map((one) => one.frame));
+    const steps = sortedSet(frames.flatMap((one) => one.frame.steps?.split(",") ?? [])).join();
+    const frame = { ...stacked(frames.map((one) => one.frame)), steps };
     // What one branch leaves out, another still gives.
     const isAlike = frames.length === values.length && new Set(frames.map(outlineOf)).size === 1;
     return { ...frames[0], frame: isAlike ? frame : assumed(frame) };
