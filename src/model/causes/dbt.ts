@@ -55,6 +55,12 @@ export const DBT_CAUSES = {
     remedy: 'If it is of a package, run "dbt deps" and scan again. If it is of another project, scan the two together.',
     many: "dbt nodes refer to one that is not defined",
   },
+  "dbt-namesake": {
+    kind: "read",
+    text: "{path} defines a node of the same name, which dbt refuses. Its SQL is not followed.",
+    remedy: "Rename or disable one of the two.",
+    many: "dbt nodes are defined twice",
+  },
   "dbt-seed-header": {
     kind: "no-schema",
     text: "The seed's first row does not split into a name for each column, so its columns are not known.",

@@ -1,6 +1,7 @@
 import { type Claim, HEARSAY } from "../../model/claims.ts";
 import { referenceKey } from "../../model/dbt.ts";
 import { type Gap, gap } from "../../model/gaps.ts";
+import { mentionsOfNames } from "../../model/mentions.ts";
 import type { Reading } from "../../model/readings.ts";
 import type { Account } from "../../model/reports.ts";
 import { dbtJobAliases } from "../../model/sameness.ts";
@@ -75,6 +76,7 @@ export function* accountsOf(
       ...(member.resource_type === "seed" && member.origin && !member.origin.header
         ? [gap("dbt-seed-header", {}, placeOfGap(member, project))]
         : []),
+      ...namesakeGaps(member, project),
       ...member.missing.map((parent) => gap("dbt-missing-node", { id, parent }, placeOfGap(member, project))),
     ],
     readings: [...readings, ...catalogReadings(catalog, id, asset)],
@@ -103,4 +105,11 @@ function lostGaps(member: Member, project: Project): Gap[] {
       ? []
       : gap("dbt-lost-ref", { call: referenceKey(link) }, { ...placeOfGap(member, project), line: link.line }),
   );
+}
+
+function namesakeGaps(member: Member, project: Project): Gap[] {
+  return (member.origin?.namesakes ?? []).map(({ file: path, links }) => {
+    const mentions = mentionsOfNames(links.map(({ name }) => name));
+    return gap("dbt-namesake", { path }, { ...placeOfGap(member, project), mentions });
+  });
 }

@@ -41,6 +41,8 @@ export interface Origin {
   readonly header?: readonly string[];
   /** It changes with a seed's rows. */
   readonly digest?: string;
+  /** What other files define under its name. */
+  readonly namesakes?: readonly Origin[];
   /** Why dbt may not build it. */
   readonly doubt?: string;
   /** It is built on some warehouses only, and no file says which the project's is. Another file may take its place. */

@@ -129,6 +129,14 @@ test("a source that is renamed breaks the models that still call it, and a new c
   expect(added.verdict).toBe("warn");
 });
 
+test.each(["a", "z"])("a second model of one name fails, in the folder %s, unless it is disabled", async (folder) => {
+  const copy = (sql) => checked({ [`models/${folder}/totals.sql`]: sql });
+  expect(failures(await copy(SHOP["models/totals.sql"]))).toEqual([
+    expect.stringMatching(/^dw.marts.totals: models.*totals.sql defines a node of the same name/),
+  ]);
+  expect((await copy(config("enabled=false"))).findings).toEqual([]);
+});
+
 const REPORT = { "report.sql": "create table dw.out.report as select amount from dw.marts.paid" };
 
 test.each([

@@ -31,6 +31,22 @@ export function draftOf(
   return { id: `${kind}.${own.name}.${name}`, file: file.path, links: [], ...more, node };
 }
 
+/** Whether dbt builds it whatever the target and the variables are. */
+function isAlwaysBuilt({ node }: Draft): boolean {
+  return /^(?:model|seed|snapshot)$/.test(node.resource_type) && recordOf(node.config).enabled === undefined;
+}
+
+/** Of several with one name, dbt allows only one to be enabled. Where more are, the last is read. */
+export function draftsById(all: readonly Draft[]): Map<string, Draft> {
+  const drafts = new Map<string, Draft>();
+  for (const draft of [...all.filter(({ doubt }) => doubt), ...all.filter(({ doubt }) => !doubt)]) {
+    const other = drafts.get(draft.id);
+    const isTwice = other && other.file !== draft.file && isAlwaysBuilt(other) && isAlwaysBuilt(draft);
+    drafts.set(draft.id, isTwice ? { ...draft, namesakes: [...(other.namesakes ?? []), other] } : draft);
+  }
+  return drafts;
+}
+
 const CALL =
   /\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,\s*v(?:ersion)?\s*=\s*['"]?([\w.]+)['"]?\s*)?,?\s*\)/g;
 

@@ -11,7 +11,7 @@ import { holds } from "../project-files.ts";
 import type { Origin } from "../template.ts";
 import { goneTest, mergerOf, nodesIn, profileIn } from "./built.ts";
 import type { Checkout } from "./checkout.ts";
-import type { Draft } from "./drafts.ts";
+import { type Draft, draftsById } from "./drafts.ts";
 import { type Linker, linkerOf } from "./links.ts";
 import { modelDrafts } from "./models.ts";
 import type { Entry } from "./package.ts";
@@ -98,10 +98,7 @@ function parse(checkout: Checkout, built: Built | undefined, settings: Asked): P
       ...sideDrafts(scope),
     ];
   });
-  // Of two with one name, dbt allows only one to be enabled.
-  const drafts = new Map(
-    [...all.filter(({ doubt }) => doubt), ...all.filter(({ doubt }) => !doubt)].map((one) => [one.id, one]),
-  );
+  const drafts = draftsById(all);
   const isGone = goneTest(checkout, all);
   const known = nodesIn(built?.manifest);
   const nodes = new Map([...known].filter(([id, node]) => !isGone(id, node)));
@@ -233,7 +230,7 @@ function notesOn({ checkout, built, profile }: Parsed, settings: Settings): stri
 }
 
 function notesOnDisabled({ checkout: { root }, drafts }: Parsed): string[] {
-  const read = new Set([...drafts.values()].map(({ file }) => file));
+  const read = new Set([...drafts.values()].flatMap((one) => [one, ...(one.namesakes ?? [])]).map(({ file }) => file));
   const left = (root.code.get("models") ?? []).filter(({ file }) => !read.has(file.path));
   if (left.length === 0) return [];
   const names = [...left.slice(0, 3).map(({ name }) => name), ...(left.length > 3 ? ["..."] : [])];
