@@ -31,6 +31,12 @@ function familyOf(type: string): string {
   return FAMILIES.find(([, pattern]) => pattern.test(plain))?.[0] ?? plain.replace(/\W.*$/s, "");
 }
 
+/** Whether no system takes the one type for the other. */
+export function areOfTwoFamilies(a: string, b: string): boolean {
+  const families = [a, b].map(familyOf);
+  return families[0] !== families[1] && families.every((one) => FAMILIES.some(([family]) => family === one));
+}
+
 const WHOLE_NUMBERS = [
   /^(tinyint|int1)$/,
   /^(smallint|int2|short)$/,

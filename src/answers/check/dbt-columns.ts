@@ -4,8 +4,11 @@ import { isDerived } from "../../ledger/entries.ts";
 import { sameColumn } from "../../model/column-paths.ts";
 import { COLUMN_SETTINGS } from "../../model/dbt.ts";
 import { distinctBy, sortedSet } from "../../model/grouping.ts";
+import { areOfTwoFamilies } from "../../model/logic-change.ts";
+import { typesInText } from "../../sql/difference/difference.ts";
+import { impact } from "../impact.ts";
 import { invalid, type Remark } from "./remark.ts";
-import { counterpart, nodesOf, type Pair, type Sides } from "./sides.ts";
+import { counterpart, isUntouched, nodesOf, type Pair, type Sides, statementsOf } from "./sides.ts";
 
 // dbt names a node's own columns outside its SQL too: in its tests, its settings and its contract.
 
@@ -72,10 +75,34 @@ export function ofNamedColumns(sides: Sides, pairs: readonly Pair[], ofEdits: re
   ];
 }
 
+/** Another key keeps other rows. One that only follows a renamed column does not. */
+export function ofKeys({ base, head }: Sides, { before, after }: Pair): Remark[] {
+  const [old, fresh] = [settingsOf(base, before), settingsOf(head, after)];
+  return ["unique_key", "check_cols"].flatMap((key): Remark[] => {
+    const [was = [], is = []] = [old, fresh].map((all) =>
+      sortedSet(all.flatMap(({ setting, column }) => (setting === key ? column.toLowerCase() : []))),
+    );
+    if (!after || was.length === 0 || is.length === 0 || was.join() === is.join()) return [];
+    const { columns, complete } = head.schemaOf(after);
+    if (complete && !was.every((column) => columns.some(({ name }) => sameColumn(name, column)))) return [];
+    const summary = `its ${key} changed from (${was.join(", ")}) to (${is.join(", ")}), and may give other rows`;
+    return [
+      {
+        kind: "logic",
+        graph: head,
+        asset: after,
+        summary,
+        found: impact(head, { asset: after }, "logic", { first: "rows" }),
+      },
+    ];
+  });
+}
+
 /** The ways in which a model's query differs from its enforced contract, which makes dbt refuse to build it. */
 function breachesOf(graph: Graph, asset: Asset | undefined): string[] {
   const node = asset && graph.claimsOn(asset).find(({ claim }) => claim.properties?.contract === "enforced");
-  if (!asset || !node) return [];
+  // A macro that is not known may stand for any columns.
+  if (!asset || !node || graph.gapsAbout(asset).some(({ claim }) => claim.code === "template-macro")) return [];
   const own = schemaClaims(asset.names, graph.at).filter(({ entry }) => entry.scope === node.entry.scope);
   const query = mergeSchemas(own.filter(({ entry }) => isDerived(entry)));
   // A catalog's list is whole, and what the properties list is not.
@@ -84,7 +111,15 @@ function breachesOf(graph: Graph, asset: Asset | undefined): string[] {
     sortedSet(columns.map(({ name }) => name.toLowerCase().replace(/\..*/, ""))),
   );
   const missing = query.complete ? promised.filter((name) => !given.includes(name)) : [];
+  const types = new Map(statementsOf(graph, asset).flatMap(({ text }) => [...typesInText(text)]));
+  const mistyped = contract.columns.flatMap(({ name, type }) => {
+    const actual = types.get(name.toLowerCase());
+    return type && actual && areOfTwoFamilies(type, actual)
+      ? `its contract has column ${name} as ${type}, which its query gives as ${actual}`
+      : [];
+  });
   return [
+    ...mistyped,
     ...missing.map((name) => `its contract has column ${name}, which its query does not give`),
     ...given.flatMap((name) =>
       promised.includes(name) ? [] : `its query gives column ${name}, which its contract lacks`,
@@ -92,8 +127,9 @@ function breachesOf(graph: Graph, asset: Asset | undefined): string[] {
   ];
 }
 
-export function ofContract({ base, head }: Sides, { before, after }: Pair): Remark[] {
-  const breaches = breachesOf(head, after);
+export function ofContract(sides: Sides, pair: Pair): Remark[] {
+  const [{ base, head }, { before, after }] = [sides, pair];
+  const breaches = isUntouched(sides, pair) ? [] : breachesOf(head, after);
   const known = new Set(breaches.length > 0 ? breachesOf(base, before) : []);
   const fresh = breaches.filter((one) => !known.has(one));
   return after && fresh.length > 0 ? [invalid(head, after, fresh.join("; "))] : [];

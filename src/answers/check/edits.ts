@@ -2,13 +2,14 @@ import type { Asset, Graph } from "../../graph/graph.ts";
 import type { Held } from "../../graph/nodes.ts";
 import { holdsAt, isDerived } from "../../ledger/entries.ts";
 import { type Gap, hidesClaims, textOf } from "../../model/gaps.ts";
-import { distinctBy, sortedSet } from "../../model/grouping.ts";
+import { distinctBy } from "../../model/grouping.ts";
 import { type CompareLogic, retyping } from "../../model/logic-change.ts";
 import { type ColumnChange, describeColumnChange } from "../../model/schema-change.ts";
 import { columnChanges } from "./column-changes.ts";
 import { digestsDiffer, stepsDiffer, stepsInto } from "./feeds.ts";
 import { type Renames, rewrites } from "./rewrites.ts";
-import { type Edit, isCreated, type Pair, type Sides, statementsOf } from "./sides.ts";
+import { type Edit, isCreated, isUntouched, type Pair, type Sides, statementsOf } from "./sides.ts";
+import { isOfOtherKind } from "./unread.ts";
 
 function lifecycleOf(graph: Graph, asset: Asset | undefined): string[] {
   const facts = asset?.names.flatMap(({ facts: own }) => own) ?? [];
@@ -25,9 +26,18 @@ function editOfColumn(pair: Pair, change: ColumnChange): Edit {
   return { ...pair, kind: change.kind, column: change.column, summary: describeColumnChange(change), felt, respelt };
 }
 
-function fileOf(graph: Graph, asset: Asset): string | undefined {
+function placeOf(graph: Graph, asset: Asset): string | undefined {
   const [held] = graph.claimsOn(asset).filter(({ entry }) => isDerived(entry));
-  return held && graph.index.scopes.get(held.entry.scope)?.place.split("/").at(-1);
+  return held && graph.index.scopes.get(held.entry.scope)?.place;
+}
+
+/** A dbt node lies under its manifest, where it has one. */
+function isOfManifest(graph: Graph, asset: Asset): boolean {
+  return graph
+    .claimsOn(asset)
+    .some(
+      ({ claim, entry }) => claim.projectId && /\.json\/[^/]*$/.test(graph.index.scopes.get(entry.scope)?.place ?? ""),
+    );
 }
 
 /** Why the asset's new definition cannot be known, if it cannot. */
@@ -35,11 +45,14 @@ function obstacle({ base, head }: Sides, { before, after }: Pair, unread: readon
   const own = after && head.gapsAbout(after).find((gap) => isDerived(gap.entry) && unread.includes(gap));
   if (own) return `its SQL could not be read: ${textOf(own.claim)}`;
   if (before && isCreated(base, before) && !isCreated(head, after)) {
-    const names = [fileOf(base, before), ...base.claimsOn(before).map(({ claim }) => claim.projectId)];
-    const place = ({ entry }: Held<Gap>): string | undefined =>
-      head.index.scopes.get(entry.scope)?.place.split("/").at(-1);
-    const isModel = names.slice(1).some(Boolean);
-    const hidden = unread.find((gap) => names.includes(place(gap)) || (isModel && /\.json$/.test(place(gap) ?? "")));
+    const names = [
+      placeOf(base, before)?.split("/").at(-1),
+      ...base.claimsOn(before).map(({ claim }) => claim.projectId),
+    ];
+    const hidden = unread.find(({ entry, claim }) => {
+      const file = head.index.scopes.get(entry.scope)?.place.split("/").at(-1) ?? "";
+      return names.includes(file) || (file.endsWith(".json") && !isOfOtherKind(claim) && isOfManifest(base, before));
+    });
     return hidden && `its file could not be read: ${textOf(hidden.claim)}`;
   }
   return undefined;
@@ -98,20 +111,10 @@ interface PairEdits {
   readonly comparable?: Required<Pair>;
 }
 
-/** All that is said of an asset and of its inputs' names. The same part has the same hash on both sides. */
-function markOf(graph: Graph, asset: Asset): string {
-  const marks = asset.names.flatMap(({ id, facts, ins }) => [
-    id,
-    ...[...facts, ...ins].flatMap(({ entry }) => (holdsAt(entry, graph.at) ? entry.scope + entry.part.hash : [])),
-    ...ins.flatMap(({ entry, from }) => (holdsAt(entry, graph.at) ? graph.topology.assetOf(from).id : [])),
-  ]);
-  return sortedSet(marks).join();
-}
-
 function editsOfPair(sides: Sides, pair: Pair, unread: readonly Held<Gap>[]): PairEdits {
   const { base, head } = sides;
   const { before, after } = pair;
-  if (before && after && markOf(base, before) === markOf(head, after)) return { pair, edits: [], rewritten: false };
+  if (isUntouched(sides, pair)) return { pair, edits: [], rewritten: false };
   const sqlOf = (graph: Graph, asset: Asset | undefined): string =>
     statementsOf(graph, asset)
       .map(({ text }) => text)

@@ -12,6 +12,7 @@ const ERRORS: ReadonlySet<string | undefined> = new Set<GapCode>([
   "sql-column-ambiguous",
   "sql-column-missing",
   "sql-column-nowhere",
+  "sql-column-twice",
   "sql-union-widths",
   "sql-insert-too-wide",
   "sql-insert-too-narrow",

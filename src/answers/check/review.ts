@@ -5,8 +5,8 @@ import { isStar, overlaps, sameColumn } from "../../model/column-paths.ts";
 import type { CompareLogic } from "../../model/logic-change.ts";
 import { wholeClaim } from "../evidence.ts";
 import { type ImpactOptions, impact } from "../impact.ts";
-import { ofContract, ofNamedColumns } from "./dbt-columns.ts";
-import { ofEphemeral, ofUndefined } from "./dbt-links.ts";
+import { ofContract, ofKeys, ofNamedColumns } from "./dbt-columns.ts";
+import { ofCycle, ofEphemeral, ofLacking, ofUndefined } from "./dbt-links.ts";
 import { type Edits, editsOf } from "./edits.ts";
 import { newFaults, ofFaults } from "./faults.ts";
 import { ofNewAsset, ofNewEdges, ofTag } from "./house-rules.ts";
@@ -110,6 +110,8 @@ function ofCopiers({ head }: Sides, { kind, column, before }: Edit): Remark[] {
   ];
 }
 
+const OF_NODES = [ofEphemeral, ofContract, ofKeys, ofLacking, ofCycle];
+
 export interface ReviewOptions {
   readonly compare: CompareLogic;
   readonly tags: readonly string[];
@@ -136,7 +138,7 @@ export function review(sides: Sides, pairs: readonly Pair[], { compare, tags }: 
     ...ofEdits,
     ...all.edits.flatMap((edit) => [...ofWriters(sides, edit), ...ofCopiers(sides, edit)]),
     ...ofNamedColumns(sides, pairs, ofEdits),
-    ...pairs.flatMap((pair) => [...ofEphemeral(sides, pair), ...ofContract(sides, pair)]),
+    ...pairs.flatMap((pair) => OF_NODES.flatMap((rule) => rule(sides, pair))),
     ...unexplained.flatMap(({ after }) => (after ? ofFaults(sides, after) : [])),
     ...unexplained.flatMap((pair) => ofUndefined(sides, pair)),
     ...ofFreshGaps(sides, fresh).filter(({ asset }) => !asset || !unread.has(asset.id)),

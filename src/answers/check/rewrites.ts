@@ -3,7 +3,7 @@ import { knownColumns } from "../../graph/known-columns.ts";
 import { isStar, sameColumn } from "../../model/column-paths.ts";
 import { sortedSet } from "../../model/grouping.ts";
 import { type CompareLogic, type LogicChange, retyping } from "../../model/logic-change.ts";
-import { typeInText } from "../../sql/difference/difference.ts";
+import { typesInText } from "../../sql/difference/difference.ts";
 import { plainSql } from "../changes.ts";
 import { wholeClaim } from "../evidence.ts";
 import { mover, walk } from "../walks/walk.ts";
@@ -28,7 +28,7 @@ function typeOf(graph: Graph, asset: Asset, column: string): string | undefined 
     const type =
       graph.schemaOf(place.asset).columns.find((one) => sameColumn(one.name, name))?.type ??
       statementsOf(graph, place.asset)
-        .map(({ text }) => typeInText(text, name))
+        .map(({ text }) => typesInText(text).get(name.toLowerCase()))
         .find(Boolean);
     if (type) return type;
   }

@@ -2,7 +2,7 @@ import type { Asset, Graph } from "../../graph/graph.ts";
 import type { Link } from "../../graph/nodes.ts";
 import { holdsAt, isDerived } from "../../ledger/entries.ts";
 import type { AssetClaim } from "../../model/claims.ts";
-import { byText } from "../../model/grouping.ts";
+import { byText, sortedSet } from "../../model/grouping.ts";
 import { type QuotedText, quotedTexts } from "../evidence.ts";
 
 export const EDIT_KINDS = [
@@ -92,4 +92,18 @@ export function isCreated(graph: Graph, asset: Asset | undefined): boolean {
   return (asset ? graph.claimsOn(asset) : []).some(({ claim, entry }) =>
     claim.projectId ? claim.properties?.resource !== "source" : isDerived(entry) && !entry.run,
   );
+}
+
+/** All that is said of an asset and of its inputs' names. The same part has the same hash on both sides. */
+function markOf(graph: Graph, asset: Asset): string {
+  const marks = asset.names.flatMap(({ id, facts, ins }) => [
+    id,
+    ...[...facts, ...ins].flatMap(({ entry }) => (holdsAt(entry, graph.at) ? entry.scope + entry.part.hash : [])),
+    ...ins.flatMap(({ entry, from }) => (holdsAt(entry, graph.at) ? graph.topology.assetOf(from).id : [])),
+  ]);
+  return sortedSet(marks).join();
+}
+
+export function isUntouched({ base, head }: Sides, { before, after }: Pair): boolean {
+  return !!before && !!after && markOf(base, before) === markOf(head, after);
 }

@@ -39,7 +39,7 @@ export function freshGaps({ base, head }: Sides): Held<Gap>[] {
 const PROGRAM = /\.(?:py|ipynb|java|kts?|scala|go|[cm]?[jt]sx?|cs|sh)$/i;
 
 /** Whether the gap is of a file that is neither SQL, a model nor a schema. */
-function isOfOtherKind({ code, file = "" }: Gap): boolean {
+export function isOfOtherKind({ code, file = "" }: Gap): boolean {
   if (code === "file-encoding") return true;
   if (isSqlFile(file) || code?.startsWith("sql-")) return false;
   return code === "file-unread" || code === "data-code-unread" || code === "file-misnamed" || PROGRAM.test(file);

@@ -113,6 +113,18 @@ export const DBT_CAUSES = {
     many: "dbt hooks create a function or a procedure",
     onlyIfMentioned: true,
   },
+  "dbt-materialization": {
+    kind: "unsupported",
+    text: "The project's materialization {name} is not followed. Its models are taken to hold what their queries give.",
+    many: "materializations of a dbt project are not followed",
+    onlyIfMentioned: true,
+  },
+  "dbt-macro-runs": {
+    kind: "unsupported",
+    text: "The macro {name} sends statements that move rows or create a routine, which are not followed.",
+    many: "dbt macros send statements that are not followed",
+    onlyIfMentioned: true,
+  },
   "dbt-side-code": {
     kind: "unsupported",
     text: "{path} is an analysis or a function, and what it reads is not followed.",

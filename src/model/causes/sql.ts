@@ -153,6 +153,12 @@ export const SQL_CAUSES = {
     many: "columns are in nothing that their query reads",
   },
   "sql-qualifier-unknown": { kind: "unknown-column", text: "{column} names no table that the query reads." },
+  "sql-column-twice": {
+    kind: "ambiguous-column",
+    text: "The query gives column {column} twice, which a table cannot hold.",
+    remedy: "Rename one of the two, or leave it out.",
+    many: "queries give a column twice",
+  },
   "sql-union-widths": {
     kind: "unknown-column",
     text: "The sides of a {operator} have {left} and {right} columns.",

@@ -13,6 +13,8 @@ const MOVES_ROWS =
 
 const CREATES_ROUTINE = /\bcreate\s+(?:\w+\s+){0,4}?(?:function|procedure|macro)\b/i;
 
+const SENDS = /\b(?:run_query|statement)\s*\(/;
+
 /** Such a text may touch tables that it does not name. */
 const LISTS_TABLES = /\{%-?\s*for\b[^%]*\b(?:graph|results|\w*(?:schemas|relations|tables))\b/;
 
@@ -60,10 +62,13 @@ function routineGaps(id: string, templates: readonly string[], file: string, pro
   return texts.length > 0 ? [gap("dbt-routine", { id }, { file, mentions: mentionsOf(texts) })] : [];
 }
 
+function hooksOf({ config }: Member): string[] {
+  return [...(config?.["pre-hook"] ?? []), ...(config?.["post-hook"] ?? [])].map(({ sql }) => sql);
+}
+
 export function hookGaps(member: Member, project: Project): Gap[] {
-  const { id, asset, config, origin } = member;
-  const hooks = [...(config?.["pre-hook"] ?? []), ...(config?.["post-hook"] ?? [])];
-  const [templates, file] = [hooks.map(({ sql }) => sql), origin?.file ?? project.file];
+  const { id, asset, origin } = member;
+  const [templates, file] = [hooksOf(member), origin?.file ?? project.file];
   const texts = templates.flatMap((template) => textsWith(MOVES_ROWS, template, project));
   return [
     ...(texts.length > 0 ? [gap("dbt-hook", { id }, { file, about: asset, mentions: mentionsOf(texts) })] : []),
@@ -86,5 +91,25 @@ export function sideCodeGaps(project: Project): Gap[] {
     const isSource = posix.basename(file) === "dbt_project.yml" && path !== id;
     const mentions = joinMentions(mentionsIn(named));
     return [gap("dbt-side-code", { path }, { file: isSource ? posix.join(file, "..", path) : file, mentions })];
+  });
+}
+
+/** The project's materializations that are in use, and its macros that send statements apart from any hook, as those for `run-operation` do. */
+export function macroGaps(project: Project): Gap[] {
+  const { file, members, sideCode, macros, macrosFor } = project;
+  const operations = sideCode.flatMap(({ id, text }) => (id.startsWith("operation.") ? text : []));
+  const hooked = new Set(
+    [...new Set([...operations, ...members.flatMap(hooksOf)])].flatMap(macrosFor).map(({ name }) => name),
+  );
+  const used = new Set(members.map(({ config }) => config?.materialized));
+  return Object.entries(macros).flatMap(([macro, text]): Gap[] => {
+    const name = /^materialization_(\w+)_[a-z]+$/.exec(macro)?.[1];
+    if (name) {
+      const texts = used.has(name) ? [text, ...macrosFor(text).map((one) => one.text)] : [];
+      return texts.length > 0 ? [gap("dbt-materialization", { name }, { file, mentions: mentionsOf(texts) })] : [];
+    }
+    if (hooked.has(macro) || !SENDS.test(text)) return [];
+    const texts = [CREATES_ROUTINE, MOVES_ROWS].flatMap((sql) => textsWith(sql, text, project));
+    return texts.length > 0 ? [gap("dbt-macro-runs", { name: macro }, { file, mentions: mentionsOf(texts) })] : [];
   });
 }

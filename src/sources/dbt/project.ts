@@ -40,6 +40,8 @@ export interface Project {
   readonly tests: ReadonlyMap<string, { readonly check: QualityCheck; readonly on: readonly Member[] }>;
   readonly groupOwners: ReadonlyMap<string, unknown>;
   readonly sideCode: readonly SideCode[];
+  /** Its own macros, by their names. */
+  readonly macros: MacroTexts[string];
   /** The macros that a template may call. */
   macrosFor(template: string): Macro[];
   /** One of its files could not be read, so a node that seems to be missing may be in there. */
@@ -109,6 +111,7 @@ export function readProject(manifest: Manifest, file: string, settings: Settings
   const tests = new Map([...rawTests].map(([id, test]) => [id, { check: checkOf(test), on: tested(test, members) }]));
   for (const test of tests.values()) for (const member of test.on) member.checks.push(test.check);
   const groupOwners = new Map(Object.values(manifest.groups ?? {}).map((group) => [group.name, group.owner]));
+  const macros = written?.macros ?? macrosIn(manifest);
   return {
     file,
     name: manifest.metadata.project_name ?? undefined,
@@ -120,7 +123,8 @@ export function readProject(manifest: Manifest, file: string, settings: Settings
     groupOwners,
     adapter: adapter || undefined,
     sideCode: sideCodeIn(manifest),
-    macrosFor: macroFinder(written?.macros ?? macrosIn(manifest)),
+    macros: macros[manifest.metadata.project_name ?? ""] ?? {},
+    macrosFor: macroFinder(macros),
     isDamaged: written?.isDamaged,
     malformed,
   };

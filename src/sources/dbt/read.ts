@@ -9,7 +9,7 @@ import { artifactKind, companionOf, loadArtifact } from "./artifacts.ts";
 import { CATALOG, type Catalog } from "./catalog.ts";
 import { dagsterKeys, dagsterTies } from "./dagster.ts";
 import { editedSinceManifest } from "./edited.ts";
-import { sideCodeGaps } from "./hooks.ts";
+import { macroGaps, sideCodeGaps } from "./hooks.ts";
 import { MANIFEST, type Manifest, NEWEST_VERSION, OLDEST_VERSION } from "./manifest.ts";
 import { linkProjects, type Project, readProject } from "./project.ts";
 import { layoutFinder } from "./project-files.ts";
@@ -129,7 +129,7 @@ export function* projectFindings(
 ): Iterable<Finding> {
   for (const { id, cause } of project.malformed)
     yield failed({ path: project.file, place: `${place}/${id}` }, gap("dbt-node-broken", { id, cause }));
-  const gaps = sideCodeGaps(project);
+  const gaps = [...sideCodeGaps(project), ...macroGaps(project)];
   if (gaps.length > 0) yield { kind: "account", scope: `dbt:operations:${place}`, place, gaps };
   const readings = readingsByMember(results, project);
   for (const member of project.members) {

@@ -41,6 +41,8 @@ export interface Origin {
   readonly header?: readonly string[];
   /** It changes with a seed's rows. */
   readonly digest?: string;
+  /** The calls of `var` and `doc` for which the project has nothing. */
+  readonly lacks?: readonly string[];
   /** What other files define under its name. */
   readonly namesakes?: readonly Origin[];
   /** Why dbt may not build it. */

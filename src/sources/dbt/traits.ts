@@ -43,6 +43,7 @@ export function assetClaim(member: Member, project: Project): AssetClaim {
     ...columnSettings(member),
     contract: config?.contract?.enforced && config.materialized !== "ephemeral" ? "enforced" : undefined,
     data: member.origin?.digest,
+    lacks: member.origin?.lacks?.join(", "),
     ...digestsOf(member, project),
   };
   return {

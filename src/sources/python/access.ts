@@ -23,10 +23,10 @@ import {
 } from "./values.ts";
 
 const RUNS_SQL =
-  /exec|query|sql|fetch|^run|records|get_first|pandas_df|Operator$|Sensor$|copy_expert|^read_(?:gbq|database\w*)$/i;
+  /exec|query|sql|fetch|^run|records|get_first|pandas_df|^get_df|Operator$|Sensor$|copy_expert|^read_(?:gbq|database\w*)$/i;
 /** These run SQL whatever they are given, so that a text which is not known is a gap. */
 const SURELY_SQL =
-  /^(?:execute(?:many|script|_values|_batch|_string)?|exec_driver_sql|query|sql|get_records|get_pandas_df|run)$/;
+  /^(?:execute(?:many|script|_values|_batch|_string)?|exec_driver_sql|query|sql|get_records|get_(?:pandas_)?df|run)$/;
 const CONNECTION = /(?:^|[._])(?:cur|cursor|con|conn|connection|cnxn|engine|db|spark|sqlContext)(?:\(\))?$/i;
 const FRAME_LIBRARY = /^(?:pandas|pd|polars|awswrangler|dask|geopandas|pyspark|pyarrow|modin|duckdb)\b/;
 export const SURELY_WRITES = /^to_(?:sql|gbq|csv|parquet|excel)$|^write(?:To|_database)$/;

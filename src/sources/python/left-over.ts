@@ -33,7 +33,7 @@ function isPiece(sql: string, ctes: ReadonlySet<string>): boolean {
   return read.some((name) => ctes.has(name) && !own.includes(name));
 }
 
-/** SQL that is kept in a variable, and that nothing is seen to run, is most likely run by code that is not followed. */
+/** SQL that is kept in a variable or handed on, and that nothing is seen to run, is most likely run by code that is not followed. */
 export function runLeftOver(
   { file, job, texts }: { file: FileName; job: Job; texts: ReadonlySet<Text> },
   code: string,

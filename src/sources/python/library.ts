@@ -131,9 +131,13 @@ function callOutside(of: Outside, name: string, call: Call, world: World): Value
       madeFrom(call.args.filter(({ kind }) => kind === "rows")) ?? { kind: "rows", library: "spark", frame: EMPTY }
     );
   const opened = warehouseOpened(path, call, world.job);
-  if (!opened && !MOVES_NOTHING.test(path)) noteGiven([...call.args, ...call.named.values()], call.at, world.job);
+  const given = [...call.args, ...named.values()];
+  if (!opened && !MOVES_NOTHING.test(path)) {
+    noteGiven(given, call.at, world.job);
+    for (const value of given) world.handed(value);
+  }
   const warehouse = opened ?? of.warehouse;
-  return madeFrom([...call.args, ...call.named.values()]) ?? outside({ kind: "outside", path, warehouse }, "()");
+  return madeFrom(given) ?? outside({ kind: "outside", path, warehouse }, "()");
 }
 
 function callRows(of: Rows, name: string, call: Call, { job }: World): Value {

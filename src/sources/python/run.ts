@@ -160,7 +160,7 @@ export function follow(
         return loaded?.names;
       },
       defined: (definition, run) => void module.functions.set(definition, run),
-      assigned(value) {
+      handed(value) {
         if (value.kind === "text" && value.at?.file === file.path && textsOf(value).some(isSql))
           module.texts.add(value);
       },

@@ -33,8 +33,6 @@ export interface Session extends World {
   defined(definition: Definition, run: () => void): void;
   /** Work that waits until all modules have been followed, and so may use what any of them defines. */
   later(work: () => void): void;
-  /** A variable was given a value. */
-  assigned(value: Value): void;
 }
 
 /** A function under a decorator that gives it a part in some tool. */

@@ -60,7 +60,7 @@ export function assign(target: Expression, value: Value, scope: Scope): void {
       target.name,
       isToldByName ? { kind: "outside", path: target.name } : value === UNKNOWN ? { ...UNKNOWN } : value,
     );
-    scope.session.assigned(value);
+    scope.session.handed(value);
   } else if (target.kind === "list") {
     assignEach(target.items, value, scope);
   } else if (target.kind === "attribute" || target.kind === "index") {

@@ -6,6 +6,8 @@ export interface World {
   readonly job: Job;
   /** Does the work as a part of another job. */
   within<T>(job: Job, work: () => T): T;
+  /** A value was put in a variable, or given to code that is not followed. If it is SQL, something may run it. */
+  handed(value: Value): void;
   /** The text of a SQL file that the code opens. */
   fileText(path: string): Value | undefined;
 }

@@ -402,3 +402,10 @@ update hives set kg += s.gain from hives, scales s
 -- dialect: snowflake
 begin async (insert into yield (kg) select coalesce(** weights) from hives); await all; end
 -- yield.kg <- hives.weights   transformation
+
+-- case: the operators of trigrams
+-- dialect: postgres
+select keeper <% 'Ann' as near, yard <<% keeper or yard %> 'a' as far from hives where kg <%s
+-- near <- hives.keeper   transformation
+-- far <- hives.yard, hives.keeper   transformation
+-- * <- hives.kg   filter

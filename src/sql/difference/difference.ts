@@ -57,9 +57,12 @@ export function sqlDifference(before: string, after: string, dialect: Dialect = 
   return columns ? { rows: false, columns: [...columns], casts } : { ...EVERYTHING, casts };
 }
 
-/** The type that a statement's text gives the column, where it works it out under that name. */
-export function typeInText(statement: string, column: string): string | undefined {
-  const selects = outlineOf(statement, "ansi")?.selects.toSorted((a, b) => b.end - a.end) ?? [];
-  return selects.map((select) => itemsByName(select).get(column.toLowerCase())).find((item) => item && !item.plain)
-    ?.cast;
+/** By a column's name in lower case, the type that a statement's text gives it, where it works it out under that name. */
+export function typesInText(statement: string): Map<string, string | undefined> {
+  const selects = outlineOf(statement, "ansi")?.selects.toSorted((a, b) => a.end - b.end) ?? [];
+  return new Map(
+    selects.flatMap((select) =>
+      [...itemsByName(select)].flatMap(([name, { plain, cast }]) => (plain ? [] : [[name, cast] as const])),
+    ),
+  );
 }

@@ -6,7 +6,7 @@ import type { Query } from "../syntax/tree.ts";
 import { defineRoutine, dropRoutine, runAssignment, runReturn } from "./bodies.ts";
 import { resolveInvocation, unknownRows } from "./calls.ts";
 import type { Table } from "./catalog.ts";
-import { type Context, noteGap, type Result, type Write } from "./context.ts";
+import { addGap, type Context, noteGap, type Result, type Write } from "./context.ts";
 import { alterTable, defineAs, defineTable, transfer } from "./define.ts";
 import { resolveExecution, runTemplate } from "./executions.ts";
 import { drop, dropSchema, rename } from "./lifetime.ts";
@@ -28,9 +28,19 @@ function isModel({ session, statement }: Context): boolean {
   return statement.action === session.model?.action;
 }
 
+/** DuckDB and SQLite number the second column of a name. */
+const REFUSES_NAMESAKES = /^(?:postgres|redshift|snowflake|bigquery|databricks|spark|trino|mysql|tsql|oracle)$/;
+
 function defineModel(context: Context, rowset: Rowset, metrics?: readonly string[]): void {
   const { catalog } = context;
-  if (catalog.options.into) defineAs(context, catalog.given(catalog.options.into), rowset, { kind: "table", metrics });
+  if (!catalog.options.into) return;
+  defineAs(context, catalog.given(catalog.options.into), rowset, { kind: "table", metrics });
+  const names = new Set<string>();
+  for (const output of REFUSES_NAMESAKES.test(context.dialect) ? rowset.outputs : []) {
+    if (output.kind !== "column" || output.hidden) continue;
+    if (names.has(output.name)) addGap(context, "sql-column-twice", { column: output.name });
+    names.add(output.name);
+  }
 }
 
 function runQuery(context: Context, query: Query): void {

@@ -86,6 +86,8 @@ function parseTableAfterIn(cursor: Cursor): Expression | undefined {
 function continuesOperator(cursor: Cursor): boolean {
   const { key } = cursor.token;
   if (key === "?") return cursor.peek(-1).key === "@";
+  // pg_trgm has `<%`, and `<%s` compares with a parameter.
+  if (key === "%") return cursor.peek(-1).key === "<" && !/^[SD]$/.test(cursor.peek().key);
   return OPERATOR_SYMBOLS.test(key) && (!/^[-+]$/.test(key) || cursor.peek().key === ">" || cursor.peek().key === "|");
 }
 

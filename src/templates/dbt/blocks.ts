@@ -1,6 +1,6 @@
 import { countLines } from "../syntax/tags.ts";
 
-/** A named block at the top of a dbt file: a macro, a snapshot, or docs. */
+/** A named block at the top of a dbt file: a macro, a materialization, a snapshot, or docs. */
 export interface Block {
   readonly name: string;
   /** With its tags. */
@@ -11,7 +11,7 @@ export interface Block {
 }
 
 /** Finds the blocks without parsing what is in them, so that a fault in one costs no other. */
-export function blocksIn(file: string, kind: "macro" | "snapshot" | "docs"): Block[] {
+export function blocksIn(file: string, kind: "macro" | "materialization" | "snapshot" | "docs"): Block[] {
   const tag = String.raw`\{%[-+]?\s*`;
   const marks = new RegExp(
     String.raw`\{#.*?(?:#\}|$)|${tag}raw\b.*?(?:endraw|$)|${tag}(end)?${kind}\b\s*(\w*).*?(?:%\}|$)`,

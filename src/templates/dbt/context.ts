@@ -44,6 +44,8 @@ export interface World {
   configure?(settings: Dict): void;
   /** Told of each variable that is read. A switch is one that is left to a default which is true, false or empty. */
   usesVariable?(name: string, isSwitch: boolean): void;
+  /** Told of each variable that has neither a value nor a default. */
+  lacksVariable?(name: string): void;
   /** Told of each query whose result is asked for. */
   queries?(sql: string): void;
   /** Variables that are taken to be unknown, whatever their default. */
@@ -222,6 +224,7 @@ export class Context {
     const given = own(this.#model.vars, name);
     const isSwitch = given === undefined && fallback !== undefined && (fallback === true || !isTrue(fallback));
     this.#world.usesVariable?.(name, isSwitch);
+    if (given === undefined && fallback === undefined) this.#world.lacksVariable?.(name);
     if (this.#world.open?.includes(name)) return unknown(name);
     const value = given === undefined ? fallback : this.#rendered(name, fromData(given));
     return value === undefined || (typeof value === "string" && isSecretKey(name)) ? unknown(name) : value;

@@ -63,6 +63,8 @@ export interface Survey {
   readonly variables: ReadonlySet<string>;
   /** Those of the variables that are left to a default which is true, false or empty. */
   readonly switches: readonly string[];
+  /** Those that have neither a value nor a default. */
+  readonly lacking: ReadonlySet<string>;
   /** It may read a table that no `ref` or `source` gives it. */
   readonly namesTables: boolean;
   /** The tables of that kind in the queries that it sends to the warehouse while it is rendered. */
@@ -76,6 +78,7 @@ export function surveyModel(text: string, unnamed: UnnamedModel, open?: readonly
   const references = new Map<string, DbtReference & { line: number }>();
   const configs: Record<string, unknown>[] = [];
   const [variables, switches, queries] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const lacking = new Set<string>();
   const worldOf = (keepsConfig: boolean): World => ({
     relationOf(reference, line) {
       const key = referenceKey(reference);
@@ -90,6 +93,7 @@ export function surveyModel(text: string, unnamed: UnnamedModel, open?: readonly
       variables.add(name);
       if (isSwitch) switches.add(name);
     },
+    lacksVariable: (name) => lacking.add(name),
     queries: (sql) => queries.add(sql),
     open,
   });
@@ -100,7 +104,7 @@ export function surveyModel(text: string, unnamed: UnnamedModel, open?: readonly
   const namedIn = (sql: string): string[] => [...tableNamesIn(sql)].filter((name) => !given.has(name));
   const namesTables = failure !== undefined || variants.some(({ sql }) => namedIn(sql).length > 0);
   const queried = [...queries].flatMap(namedIn).filter((name) => !/\binformation_schema\./.test(name));
-  return { references, configs, variables, switches: [...switches], namesTables, queried, failure };
+  return { references, configs, variables, switches: [...switches], lacking, namesTables, queried, failure };
 }
 
 /** Makes the function that does what `renderSetting` does, for several settings of one model, each with names of its own. */

@@ -262,3 +262,88 @@ def copy(here, there):
     expect.objectContaining({ level: "warn", summary: expect.stringContaining("copy.py:3") }),
   );
 });
+
+test("a model goes quietly beside a file of settings that is edited", async () => {
+  const result = await checked({ "models/totals.sql": null, "package.json": '{"a_b": 2}' }, ["."], {
+    "package.json": '{"a_b": 1}',
+  });
+  expect(result.findings).toMatchObject([{ level: "pass", summary: "it was removed" }]);
+});
+
+test.each([
+  ["get_df", "fail"],
+  ["frame_of", "warn"],
+])("a query that is given to a hook's %s reads the model that goes", async (method, verdict) => {
+  const code = `from airflow.providers.postgres.hooks.postgres import PostgresHook
+PostgresHook("dw").${method}(sql="select total from marts.totals")`;
+  const result = await checked({ "models/totals.sql": null }, ["."], { "publish.py": code });
+  expect([result.verdict, result.affected.length]).toEqual([verdict, 1]);
+});
+
+test("a model breaks when a column's type leaves its enforced contract", async () => {
+  const typed = (given, promised) => ({
+    "models/days.sql": `select cast(id as ${given}) as day from {{ ref('paid') }}`,
+    "models/days.yml": `models: [{ name: days, config: { contract: { enforced: true } }, columns: [{ name: day, data_type: ${promised} }] }]`,
+  });
+  const after = async (...types) => failures(await checked(typed(...types), ["."], typed("date", "date")));
+  expect(await after("text", "date")).toEqual([
+    "dw.marts.days: its contract has column day as date, which its query gives as text",
+  ]);
+  expect(await after("date", "int")).toHaveLength(1);
+  expect(await after("text", "varchar(9)")).toEqual([]);
+});
+
+test("another unique_key gives other rows, and the same in another order does not", async () => {
+  const keyed = (key) => ({ "models/paid.sql": config(`materialized='incremental', unique_key=${key}`) });
+  const after = async (key) => (await checked(keyed(key), ["."], keyed("['id', 'amount']"))).affected;
+  expect(await after("'id'")).toMatchObject([{ name: "dw.marts.totals", effect: "rows" }]);
+  expect(await after("['amount', 'id']")).toEqual([]);
+});
+
+test("a variable or a docs block that goes breaks what calls it, and a new variable is unknown", async () => {
+  const big = { "models/big.sql": "select id from {{ ref('paid') }} where amount > {{ var('least') }}" };
+  const files = {
+    ...big,
+    "dbt_project.yml": `${SHOP["dbt_project.yml"]}vars: { least: 1 }`,
+    "models/docs.md": "{% docs key %}The key{% enddocs %}",
+    "models/big.yml": `models: [{ name: big, columns: [{ name: id, description: "{{ doc('key') }}" }] }]`,
+  };
+  const cause = (call) => [`dw.marts.big: it calls ${call}, which the project does not define`];
+  expect(failures(await checked({ "dbt_project.yml": SHOP["dbt_project.yml"] }, ["."], files))).toEqual(
+    cause("var('least')"),
+  );
+  expect(failures(await checked({ "models/docs.md": null }, ["."], files))).toEqual(cause("doc('key')"));
+  expect((await checked(big)).findings).toContainEqual(expect.objectContaining({ level: "warn", kind: "unknown" }));
+  expect((await checked({}, ["."], big)).findings).toEqual([]);
+});
+
+test("a model that begins to refer to one that is built from it fails, and one that reads its own table does not", async () => {
+  const reading = (table) =>
+    checked({ "models/paid.sql": `${SHOP["models/paid.sql"]} where id in (select 1 from {{ ${table} }})` });
+  expect(failures(await reading("ref('totals')"))).toEqual([
+    "dw.marts.paid: it begins to refer to dw.marts.totals, which is built from it",
+  ]);
+  expect(failures(await reading("this"))).toEqual([]);
+});
+
+test("a model that comes to give a column twice fails", async () => {
+  const model = (except) => ({
+    "models/totals.sql": `select {{ dbt_utils.star(ref('paid'), except=[${except}]) }}, amount * 2 as amount from {{ ref('paid') }}`,
+  });
+  expect(failures(await checked(model(""), ["."], model("'amount'")))).toEqual([
+    expect.stringContaining("gives column amount twice"),
+  ]);
+});
+
+test.each([
+  ["materialization mine", "{% materialization mine, default %}{{ build(this, sql) }}{% endmaterialization %}"],
+  ["macro set_up", "{% macro set_up() %}{% do run_query(build('a', 'b')) %}{% endmacro %}"],
+])("an edit to what the %s runs is unknown", async (name, code) => {
+  const build = (extra) => ({
+    "macros/build.sql": `{% macro build(to, sql) %}create table {{ to }} as select * from ({{ sql }}) ${extra}{% endmacro %}`,
+  });
+  const files = { ...build(""), "macros/own.sql": code, "models/paid.sql": config("materialized='mine'") };
+  const { findings } = await checked(build("limit 1"), ["."], files);
+  expect(findings).toMatchObject([{ level: "warn", summary: expect.stringContaining(name) }]);
+  expect((await checked(build("-- Note\n"), ["."], files)).findings).toEqual([]);
+});

@@ -1,10 +1,10 @@
 import { type DbtReference, referenceKey } from "../../../model/dbt.ts";
-import { distinctBy } from "../../../model/grouping.ts";
+import { distinctBy, sortedSet } from "../../../model/grouping.ts";
 import { isRecord } from "../../../model/parsed.ts";
 import { recordOf } from "../../../source-kit/formats/loose.ts";
 import type { Link, Origin } from "../template.ts";
 import type { CodeFile, Entry } from "./package.ts";
-import { descriptionOf, entriesIn, type Scope } from "./settings.ts";
+import { descriptionOf, entriesIn, lackingDocs, type Scope } from "./settings.ts";
 
 /** A node as the project's files define it, before its references are tied to other nodes. */
 export interface Draft extends Origin {
@@ -23,12 +23,14 @@ export function draftOf(
   kind: string,
   name: string,
   { file, path }: CodeFile,
-  { own }: Scope,
+  scope: Scope,
   fields: Entry,
   more: Partial<Draft> = {},
 ): Draft {
+  const { own } = scope;
+  const lacks = sortedSet([...(more.lacks ?? []), ...lackingDocs(more.entry ?? {}, scope)]);
   const node = { ...fields, resource_type: kind, name, package_name: own.name, original_file_path: path };
-  return { id: `${kind}.${own.name}.${name}`, file: file.path, links: [], ...more, node };
+  return { id: `${kind}.${own.name}.${name}`, file: file.path, links: [], ...more, lacks, node };
 }
 
 /** Whether dbt builds it whatever the target and the variables are. */

@@ -128,6 +128,7 @@ function draftOfDefinition(definition: Definition, scope: Scope): Draft[] {
     dependsOnAdapter:
       (!setting.target.type || "guessed" in setting.target) && (enabledCode ?? String(value)).includes(ADAPTER),
     queried: isPython ? queriedInPython(text) : survey?.queried,
+    lacks: [...(survey?.lacking ?? [])].map((variable) => `var('${variable}')`),
     doubt: enabled === "maybe" ? DOUBT : undefined,
     ...(survey &&
       !isPython && {

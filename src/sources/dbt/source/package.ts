@@ -85,6 +85,18 @@ export function headerOf({ text }: CodeFile, delimiter: string): string[] | unde
   }
 }
 
+/** As in a manifest, a materialization is a macro named `materialization_NAME_ADAPTER`. */
+function macrosIn(files: readonly CodeFile[]): Package["macros"] {
+  const named = files.flatMap(({ text: file }) => [
+    ...blocksIn(file, "macro").map(({ name, text }) => [name, text]),
+    ...(file.includes("materialization") ? blocksIn(file, "materialization") : []).map(({ name, text }) => {
+      const adapter = /^[^%]*%[^%]*\badapter\s*=\s*['"](\w+)/.exec(text)?.[1] ?? "default";
+      return [`materialization_${name}_${adapter}`, text];
+    }),
+  ]);
+  return Object.fromEntries(named);
+}
+
 /** Projects may share a folder, and two versions of a project most of their files. */
 const contentOf = acrossVersions<Entry>();
 
@@ -145,13 +157,12 @@ export function packageReader(context: ScanContext): (layout: Layout, isInstalle
         }
       }
     }
-    const blocks = (code.get("macros") ?? []).flatMap(({ text }) => blocksIn(text, "macro"));
     return {
       name: layout.name ?? posix.basename(layout.folder),
       layout,
       code,
       properties: distinctBy(properties, ({ file }) => file.place),
-      macros: Object.fromEntries(blocks.map(({ name, text }) => [name, text])),
+      macros: macrosIn(code.get("macros") ?? []),
       docs,
       faults,
     };

@@ -24,11 +24,18 @@ export function knownText(value: unknown, setting: DbtPackage): string | undefin
   return text && !holdsHole(text) ? text : undefined;
 }
 
+const DOC = /\{\{-?\s*doc\(\s*(?:['"]\w+['"]\s*,\s*)?['"](\w+)['"]\s*\)\s*-?\}\}/g;
+
+/** The calls of `doc`, in the descriptions of a node and its columns, that find no block. */
+export function lackingDocs(entry: Entry, { docs }: Scope): string[] {
+  const texts = [entry, ...entriesIn(entry.columns)].map(({ description }) => description).join("\n");
+  return [...texts.matchAll(DOC)].flatMap(([, name = ""]) => (docs.has(name) ? [] : `doc('${name}')`));
+}
+
 export function descriptionOf(value: unknown, { docs, setting }: Scope): string | undefined {
   if (typeof value !== "string") return undefined;
   if (!value.includes("{")) return withoutHoles(value);
-  const call = /\{\{-?\s*doc\(\s*(?:['"]\w+['"]\s*,\s*)?['"](\w+)['"]\s*\)\s*-?\}\}/g;
-  const text = value.replace(call, (_call, name: string) => docs.get(name) ?? "");
+  const text = value.replace(DOC, (_call, name: string) => docs.get(name) ?? "");
   return withoutHoles(renderSetting(text, setting) ?? text);
 }
 
