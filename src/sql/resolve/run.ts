@@ -12,7 +12,7 @@ import { resolveExecution, runTemplate } from "./executions.ts";
 import { drop, dropSchema, rename } from "./lifetime.ts";
 import { newRows } from "./origins.ts";
 import { resolveAlone } from "./query.ts";
-import type { Rowset } from "./rowset.ts";
+import { isOpen, type Rowset } from "./rowset.ts";
 import { resolveSemanticView } from "./semantic-view.ts";
 import { type Frame, guardsOf, placed, type Session } from "./session.ts";
 import { anyOf, assign, guarded, nothing } from "./variables.ts";
@@ -35,11 +35,13 @@ function defineModel(context: Context, rowset: Rowset, metrics?: readonly string
   const { catalog } = context;
   if (!catalog.options.into) return;
   defineAs(context, catalog.given(catalog.options.into), rowset, { kind: "table", metrics });
+  // A star that is not expanded may be a template's stand-in for fewer columns.
+  if (!REFUSES_NAMESAKES.test(context.dialect) || isOpen(rowset.outputs)) return;
   const names = new Set<string>();
-  for (const output of REFUSES_NAMESAKES.test(context.dialect) ? rowset.outputs : []) {
-    if (output.kind !== "column" || output.hidden) continue;
-    if (names.has(output.name)) addGap(context, "sql-column-twice", { column: output.name });
-    names.add(output.name);
+  for (const { name, hidden } of rowset.outputs) {
+    if (hidden) continue;
+    if (names.has(name)) addGap(context, "sql-column-twice", { column: name });
+    names.add(name);
   }
 }
 

@@ -4,6 +4,7 @@ import { isTrue, isUncertain, itemsOf, joined, textOf, unknown, type Value, with
 import { listedBy } from "./listings.ts";
 import { quoted, spelt } from "./relations.ts";
 import { type Caller, CROSS_DATABASE, type StandIns, textsOf, writing } from "./stand-ins.ts";
+import { markOf } from "./stars.ts";
 
 // https://github.com/dbt-labs/dbt-utils
 
@@ -43,7 +44,10 @@ function star(caller: Caller): Value {
     const renamed = (name: string): string =>
       rename instanceof Map && rename.has(name) ? textOf(rename.get(name)) : textOf(prefix) + name + textOf(suffix);
     const names = namesOf(caller, relation, except);
-    if (!names && !isTrue(prefix) && !isTrue(suffix) && !isTrue(rename)) return qualifier + starExcept(except, caller);
+    if (!names && !isTrue(prefix) && !isTrue(suffix) && !isTrue(rename)) {
+      const table = textOf(relation).trim();
+      return (qualifier || (isUncertain(table) ? "" : markOf(table))) + starExcept(except, caller);
+    }
     if (!names) caller.lacksColumnsOf(relation);
     const items = names?.map((name) => {
       const column = qualifier + quoted(name, caller.adapter);

@@ -10,6 +10,7 @@ import { textOf, toData } from "../values.ts";
 import { Context, type World } from "./context.ts";
 import { own } from "./macros.ts";
 import { relationOf } from "./relations.ts";
+import { withQualifiedStars } from "./stars.ts";
 import { tableNamesIn } from "./table-names.ts";
 
 /** dbt adds its own columns around a snapshot's query, and later models read them. The query keeps its lines. */
@@ -37,7 +38,7 @@ export function renderModel(
   const rendering = renderVariants(spaced, (run) => new Context(model, world, run).scope());
   const variants = rendering.variants.map((one) => ({
     ...one,
-    sql: withSnapshotColumns(one.sql, model.snapshotColumns),
+    sql: withSnapshotColumns(withQualifiedStars(one.sql), model.snapshotColumns),
   }));
   return { ...rendering, variants };
 }

@@ -40,6 +40,18 @@ test("a project with nothing compiled gives production's column lineage, and non
   expect(JSON.stringify(graph.edges.map(({ evidence }) => evidence))).toContain('"file":"models/paid.sql","line":3');
 });
 
+test.each([
+  ["{{ source('app', 'orders') }} as o left join {{ ref('paid') }} p on o.id = p.id"],
+  ["{{ ref('paid') }} p /* ) */ join {{ source('app', 'orders') }} on orders.id = p.id"],
+])("dbt_utils.star of a table with unknown columns gives none of a joined table's: %s", async (tables) => {
+  const { columns } = await opened({
+    "models/totals.sql": `select {{ dbt_utils.star(source('app', 'orders')) }}, (select 1) as one from ${tables}`,
+  });
+  expect(columns.filter((edge) => edge.includes("-> dw.marts.totals"))).toEqual([
+    "dw.raw.orders.* -> dw.marts.totals.*",
+  ]);
+});
+
 test("settings, aliases, versions and the project's own schema macro name the tables", async () => {
   const { edges } = await opened({
     "dbt_project.yml": "name: shop\nprofile: shop\nmodels:\n  shop:\n    crm:\n      +schema: crm\n",
