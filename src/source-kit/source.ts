@@ -49,6 +49,8 @@ export function settingsOf({
 export interface Surroundings {
   /** Every file that the scan covers, whichever reader has it. */
   readonly files: readonly SourceFile[];
+  /** How many those are. To ask is not to take them, so it may decide how a reader works, and never what it finds. */
+  readonly size: number;
   /** What `take` makes of the accounts of the readers before this one in `SYSTEMS`, once they have ended. */
   earlier<Taken>(take: (accounts: readonly Account[]) => Taken): Promise<Taken>;
   /** Reads the files whose names fit, for a reader that cannot wait for one when it learns that it needs it. */

@@ -56,6 +56,7 @@ describe("a reader that remembers", () => {
   it.each<[string, Say, Texts, Texts]>([
     ["a file that it never opened", (file) => file.text(), { job: "a", other: "1" }, { job: "a", other: "2" }],
     ["a list of files that it never took", (file) => file.text(), { job: "a" }, { job: "a", more: "" }],
+    ["the number of files", async (_, { around }) => `${around?.size}`, { job: "a" }, { job: "a", more: "" }],
     ["a file beside one that fails alike", failure, { job: "error", other: "1" }, { job: "error", other: "2" }],
     ["what it did not take of another reader", scope, { job: "", unused: "1" }, { job: "", unused: "2" }],
     ["a text that it did not seek", sought, { job: "", "r.sql": "1" }, { job: "", "r.sql": "2", "s.sql": "" }],

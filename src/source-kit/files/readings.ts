@@ -88,6 +88,7 @@ function watchedSurroundings(around: Surroundings, reading: Reading): Surroundin
       files ??= around.files.map((file) => watched(file, reading));
       return files;
     },
+    size: around.size,
     async earlier(take) {
       const taken = await around.earlier(take);
       note(taken, (other) => other.earlier(take));

@@ -31,6 +31,7 @@ export function surroundingsOf(
 ): Surroundings {
   return {
     files,
+    size: files.length,
     earlier: async (take) => take(await earlier()),
     texts: async (fits) => ({
       all: await fileTexts(files.filter(({ place }) => fits(posix.basename(place)))),

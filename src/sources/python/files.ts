@@ -63,7 +63,7 @@ export async function* readPythonFiles(
     root,
   };
   const size = run.reduce((sum, { code }) => sum + code.length, 0);
-  const others = around.files.length - files.length;
+  const others = around.size - files.length;
   const aside = isWorthAThread(size, others, threads) ? followOnThread(all, signal) : undefined;
   if (aside) yield { kind: "pause" };
   const { accounts, sought } = (await aside) ?? (await import("./accounts.ts")).followPrograms(all, versions);
