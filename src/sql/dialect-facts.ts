@@ -123,6 +123,8 @@ interface Meaning {
   readonly sharedInPlace: boolean;
   /** `COLUMNS(...)` repeats the expression around it. */
   readonly repeatsColumns: boolean;
+  /** A table cannot be made from a query that gives a name twice. DuckDB and SQLite number the second. */
+  readonly refusesNamesakes: boolean;
   /** How a pivot's column is named after a string and an aggregate's alias: `a_x`, `'a'_x`, `a` or `x_a`. */
   readonly pivotNames: "plain" | "quoted" | "value-only" | "alias-first";
   /** `UNPIVOT` gives the value before its label. */

@@ -48,6 +48,7 @@ const STRICT: DialectRules = {
   namedByFunction: false,
   sharedInPlace: false,
   repeatsColumns: false,
+  refusesNamesakes: false,
   pivotNames: "plain",
   unpivotValueFirst: false,
   partitionsLast: undefined,
@@ -145,9 +146,10 @@ const RULES: Readonly<Record<Dialect, DialectRules>> = {
     typeFirst: true,
     updatableViews: true,
   },
-  postgres: { ...POSTGRES, updatableViews: true },
+  postgres: { ...POSTGRES, refusesNamesakes: true, updatableViews: true },
   redshift: {
     ...STRICT,
+    refusesNamesakes: true,
     excludesLast: true,
     statusNames: PLPGSQL_STATUS,
     constants: /^(USER|CURRENT_USER_ID)$/,
@@ -162,6 +164,7 @@ const RULES: Readonly<Record<Dialect, DialectRules>> = {
   },
   snowflake: {
     ...STRICT,
+    refusesNamesakes: true,
     insertsEveryColumn: true,
     ...FOLDS_UP,
     stages: true,
@@ -187,6 +190,7 @@ const RULES: Readonly<Record<Dialect, DialectRules>> = {
   },
   bigquery: {
     ...HIVE,
+    refusesNamesakes: true,
     insertsEveryColumn: true,
     tableCase: "exact",
     hashComments: true,
@@ -201,8 +205,8 @@ const RULES: Readonly<Record<Dialect, DialectRules>> = {
     bareFunctions: false,
   },
   // A table with no USING is a Delta table on Databricks, and a Parquet or Hive table in Spark.
-  databricks: { ...SPARK, partitionsLast: /^(parquet|orc|csv|json|avro|text|hive)$/ },
-  spark: { ...SPARK, partitionsLast: /^(parquet|orc|csv|json|avro|text|hive|hudi|)$/ },
+  databricks: { ...SPARK, refusesNamesakes: true, partitionsLast: /^(parquet|orc|csv|json|avro|text|hive)$/ },
+  spark: { ...SPARK, refusesNamesakes: true, partitionsLast: /^(parquet|orc|csv|json|avro|text|hive|hudi|)$/ },
   hive: {
     ...HIVE,
     insertsEveryColumn: true,
@@ -213,7 +217,7 @@ const RULES: Readonly<Record<Dialect, DialectRules>> = {
     pseudoColumns: /^(input__file__name|block__offset__inside__file|row__id|grouping__id)$/,
     patternColumns: true,
   },
-  trino: TRINO,
+  trino: { ...TRINO, refusesNamesakes: true },
   athena: TRINO,
   duckdb: {
     ...STRICT,
@@ -231,9 +235,17 @@ const RULES: Readonly<Record<Dialect, DialectRules>> = {
     repeatsColumns: true,
     insertSkips: "computed",
   },
-  mysql: { ...MYSQL, bareVariables: "first", writesJoined: true, defaultsReadColumns: true, updatableViews: true },
+  mysql: {
+    ...MYSQL,
+    refusesNamesakes: true,
+    bareVariables: "first",
+    writesJoined: true,
+    defaultsReadColumns: true,
+    updatableViews: true,
+  },
   tsql: {
     ...STRICT,
+    refusesNamesakes: true,
     bareArguments: true,
     bareControl: true,
     endsAtVerb: true,
@@ -258,6 +270,7 @@ const RULES: Readonly<Record<Dialect, DialectRules>> = {
   },
   oracle: {
     ...STRICT,
+    refusesNamesakes: true,
     ...FOLDS_UP,
     databaseLinks: true,
     pseudoColumns: /^versions_((start|end)(time|scn)|xid|operation)$/,

@@ -8,7 +8,7 @@ import { areOfTwoFamilies } from "../../model/logic-change.ts";
 import { typesInText } from "../../sql/difference/difference.ts";
 import { impact } from "../impact.ts";
 import { invalid, type Remark } from "./remark.ts";
-import { counterpart, isUntouched, nodesOf, type Pair, type Sides, statementsOf } from "./sides.ts";
+import { counterpart, nodesOf, type Pair, type Sides, statementsOf } from "./sides.ts";
 
 // dbt names a node's own columns outside its SQL too: in its tests, its settings and its contract.
 
@@ -127,9 +127,8 @@ function breachesOf(graph: Graph, asset: Asset | undefined): string[] {
   ];
 }
 
-export function ofContract(sides: Sides, pair: Pair): Remark[] {
-  const [{ base, head }, { before, after }] = [sides, pair];
-  const breaches = isUntouched(sides, pair) ? [] : breachesOf(head, after);
+export function ofContract({ base, head }: Sides, { before, after }: Pair): Remark[] {
+  const breaches = breachesOf(head, after);
   const known = new Set(breaches.length > 0 ? breachesOf(base, before) : []);
   const fresh = breaches.filter((one) => !known.has(one));
   return after && fresh.length > 0 ? [invalid(head, after, fresh.join("; "))] : [];

@@ -1,6 +1,6 @@
 import type { Asset, Graph } from "../../graph/graph.ts";
 import type { Held } from "../../graph/nodes.ts";
-import { holdsAt, isDerived } from "../../ledger/entries.ts";
+import { type Entry, holdsAt, isDerived } from "../../ledger/entries.ts";
 import { type Gap, hidesClaims, textOf } from "../../model/gaps.ts";
 import { distinctBy } from "../../model/grouping.ts";
 import { type CompareLogic, retyping } from "../../model/logic-change.ts";
@@ -8,7 +8,7 @@ import { type ColumnChange, describeColumnChange } from "../../model/schema-chan
 import { columnChanges } from "./column-changes.ts";
 import { digestsDiffer, stepsDiffer, stepsInto } from "./feeds.ts";
 import { type Renames, rewrites } from "./rewrites.ts";
-import { type Edit, isCreated, isUntouched, type Pair, type Sides, statementsOf } from "./sides.ts";
+import { type Edit, isCreated, type Pair, type Sides, statementsOf } from "./sides.ts";
 import { isOfOtherKind } from "./unread.ts";
 
 function lifecycleOf(graph: Graph, asset: Asset | undefined): string[] {
@@ -26,18 +26,20 @@ function editOfColumn(pair: Pair, change: ColumnChange): Edit {
   return { ...pair, kind: change.kind, column: change.column, summary: describeColumnChange(change), felt, respelt };
 }
 
-function placeOf(graph: Graph, asset: Asset): string | undefined {
+function placeOf(graph: Graph, { scope }: Entry): string | undefined {
+  return graph.index.scopes.get(scope)?.place;
+}
+
+function fileOf(graph: Graph, asset: Asset): string | undefined {
   const [held] = graph.claimsOn(asset).filter(({ entry }) => isDerived(entry));
-  return held && graph.index.scopes.get(held.entry.scope)?.place;
+  return held && placeOf(graph, held.entry)?.split("/").at(-1);
 }
 
 /** A dbt node lies under its manifest, where it has one. */
 function isOfManifest(graph: Graph, asset: Asset): boolean {
   return graph
     .claimsOn(asset)
-    .some(
-      ({ claim, entry }) => claim.projectId && /\.json\/[^/]*$/.test(graph.index.scopes.get(entry.scope)?.place ?? ""),
-    );
+    .some(({ claim, entry }) => claim.projectId && /\.json\/[^/]*$/.test(placeOf(graph, entry) ?? ""));
 }
 
 /** Why the asset's new definition cannot be known, if it cannot. */
@@ -45,12 +47,9 @@ function obstacle({ base, head }: Sides, { before, after }: Pair, unread: readon
   const own = after && head.gapsAbout(after).find((gap) => isDerived(gap.entry) && unread.includes(gap));
   if (own) return `its SQL could not be read: ${textOf(own.claim)}`;
   if (before && isCreated(base, before) && !isCreated(head, after)) {
-    const names = [
-      placeOf(base, before)?.split("/").at(-1),
-      ...base.claimsOn(before).map(({ claim }) => claim.projectId),
-    ];
+    const names = [fileOf(base, before), ...base.claimsOn(before).map(({ claim }) => claim.projectId)];
     const hidden = unread.find(({ entry, claim }) => {
-      const file = head.index.scopes.get(entry.scope)?.place.split("/").at(-1) ?? "";
+      const file = placeOf(head, entry)?.split("/").at(-1) ?? "";
       return names.includes(file) || (file.endsWith(".json") && !isOfOtherKind(claim) && isOfManifest(base, before));
     });
     return hidden && `its file could not be read: ${textOf(hidden.claim)}`;
@@ -114,7 +113,6 @@ interface PairEdits {
 function editsOfPair(sides: Sides, pair: Pair, unread: readonly Held<Gap>[]): PairEdits {
   const { base, head } = sides;
   const { before, after } = pair;
-  if (isUntouched(sides, pair)) return { pair, edits: [], rewritten: false };
   const sqlOf = (graph: Graph, asset: Asset | undefined): string =>
     statementsOf(graph, asset)
       .map(({ text }) => text)

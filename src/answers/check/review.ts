@@ -11,7 +11,7 @@ import { type Edits, editsOf } from "./edits.ts";
 import { newFaults, ofFaults } from "./faults.ts";
 import { ofNewAsset, ofNewEdges, ofTag } from "./house-rules.ts";
 import { invalid, type Remark } from "./remark.ts";
-import { counterpart, declaredInputs, type Edit, type Pair, type Sides } from "./sides.ts";
+import { counterpart, declaredInputs, type Edit, isUntouched, type Pair, type Sides } from "./sides.ts";
 import { freshGaps, ofFreshGaps, ofOtherFiles, ofUnseenReaders } from "./unread.ts";
 
 /** Whether the reader, as the change leaves it, still needs the input or its column. */
@@ -121,7 +121,8 @@ export interface ReviewOptions {
 export function review(sides: Sides, pairs: readonly Pair[], { compare, tags }: ReviewOptions): Remark[] {
   const { head } = sides;
   const fresh = freshGaps(sides);
-  const all = editsOf(sides, pairs, fresh, compare);
+  const touched = pairs.filter((pair) => !isUntouched(sides, pair));
+  const all = editsOf(sides, touched, fresh, compare);
   const ofEdits = all.edits.map((edit) => remarkOf(sides, edit, all));
   const explained = new Set([
     ...ofEdits.flatMap(
@@ -138,7 +139,7 @@ export function review(sides: Sides, pairs: readonly Pair[], { compare, tags }: 
     ...ofEdits,
     ...all.edits.flatMap((edit) => [...ofWriters(sides, edit), ...ofCopiers(sides, edit)]),
     ...ofNamedColumns(sides, pairs, ofEdits),
-    ...pairs.flatMap((pair) => OF_NODES.flatMap((rule) => rule(sides, pair))),
+    ...touched.flatMap((pair) => OF_NODES.flatMap((rule) => rule(sides, pair))),
     ...unexplained.flatMap(({ after }) => (after ? ofFaults(sides, after) : [])),
     ...unexplained.flatMap((pair) => ofUndefined(sides, pair)),
     ...ofFreshGaps(sides, fresh).filter(({ asset }) => !asset || !unread.has(asset.id)),

@@ -28,15 +28,12 @@ function isModel({ session, statement }: Context): boolean {
   return statement.action === session.model?.action;
 }
 
-/** DuckDB and SQLite number the second column of a name. */
-const REFUSES_NAMESAKES = /^(?:postgres|redshift|snowflake|bigquery|databricks|spark|trino|mysql|tsql|oracle)$/;
-
 function defineModel(context: Context, rowset: Rowset, metrics?: readonly string[]): void {
   const { catalog } = context;
   if (!catalog.options.into) return;
   defineAs(context, catalog.given(catalog.options.into), rowset, { kind: "table", metrics });
   // A star that is not expanded may be a template's stand-in for fewer columns.
-  if (!REFUSES_NAMESAKES.test(context.dialect) || isOpen(rowset.outputs)) return;
+  if (!catalog.rules.refusesNamesakes || isOpen(rowset.outputs)) return;
   const names = new Set<string>();
   for (const { name, hidden } of rowset.outputs) {
     if (hidden) continue;
